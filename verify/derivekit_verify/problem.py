@@ -1,0 +1,177 @@
+"""What both routes are asked: a claim and its assumptions, with nothing left implicit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import match, unfold
+from derivekit_verify.terms import (
+    Add,
+    And,
+    Apply,
+    Binder,
+    Defined,
+    Derivative,
+    Div,
+    Extreme,
+    ForAll,
+    Function,
+    Indexed,
+    Integral,
+    Limit,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+    Vector,
+    for_every,
+    is_integer,
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A claim and assumptions that hold no `Definition`, and no `And` at their top level.
+
+    Subscripts and the limits of sums and products are stated to be integers.
+    """
+
+    claim: Term
+    assumptions: tuple[Term, ...]
+
+
+def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
+    """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
+    stated = [part for assumption in assumptions for part in _conjuncts(assumption)]
+    conditions = [each for each in stated if not isinstance(each, Definition)]
+    definitions, equations = _sort_definitions(
+        [each for each in stated if isinstance(each, Definition)], [claim, *conditions]
+    )
+    conditions += equations
+    conditions += [fact for term in (claim, *conditions) for fact in _integer_conventions(term)]
+    conditions = [unfold(each, definitions) for each in conditions]
+    claim = unfold(claim, definitions)
+    conditions += [
+        _quantified(each, Defined(each.body))
+        for each in definitions
+        if not isinstance(each.head, Apply) and _can_lack_value(each.body)
+    ]
+    conditions += [fact for term in (claim, *conditions) for fact in _integer_conventions(term)]
+    _refuse_hidden_dependence(claim)
+    return Problem(claim, tuple(dict.fromkeys(conditions)))
+
+
+def _conjuncts(condition: Term) -> Iterator[Term]:
+    if isinstance(condition, And):
+        yield from (part for each in condition.conditions for part in _conjuncts(each))
+    elif isinstance(condition, ForAll):
+        yield from (replace(condition, body=part) for part in _conjuncts(condition.body))
+    else:
+        yield condition
+
+
+def _sort_definitions(
+    stated: Sequence[Definition], others: Sequence[Term]
+) -> tuple[list[Definition], list[Term]]:
+    """Split definitions into those that can be written out and those that are only equations."""
+    everything = [part for term in (*others, *stated) for part in term.walk()]
+    varied = {name_of(part.variable) for part in everything if isinstance(part, Derivative)}
+    accepted: list[Definition] = []
+    equations: list[Term] = []
+    for written in dict.fromkeys(stated):
+        each = replace(written, body=unfold(written.body, accepted))
+        if not isinstance(each.head, Apply) and not _names_itself_only(each, everything, varied):
+            equations.append(_quantified(each, Relation("=", each.head, written.body)))
+        elif unfold(each.head, accepted) != each.head or _mentions_own_head(each):
+            if isinstance(each.head, Apply) and each.variables:
+                raise SubstitutionError(f"{each.head} is defined twice, or in terms of itself")
+            equations.append(_quantified(each, Relation("=", each.head, written.body)))
+        else:
+            accepted = [_unfold_body(earlier, each) for earlier in accepted] + [each]
+    return accepted, equations
+
+
+def _unfold_body(definition: Definition, other: Definition) -> Definition:
+    if other.head in definition.variables:
+        return definition
+    return replace(definition, body=unfold(definition.body, [other]))
+
+
+def _mentions_own_head(definition: Definition) -> bool:
+    head, variables = definition.head, definition.variables
+    if isinstance(head, Symbol):
+        return name_of(head) in free_names(definition.body)
+    return any(match(head, part, variables) is not None for part in definition.body.walk())
+
+
+def _names_itself_only(definition: Definition, parts: Sequence[Term], varied: set[Name]) -> bool:
+    """False for `θ_K = …` beside a sum over `θ_k`, where writing out `θ_K` would miss a term."""
+    head = definition.head
+    if name_of(head) in varied:
+        return False
+    if not isinstance(head, Indexed):
+        return True
+    if len(set(head.indices) & set(definition.variables)) == len(head.indices):
+        return True
+    return all(
+        isinstance(part, Indexed) and all(isinstance(index, Number) for index in part.indices)
+        for part in parts
+        if isinstance(part, Indexed | Vector) and name_of(part) == name_of(head)
+    )
+
+
+def _quantified(definition: Definition, condition: Term) -> Term:
+    for variable in definition.variables:
+        if isinstance(variable, Symbol):
+            condition = for_every(variable, condition)
+    return condition
+
+
+def _can_lack_value(term: Term) -> bool:
+    partial = Div | Pow | Function | Integral | SimplexIntegral | Limit | Extreme
+    return any(isinstance(part, partial) for part in term.walk())
+
+
+def _integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
+    match term:
+        case Sum() | Product() | Extreme() | ForAll():
+            yield from _integer_parts(term.lower, bound)
+            yield from _integer_parts(term.upper, bound)
+        case SimplexIntegral():
+            yield from _integer_parts(term.size, bound)
+        case Indexed():
+            for index in term.indices:
+                yield from _integer_parts(index, bound)
+    for position, child in enumerate(term.children):
+        if isinstance(term, Binder) and position < 2:
+            yield from _integer_conventions(child, bound | {name_of(term.variable)})
+        else:
+            yield from _integer_conventions(child, bound)
+
+
+def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
+    match term:
+        case Add() | Neg() | Mul():
+            for child in term.children:
+                yield from _integer_parts(child, bound)
+        case Indexed(name, indices) if free_names(term) & bound:
+            every = tuple(Symbol("i" + "'" * place) for place in range(len(indices)))
+            fact: Term = is_integer(Indexed(name, every))
+            for index in every:
+                fact = for_every(index, fact)
+            yield fact
+        case Symbol() | Indexed() | Div() if not free_names(term) & bound:
+            yield is_integer(term)
+
+
+def _refuse_hidden_dependence(claim: Term) -> None:
+    for part in claim.walk():
+        if isinstance(part, Apply) and any(isinstance(arg, Vector) for arg in part.walk()):
+            raise SubstitutionError(f"{part} has no definition")

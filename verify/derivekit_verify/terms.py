@@ -1,0 +1,445 @@
+"""The inert tree that records a line exactly as it was written.
+
+Nothing here simplifies. A term is a partial function of real variables:
+
+- It has no value where any part has none: division by zero, the logarithm of a number that is
+  not positive, a pole, a negative base with a fractional exponent, a divergent integral, series
+  or limit. Only `Cases` ignores the branches that it does not take.
+- `0^0` is 1, an empty sum is 0 and an empty product is 1.
+- `x!` is `Γ(x + 1)`. For an integer k, `binomial(x, k)` is the falling product over `k!`, and 0
+  when k is negative; otherwise it is the ratio of gamma functions.
+- Sequences take any integer index. `N`, `N_k` and `N_{jk}` are three unrelated things.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias, TypeVar, dataclass_transform
+
+Operand: TypeAlias = "Term | int | float | Fraction | str"
+Node = TypeVar("Node", bound="Term")
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+def node(cls: type[Node]) -> type[Node]:
+    """Make a class an immutable kind of term, compared by structure."""
+    made: Any = dataclass(frozen=True, eq=False)(cls)
+    made.field_names = tuple(each.name for each in fields(made) if each.compare)
+    return cls
+
+
+class Term:
+    """A node of the tree. Python's operators build larger terms; `==` compares structure."""
+
+    field_names: tuple[str, ...] = ()
+
+    @cached_property
+    def parts(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.field_names)
+
+    @cached_property
+    def children(self) -> tuple[Term, ...]:
+        flat = (x for part in self.parts for x in (part if isinstance(part, tuple) else (part,)))
+        return tuple(x for x in flat if isinstance(x, Term))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self.parts))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # String hashes differ between processes, so the cached hash must not travel.
+        return type(self), self.parts
+
+    def map(self, change: Callable[[Term], Term]) -> Self:
+        """The same node with each child changed, in the order of `children`."""
+
+        def changed(part: Any) -> Any:
+            if isinstance(part, tuple):
+                return tuple(changed(each) for each in part)
+            return change(part) if isinstance(part, Term) else part
+
+        parts = changed(self.parts)
+        return self if parts == self.parts else type(self)(*parts)
+
+    def walk(self) -> Iterator[Term]:
+        """This node and all below it, parents first, in the order of `children`."""
+        pending: list[Term] = [self]
+        while pending:
+            yield (current := pending.pop())
+            pending.extend(reversed(current.children))
+
+    def __add__(self, other: Operand) -> Term:
+        return Add((*(self.terms if isinstance(self, Add) else (self,)), as_term(other)))
+
+    def __sub__(self, other: Operand) -> Term:
+        return self + Neg(as_term(other))
+
+    def __mul__(self, other: Operand) -> Term:
+        if isinstance(self, Neg):
+            return Neg(self.term * other)
+        return Mul((*(self.factors if isinstance(self, Mul) else (self,)), as_term(other)))
+
+    def __truediv__(self, other: Operand) -> Term:
+        return Neg(self.term / other) if isinstance(self, Neg) else Div(self, as_term(other))
+
+    def __pow__(self, other: Operand) -> Term:
+        return Pow(self, as_term(other))
+
+    def __neg__(self) -> Term:
+        return Neg(self)
+
+    def __abs__(self) -> Term:
+        return Function("abs", (self,))
+
+    def __radd__(self, other: Operand) -> Term:
+        return as_term(other) + self
+
+    def __rsub__(self, other: Operand) -> Term:
+        return as_term(other) - self
+
+    def __rmul__(self, other: Operand) -> Term:
+        return as_term(other) * self
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return as_term(other) / self
+
+    def __rpow__(self, other: Operand) -> Term:
+        return as_term(other) ** self
+
+    def __lt__(self, other: Operand) -> Relation:
+        return Relation("<", self, as_term(other))
+
+    def __le__(self, other: Operand) -> Relation:
+        return Relation("<=", self, as_term(other))
+
+    def __gt__(self, other: Operand) -> Relation:
+        return Relation(">", self, as_term(other))
+
+    def __ge__(self, other: Operand) -> Relation:
+        return Relation(">=", self, as_term(other))
+
+    def __str__(self) -> str:
+        from derivekit_verify.latex import to_latex
+
+        return to_latex(self)
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self}$"
+
+    def to_sympy(self) -> Any:
+        from derivekit_verify.sympy_bridge import to_sympy
+
+        return to_sympy(self)
+
+
+@node
+class Number(Term):
+    """A literal that is not negative: an integer, or a decimal written with `places` digits."""
+
+    value: Fraction
+    places: int = 0
+
+
+@node
+class Constant(Term):
+    name: Literal["e", "pi", "oo"]
+
+
+@node
+class Symbol(Term):
+    r"""A real variable. The name is its LaTeX: `x`, `\theta`, `\bar{x}`, `\mu_{\mathrm{ML}}`.
+
+    `facts` are the conditions that an author declared it with. They are not part of its identity,
+    and the checker sees only those that are handed to it as assumptions.
+    """
+
+    name: str
+    facts: tuple[Term, ...] = field(default=(), compare=False, repr=False)
+
+
+@node
+class Indexed(Term):
+    """An element of a sequence or array: `θ_k`, `x_{ij}`, `θ_{x_n}`, and also `μ_0`."""
+
+    name: str
+    indices: tuple[Term, ...]
+    facts: tuple[Term, ...] = field(default=(), compare=False, repr=False)
+
+
+@node
+class Vector(Term):
+    """All elements of the sequence with this name, printed bold. Only for arguments of `Apply`."""
+
+    name: str
+    facts: tuple[Term, ...] = field(default=(), compare=False, repr=False)
+
+
+@node
+class Add(Term):
+    """Terms added in the order written. `a - b` is `Add((a, Neg(b)))`."""
+
+    terms: tuple[Term, ...]
+
+
+@node
+class Neg(Term):
+    term: Term
+
+
+@node
+class Mul(Term):
+    factors: tuple[Term, ...]
+
+
+@node
+class Div(Term):
+    numerator: Term
+    denominator: Term
+
+
+@node
+class Pow(Term):
+    base: Term
+    exponent: Term
+
+
+@node
+class Function(Term):
+    """A function with a fixed meaning, named in `FUNCTIONS`."""
+
+    name: str
+    args: tuple[Term, ...]
+
+
+# Names follow SymPy's. `log(x, b)` has base b, `root(x, n)` is the real n-th root, `Phi` is the
+# standard normal distribution function, and `min` and `max` take two or more arguments.
+FUNCTIONS = frozenset(
+    {"exp", "log", "sqrt", "root", "abs", "sign", "floor", "ceiling", "min", "max"}
+    | {"gamma", "beta", "digamma", "polygamma", "factorial", "factorial2", "binomial", "zeta"}
+    | {"sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"}
+    | {"sinh", "cosh", "tanh", "erf", "erfc", "erfinv", "Phi"}
+)
+
+
+@node
+class Apply(Term):
+    r"""A function that the author names: `f(x)`, `p_k(x \mid \theta)`, `\mathrm{E}[X]`.
+
+    It means what a `Definition` says. Without one it is an arbitrary smooth function, a different
+    one for each name, subscript and number of arguments.
+    """
+
+    name: str
+    args: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    indices: tuple[Term, ...] = ()
+    separator: Literal["|", ";", "||"] = "|"
+    brackets: Literal["()", "[]"] = "()"
+
+
+@node
+class Indicator(Term):
+    condition: Term
+
+
+@node
+class Cases(Term):
+    """The first value whose condition holds. One value more than conditions means "otherwise"."""
+
+    values: tuple[Term, ...]
+    conditions: tuple[Term, ...]
+
+
+@node
+class Binder(Term):
+    """A node whose variable is bound in its body, and in none of its other parts."""
+
+    body: Term
+    variable: Symbol
+
+
+@node
+class Ranged(Binder):
+    lower: Term
+    upper: Term
+
+
+@node
+class Sum(Ranged):
+    pass
+
+
+@node
+class Product(Ranged):
+    pass
+
+
+@node
+class Extreme(Ranged):
+    """The largest or smallest value over an integer range. It has none over an empty range."""
+
+    kind: Literal["max", "min"]
+
+
+@node
+class Integral(Ranged):
+    """An oriented integral, improper where it has to be."""
+
+
+@node
+class Boundary(Ranged):
+    """`[F]_a^b`: the limit of F at b less its limit at a, each taken from inside the interval."""
+
+
+@node
+class Limit(Binder):
+    point: Term
+    side: Literal["", "+", "-"] = ""
+
+
+@node
+class At(Binder):
+    """The body evaluated at a value of the variable, after any derivative in it is taken."""
+
+    value: Term
+
+
+@node
+class SimplexIntegral(Term):
+    """The integral over positive `θ_1 + … + θ_size = 1`, with measure `dθ_1 … dθ_{size-1}`."""
+
+    body: Term
+    name: str
+    size: Term
+
+
+@node
+class Derivative(Term):
+    """A derivative in a `Symbol` or `Indexed`, with all other variables held fixed.
+
+    It is taken before any constraint among the variables is used.
+    """
+
+    body: Term
+    variable: Term
+    order: int = 1
+    partial: bool = True
+
+
+class Condition(Term):
+    """A term that is true or false: an assumption, a claim, or the inside of an indicator."""
+
+    def __bool__(self) -> bool:
+        # `0 < x < 1` would otherwise keep its second half and drop the first without a word.
+        raise TypeError(
+            "a condition has no truth value in Python: write `0 < x < 1` as two conditions"
+        )
+
+
+@node
+class Relation(Condition):
+    """As a claim: both sides have a value and are so related, or neither side has a value.
+
+    As an assumption: both sides have a value and are so related. `~=` is agreement to the decimal
+    places shown. A side may be plus or minus `oo` itself, to say that the other diverges to it.
+    """
+
+    op: Literal["=", "!=", "<", "<=", ">", ">=", "~="]
+    left: Term
+    right: Term
+
+
+@node
+class IntegerIn(Condition):
+    """The term is an integer between the limits, which may be infinite."""
+
+    term: Term
+    lower: Term
+    upper: Term
+
+
+@node
+class Defined(Condition):
+    """The term has a finite value."""
+
+    term: Term
+
+
+@node
+class And(Condition):
+    conditions: tuple[Term, ...]
+
+
+@node
+class Or(Condition):
+    conditions: tuple[Term, ...]
+
+
+@node
+class ForAll(Ranged, Condition):
+    """The body holds for every integer between the limits, which may be infinite."""
+
+
+ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
+E, PI, OO = Constant("e"), Constant("pi"), Constant("oo")
+MINUS_OO = Neg(OO)
+
+
+def as_term(value: Any) -> Term:
+    """The term for a number, a LaTeX string or a SymPy expression."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, bool):
+        raise TypeError(f"got Python's {value}, not a term: write Eq(a, b) rather than a == b")
+    if isinstance(value, int | Fraction):
+        top, bottom = (Number(Fraction(abs(n))) for n in value.as_integer_ratio())
+        size = top if bottom == ONE else Div(top, bottom)
+        return Neg(size) if value < 0 else size
+    if isinstance(value, float | Decimal):
+        written = Decimal(str(value))
+        if not written.is_finite():
+            raise ValueError(f"{value} is not a finite number: for infinity write oo")
+        size = Number(abs(Fraction(written)), max(0, -int(written.as_tuple().exponent)))
+        return Neg(size) if value < 0 else size
+    if isinstance(value, str):
+        from derivekit_verify.latex import read
+
+        return read(value)
+    if type(value).__module__.startswith("sympy"):
+        from derivekit_verify.sympy_bridge import from_sympy
+
+        return from_sympy(value)
+    if hasattr(value, "__index__"):
+        return as_term(value.__index__())
+    raise TypeError(f"expected a term, a number or LaTeX, but got {value!r}")
+
+
+def for_every(index: Symbol, condition: Term) -> ForAll:
+    """The condition for every integer value of the index."""
+    return ForAll(condition, index, MINUS_OO, OO)
+
+
+def is_integer(term: Term) -> IntegerIn:
+    return IntegerIn(term, MINUS_OO, OO)
+
+
+def total(*terms: Term) -> Term:
+    """The sum of any number of terms."""
+    return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def times(*factors: Term) -> Term:
+    """The product of any number of factors."""
+    return Mul(factors) if len(factors) > 1 else factors[0] if factors else ONE
