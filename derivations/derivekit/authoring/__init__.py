@@ -1,0 +1,1 @@
+"""Writing a derivation: variables, terms, calculations, and the record that they leave."""
