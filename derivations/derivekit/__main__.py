@@ -1,0 +1,4 @@
+from derivekit.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="derivekit")
