@@ -1,0 +1,1 @@
+"""Checking files: finding them, reading them, and reporting the verdicts."""

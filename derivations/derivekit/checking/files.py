@@ -1,0 +1,22 @@
+"""Reading a user's text file, within a limit of size."""
+
+from pathlib import Path
+
+from derivekit.errors import InputError, Source
+
+MEGABYTE = 1_000_000
+
+
+def read_text(path: Path, megabytes: int = 10) -> str:
+    try:
+        if path.stat().st_size > megabytes * MEGABYTE:
+            raise InputError(f"the file is over the limit of {megabytes} MB", Source(str(path)))
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("this is not UTF-8: save it as UTF-8", Source(str(path), line)) from None
+    except OSError as error:
+        raise InputError(error.strerror or str(error), Source(str(path))) from None
+    if "\0" in text:
+        raise InputError("this is not text: save it as UTF-8", Source(str(path)))
+    return text

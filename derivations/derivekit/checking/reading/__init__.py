@@ -1,0 +1,29 @@
+"""Notes files to prose and displays. Nothing in a note is ever run."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from derivekit.checking.reading.latex import read_latex, read_macros
+from derivekit.checking.reading.note import Note
+
+SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+
+
+def read_note(path: Path, macros: Iterable[Path] = ()) -> Note:
+    """Read a file of notes, knowing the macros that the other files define."""
+    note = Note()
+    for preamble in macros:
+        read_macros(preamble, note)
+    match path.suffix.lower():
+        case ".tex":
+            read_latex(path, note)
+        case ".ipynb":
+            from derivekit.checking.reading.notebook import read_notebook
+
+            read_notebook(path, note)
+        case _:
+            from derivekit.checking.reading.markdown import read_markdown
+
+            read_markdown(path, note)
+    note.finish()
+    return note

@@ -1,0 +1,206 @@
+"""Reading a `.tex` file and the files that it inputs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from derivekit.checking.files import MEGABYTE, read_text
+from derivekit.checking.reading.note import DISPLAY_ENVIRONMENTS, Note
+from derivekit.checking.reading.tokens import BLANK_LINE, SPACE, Place, Stream, Token, joined
+
+MAX_INPUT_DEPTH = 30
+MAX_INPUTS = 2000
+MAX_MEGABYTES = 20
+
+_INPUTS = (r"\input", r"\include", r"\subfile")
+_IMPORTS = (r"\import", r"\subimport")
+_PACKAGES = (r"\usepackage", r"\RequirePackage", r"\documentclass")
+_PART_OF_TEX = ("glyphtounicode", "epsf", "xy", "xypic", "pictex", "insbox", "amssym")
+_CLOSERS = {
+    r"\[": r"\]",
+    **{rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in DISPLAY_ENVIRONMENTS},
+}
+_ROOT_COMMENT = re.compile(r"^%+ *! *TEX +root *= *(.+)", re.IGNORECASE | re.MULTILINE)
+
+
+def read_latex(path: Path, note: Note) -> None:
+    text = read_text(path)
+    root = _ROOT_COMMENT.search(text)
+    if root and (main := path.parent / root[1].strip()).is_file() and not main.samefile(path):
+        read_macros(main, note)
+        _Reader(note, [main.parent]).read(path, text)
+    else:
+        _Reader(note, [path.parent]).read(path, text)
+
+
+def read_macros(path: Path, note: Note) -> None:
+    """Learn the macros of a preamble, and nothing else from it."""
+    scratch = Note()
+    scratch.macros = note.macros
+    _Reader(scratch, [path.parent], stop=r"\begin{document}").read(path, read_text(path))
+    note.errors += scratch.errors
+
+
+class _Reader:
+    """`folders` are where inputs are looked for, last first, and then beside the file itself."""
+
+    def __init__(self, note: Note, folders: list[Path], stop: str = r"\end{document}") -> None:
+        self.note = note
+        self.folders = folders
+        self.stop = stop
+        self.open_files: list[Path] = []
+        self.size = 0
+        self.in_body = self.has_stopped = False
+
+    def read(self, path: Path, text: str) -> None:
+        self.open_files.append(path)
+        stream = Stream(self.note.macros.typed(text, Place(str(path), 1)))
+        with self.note.file():
+            self._read_stream(stream, self.note.macros.expand(stream))
+        self.open_files.pop()
+
+    def _read_stream(self, stream: Stream, tokens: Iterator[Token]) -> None:
+        prose: list[Token] = []
+        in_formula = False
+        for token in tokens:
+            text = token.text
+            if text == self.stop or text == r"\endinput":
+                self.has_stopped = text == self.stop
+                break
+            if text[0] == "%":
+                self.note.add_comment(text.lstrip("%"), token.place)
+            elif text in _CLOSERS or (text == "$" and not in_formula and _doubled(stream)):
+                self._add_prose(prose)
+                self._read_display(token, stream, tokens)
+            elif text in _INPUTS or text in _IMPORTS or text in _PACKAGES:
+                self._add_prose(prose)
+                self._follow(token, stream)
+                if self.has_stopped:
+                    break
+            elif text in ("$", r"\(", r"\)", r"\begin{math}", r"\end{math}"):
+                in_formula = not in_formula
+                prose.append(token._replace(text="$"))
+            elif text == r"\ensuremath":
+                sign = [] if in_formula else [token._replace(text="$")]
+                stream.push([*sign, *stream.argument(token), *sign])
+            elif text == r"\begin{document}":
+                if not self.in_body:
+                    self.note.passages.clear()
+                self.in_body = True
+                prose.clear()
+            else:
+                self._follow_scopes(text)
+                prose.append(token)
+                if text == BLANK_LINE:
+                    in_formula = False
+                    self._add_prose(prose)
+        self._add_prose(prose)
+
+    def _follow_scopes(self, text: str) -> None:
+        # Braces in a preamble are mostly arguments, as of \AtBeginDocument, rather than groups.
+        if text.startswith(r"\begin{") or (text == "{" and self.in_body):
+            self.note.macros.open_scope()
+        elif text.startswith(r"\end{") or (text == "}" and self.in_body):
+            self.note.macros.close_scope()
+
+    def _add_prose(self, prose: list[Token]) -> None:
+        if prose:
+            self.note.add_prose(joined(prose, prose[0].place), prose[0].place)
+            prose.clear()
+
+    def _read_display(self, opening: Token, stream: Stream, tokens: Iterator[Token]) -> None:
+        closer = _CLOSERS.get(opening.text, "$$")
+        inside: list[Token] = []
+        depth = 0
+        for token in tokens:
+            text = token.text
+            if text == closer or (
+                closer == "$$" and text == "$" and not depth and _doubled(stream)
+            ):
+                name = closer.removeprefix(r"\end{")[:-1] if closer.endswith("}") else ""
+                self.note.add_display(inside, opening.place, token.place, name)
+                return
+            if text in _INPUTS and (found := self._find(token, _file_name(token, stream))):
+                stream.insert(self._inserted(*found, token))
+            else:
+                depth += (text == "{") - (text == "}")
+                inside.append(token)
+        raise opening.place.error(f"this display has no closing {closer}")
+
+    def _inserted(self, path: Path, text: str, command: Token) -> Iterator[Token]:
+        """A file's tokens for the middle of a display, all placed at the command."""
+        self.open_files.append(path)
+        for token in self.note.macros.typed(text + SPACE, command.place):
+            yield token._replace(place=command.place)
+        self.open_files.pop()
+
+    def _follow(self, command: Token, stream: Stream) -> None:
+        folder = self.folders[-1]
+        if command.text in _PACKAGES:
+            stream.optional(command)
+            suffix = ".cls" if command.text == r"\documentclass" else ".sty"
+            for name in stream.word(command).split(","):
+                self._read_package(folder / f"{name.strip()}{suffix}")
+            return
+        if command.text in _IMPORTS:
+            stream.accept("*", command)
+            folder /= self._expanded(stream.word(command), command)
+        self.folders.append(folder)
+        if found := self._find(command, _file_name(command, stream)):
+            was_in_body = self.in_body
+            self.read(*found)
+            # A subfile has a document environment of its own.
+            self.has_stopped &= not was_in_body
+        self.folders.pop()
+
+    def _read_package(self, path: Path) -> None:
+        """Learn the macros of a package that is kept with the notes."""
+        if path.is_file() and path.resolve() not in self.note.inputs:
+            self.note.inputs.append(path.resolve())
+            passages, self.note.passages = self.note.passages, []
+            self.read(path, read_text(path))
+            self.note.passages = passages
+
+    def _expanded(self, name: str, command: Token) -> str:
+        return "".join(token.text for token in self.note.expanded(name, command.place))
+
+    def _find(self, command: Token, name: str) -> tuple[Path, str] | None:
+        name = self._expanded(name, command).strip('"')
+        folders = (*reversed(self.folders), self.open_files[-1].parent)
+        paths = (folder / each for folder in folders for each in (f"{name}.tex", name))
+        if not (path := next(filter(Path.is_file, paths), None)):
+            if Path(name).stem not in _PART_OF_TEX:
+                self.note.errors.append(command.place.error(f"cannot find the input {name}"))
+            return None
+        if any(map(path.samefile, self.open_files)):
+            cycle = " -> ".join(each.name for each in (*self.open_files, path))
+            raise command.place.error(f"{path.name} inputs itself: {cycle}")
+        self.note.inputs.append(path.resolve())
+        text = read_text(path)
+        self.size += len(text)
+        if len(self.open_files) > MAX_INPUT_DEPTH:
+            raise command.place.error(f"inputs are nested more than {MAX_INPUT_DEPTH} deep")
+        if len(self.note.inputs) > MAX_INPUTS or self.size > MAX_MEGABYTES * MEGABYTE:
+            limit = f"{MAX_INPUTS} files or {MAX_MEGABYTES} MB"
+            raise command.place.error(f"the inputs come to more than {limit}")
+        return path, text
+
+
+def _doubled(stream: Stream) -> bool:
+    """Take a second `$`, if one follows at once."""
+    token = next(stream, None)
+    if token and token.text != "$":
+        stream.push([token])
+    return token is not None and token.text == "$"
+
+
+def _file_name(command: Token, stream: Stream) -> str:
+    if stream.peek() == "{":
+        return stream.word(command)
+    name = stream.take(command).text
+    for token in stream:
+        if token.text.isspace() or token.text[0] in "%\\}":
+            stream.push([token])
+            break
+        name += token.text
+    return name

@@ -1,0 +1,154 @@
+"""Writing out a note's own macros, so that what is left is the LaTeX that everyone shares."""
+
+from collections.abc import Iterator
+
+from derivekit.checking.reading.definitions import DEFINERS, Definitions, Macro, Parameter
+from derivekit.checking.reading.tokens import SPACE, Place, Stream, Token, plain, tokenize
+
+MAX_DEPTH = 50
+# Characters that macros may produce at a stretch, and how many each typed character earns back.
+ALLOWANCE, GROWTH = 300_000, 20
+
+_ARGUMENT_COUNTS = {
+    **dict.fromkeys((r"\frac", r"\dfrac", r"\tfrac", r"\binom", r"\dbinom", r"\tbinom"), 2),
+    **dict.fromkeys((r"\hat", r"\widehat", r"\bar", r"\overline", r"\tilde", r"\sqrt"), 1),
+}
+_CONDITIONALS = frozenset(
+    rf"\if{name}"
+    for name in ("", "x", "num", "dim", "odd", "case", "cat", "true", "false", "mmode", "defined")
+)
+_WITHOUT_EFFECT = (r"\xspace", r"\protect", r"\relax", r"\global", r"\long")
+
+
+class Macros:
+    """The macros of one note. `\\begin{name}` and `\\end{name}` come out as single tokens."""
+
+    def __init__(self) -> None:
+        self._meanings: Definitions = dict.fromkeys(_WITHOUT_EFFECT, Macro([]))
+        self._conditionals = set(_CONDITIONALS)
+        self._scopes: list[Definitions] = []
+        self._allowance = ALLOWANCE
+
+    def typed(self, text: str, place: Place) -> Iterator[Token]:
+        """The tokens of text that the author typed."""
+        for token in tokenize(text, place):
+            self._allowance = min(ALLOWANCE, self._allowance + GROWTH * len(token.text))
+            yield token
+
+    def open_scope(self) -> None:
+        self._scopes.append({})
+
+    def close_scope(self) -> None:
+        if self._scopes:
+            self._meanings.update(self._scopes.pop())
+
+    def expand(self, stream: Stream) -> Iterator[Token]:
+        arguments = _AwaitedArguments()
+        open_conditionals = 0
+        for token in stream:
+            if token.text in (r"\begin", r"\end") and stream.peek() == "{":
+                token = token._replace(text=f"{token.text}{{{stream.word(token)}}}")
+            text = token.text
+            if not token.is_final and (macro := self._meanings.get(text)):
+                result = self._substitute(macro, token, stream)
+                if arguments.is_next():
+                    # `\frac\a\b` takes each macro whole, however much it stands for.
+                    result = [token._replace(text="{"), *result, token._replace(text="}")]
+                stream.push(result)
+            elif text in DEFINERS:
+                self._define(DEFINERS[text](stream, token), token)
+            elif text == r"\let":
+                self._let(stream, token)
+            elif text == r"\newif":
+                self._conditionals.add(stream.word(token))
+            elif text == r"\iffalse" or (text == r"\if" and stream.peek() == "0"):
+                open_conditionals += self._skip_branch(stream, token) == r"\else"
+            elif text == r"\fi" and open_conditionals:
+                open_conditionals -= 1
+            else:
+                arguments.notice(text)
+                yield token
+
+    def _define(self, definitions: Definitions, command: Token) -> None:
+        for name, macro in definitions.items():
+            if command.text == r"\providecommand" and self._meanings.get(name):
+                continue
+            if self._scopes and command.text != r"\gdef":
+                self._scopes[-1].setdefault(name, self._meanings.get(name))
+            self._meanings[name] = macro
+
+    def _let(self, stream: Stream, command: Token) -> None:
+        name = stream.take(command).text
+        stream.accept("=", command)
+        original = stream.argument(command)
+        # What LaTeX itself defines keeps its meaning here, even if its name is redefined later.
+        built_in = Macro([token._replace(is_final=True) for token in original])
+        self._define({name: self._meanings.get(plain(original)) or built_in}, command)
+
+    def _skip_branch(self, stream: Stream, opening: Token) -> str:
+        depth = 0
+        for token in stream:
+            if depth == 0 and token.text in (r"\else", r"\fi"):
+                return token.text
+            depth += (token.text in self._conditionals) - (token.text == r"\fi")
+        raise opening.place.error(rf"{opening.text} has no \fi")
+
+    def _substitute(self, macro: Macro, use: Token, stream: Stream) -> list[Token]:
+        made_by = (*use.made_by, use.text)
+        if use.text in use.made_by:
+            cycle = " -> ".join(made_by[made_by.index(use.text) :])
+            raise use.place.error(f"the macro {use.text} refers to itself: {cycle}")
+        if len(made_by) > MAX_DEPTH:
+            raise use.place.error(f"{made_by[0]} nests macros more than {MAX_DEPTH} deep")
+        if macro.takes_star:
+            stream.accept("*", use)
+        if macro.opener and not stream.accept(macro.opener, use):
+            raise use.place.error(f"{use.text} is defined with {macro.opener} after it")
+        arguments = [_argument(each, use, stream) for each in macro.parameters]
+        result: list[Token] = []
+        place = use.place
+        for token in macro.body:
+            if token.text == "##" or token.text[0] != "#" or token.text == "#":
+                made = [Token(token.text.replace("##", "#"), place, made_by, token.is_final)]
+            elif int(token.text[1]) <= len(arguments):
+                made = arguments[int(token.text[1]) - 1]
+                place = made[-1].place if made else place
+            else:
+                raise use.place.error(f"{use.text} uses {token.text} but takes no such argument")
+            result += made
+            self._allowance -= sum(len(each.text) for each in made) + 1
+            if self._allowance < 0:
+                raise use.place.error(f"the macro {made_by[0]} expands to too much text")
+        return result
+
+
+def _argument(parameter: Parameter, use: Token, stream: Stream) -> list[Token]:
+    if parameter.closer:
+        return stream.until(parameter.closer, use)
+    if parameter.default is None:
+        return stream.argument(use)
+    if (given := stream.optional(use)) is not None:
+        return given
+    made_by = (*use.made_by, use.text)
+    return [Token(token.text, use.place, made_by) for token in parameter.default]
+
+
+class _AwaitedArguments:
+    """Follows the tokens, to know when the next is an argument of `\\frac` or the like."""
+
+    def __init__(self) -> None:
+        self._counts = [0]
+
+    def is_next(self) -> bool:
+        return self._counts[-1] > 0
+
+    def notice(self, text: str) -> None:
+        if text == SPACE or text[0] == "%":
+            return
+        if text == "}" and len(self._counts) > 1:
+            self._counts.pop()
+            return
+        taken = len(text) if text[0].isalnum() else 1
+        self._counts[-1] = _ARGUMENT_COUNTS.get(text, self._counts[-1] - taken)
+        if text == "{":
+            self._counts.append(0)

@@ -1,0 +1,160 @@
+"""TeX's tokens, each with the place where it was typed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from derivekit.errors import InputError, Source
+
+
+class Cell(NamedTuple):
+    """A notebook's cell: its number, and the line of the file that holds each of its lines."""
+
+    number: int
+    lines: tuple[int, ...]
+
+
+class Place(NamedTuple):
+    """A line of a file or, in a notebook, of a cell."""
+
+    file: str
+    line: int
+    cell: Cell | None = None
+
+    @property
+    def source(self) -> Source:
+        if not self.cell:
+            return Source(self.file, self.line)
+        return Source(self.file, self.cell.lines[min(self.line, len(self.cell.lines)) - 1])
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"cell {self.cell.number}: {cause}" if self.cell else cause, self.source)
+
+    def below(self, lines: int) -> "Place":
+        return Place(self.file, self.line + lines, self.cell)
+
+
+class Token(NamedTuple):
+    """A command, a sign, a space, a comment or a word. `made_by` names the macros it came from."""
+
+    text: str
+    place: Place
+    made_by: tuple[str, ...] = ()
+    is_final: bool = False
+
+
+SPACE, BLANK_LINE = " ", "\n\n"
+_TOKEN = re.compile(
+    r"""(?P<verbatim>
+        \\begin\s*\{(?P<name>[Vv]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+            (?s:.*?)(?:\\end\s*\{(?P=name)\}|\Z)
+      | \\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?)(?P<mark>[^a-zA-Z\s{]).*?(?:(?P=mark)|$)
+      | \\(?:url|href|lstinline|mintinline\{\w+\})\{[^}\n]*\}?
+    ) | (?P<space>\s+) | %.* | \\[a-zA-Z@]+ | \\. | \#[1-9#] | [^\W_]+ | .""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def tokenize(text: str, place: Place) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup is None:
+            yield Token(match[0], place)
+            continue
+        breaks = match[0].count("\n")
+        yield Token(BLANK_LINE if match["space"] and breaks > 1 else SPACE, place)
+        if breaks:
+            place = place.below(breaks)
+
+
+def joined(tokens: Iterable[Token], start: Place) -> str:
+    """The text of the tokens, broken so that each stands as many lines down as in its file."""
+    parts = [""]
+    line = start.line
+    for text, place, _, _ in tokens:
+        if place.line > line and place.file == start.file:
+            parts.append("\n" * (place.line - line))
+            line = place.line
+        elif text[0].isalpha() and parts[-1][:1] == "\\" and parts[-1][-1].isalpha():
+            parts.append(SPACE)
+        parts.append(SPACE if text == BLANK_LINE else text)
+    return "".join(parts)
+
+
+class Stream:
+    """Tokens to read, with TeX's ways of taking an argument. More can be put in front."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self._sources = [iter(tokens)]
+        self._front: list[Token] = []
+
+    def __iter__(self) -> "Stream":
+        return self
+
+    def __next__(self) -> Token:
+        if self._front:
+            return self._front.pop()
+        while self._sources:
+            if token := next(self._sources[-1], None):
+                return token
+            self._sources.pop()
+        raise StopIteration
+
+    def push(self, tokens: list[Token]) -> None:
+        self._front.extend(reversed(tokens))
+
+    def insert(self, tokens: Iterator[Token]) -> None:
+        """Like `push`, but the tokens are drawn only as they are read."""
+        self._sources += [reversed(self._front), tokens]
+        self._front = []
+
+    def peek(self) -> str:
+        """The next token that is not a space or a comment, or "" at the end."""
+        passed = []
+        for token in self:
+            passed.append(token)
+            if token.text != SPACE and token.text[0] != "%":
+                self.push(passed)
+                return token.text
+        self.push(passed)
+        return ""
+
+    def take(self, owner: Token) -> Token:
+        """Remove the token that `peek` sees."""
+        for token in self:
+            if token.text != SPACE and token.text[0] != "%":
+                return token
+        raise owner.place.error(f"{owner.text} lacks an argument")
+
+    def accept(self, text: str, owner: Token) -> bool:
+        return self.peek() == text and bool(self.take(owner))
+
+    def argument(self, owner: Token) -> list[Token]:
+        first = self.take(owner)
+        if first.text == "{":
+            return self.until("}", owner)
+        if first.text[0].isalnum() and len(first.text) > 1:
+            self.push([first._replace(text=first.text[1:])])
+            return [first._replace(text=first.text[0])]
+        return [first]
+
+    def optional(self, owner: Token) -> list[Token] | None:
+        return self.until("]", owner) if self.accept("[", owner) else None
+
+    def word(self, owner: Token) -> str:
+        """An argument as plain text: the name of an environment, a macro or a file."""
+        return plain(self.argument(owner))
+
+    def until(self, closer: str, owner: Token) -> list[Token]:
+        """Everything before the first `closer` outside braces, which is dropped."""
+        taken: list[Token] = []
+        depth = 0
+        for token in self:
+            if token.text == closer and depth == 0:
+                return taken
+            depth += (token.text == "{") - (token.text == "}")
+            taken.append(token)
+        raise owner.place.error(f"the argument of {owner.text} has no closing {closer}")
+
+
+def plain(tokens: Iterable[Token]) -> str:
+    return "".join(token.text for token in tokens if token.text[0] != "%").strip()
