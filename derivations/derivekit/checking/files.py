@@ -1,4 +1,4 @@
-"""Reading a user's text file, within a limit of size."""
+"""Reading and naming a user's files."""
 
 from pathlib import Path
 
@@ -20,3 +20,9 @@ def read_text(path: Path, megabytes: int = 10) -> str:
     if "\0" in text:
         raise InputError("this is not text: save it as UTF-8", Source(str(path)))
     return text
+
+
+def short_path(file: str | Path) -> str:
+    """The path from the working folder if the file lies below it, for editors to follow."""
+    path, here = Path(file), Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -1,0 +1,166 @@
+"""What a check found: a verdict for each step, and the input that could not be used."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derivekit.checking.files import short_path
+from derivekit.errors import InputError, Source
+from derivekit_verify.claims import Proportional
+from derivekit_verify.terms import Relation, Term
+from derivekit_verify.verdicts import Counterexample, Verdict
+
+if TYPE_CHECKING:
+    from derivekit.authoring.working import Step
+
+VERDICTS = ("proved", "checked", "refuted", "undecided", "definition", "unread")
+
+
+class Reading(NamedTuple):
+    """A step as the checker understood it, printed back in LaTeX."""
+
+    claim: str
+    sides: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, claim: Term, assumptions: tuple[Term, ...]) -> Reading:
+        sides = (claim.left, claim.right) if isinstance(claim, Relation | Proportional) else ()
+        return cls(str(claim), tuple(map(str, sides)), tuple(map(str, assumptions)))
+
+
+class Display(NamedTuple):
+    """The display of a note that a step belongs to."""
+
+    source: Source
+    latex: str
+    cell: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one step. Only a refuted one has a `reading`, and only notes a `display`."""
+
+    id: str
+    source: Source | None
+    latex: str
+    verdict: str
+    reason: str
+    counterexample: Counterexample | None = None
+    hint: str = ""
+    facts: tuple[str, ...] = ()
+    reading: Reading | None = None
+    display: Display | None = None
+
+    @classmethod
+    def of(
+        cls,
+        id: str,
+        source: Source | None,
+        latex: str,
+        verdict: Verdict,
+        claim: Term,
+        assumptions: tuple[Term, ...],
+    ) -> Finding:
+        reading = Reading.of(claim, assumptions) if verdict.status == "refuted" else None
+        details = verdict.reason, verdict.counterexample, verdict.hint, verdict.facts
+        return cls(id, source, latex, verdict.status, *details, reading)
+
+    @classmethod
+    def of_step(cls, step: Step, verdict: Verdict) -> Finding:
+        """The finding for a step of a derivation."""
+        source = step.source._replace(file=short_path(step.source.file))
+        posed = step.obligation
+        return cls.of(step.id, source, step.latex, verdict, posed.claim, posed.assumptions)
+
+    @property
+    def cell(self) -> int | None:
+        return self.display.cell if self.display else None
+
+    def fails(self, strict: bool = False) -> bool:
+        if self.verdict == "undecided":
+            return strict or not self.display
+        return self.verdict == "refuted" or (strict and self.verdict == "checked")
+
+    def as_json(self) -> dict[str, Any]:
+        found = self.counterexample
+        return {
+            "id": self.id,
+            **_place_as_json(self.source),
+            "cell": self.cell,
+            "latex": self.latex,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "counterexample": found
+            and {"values": dict(found.values), "left": found.left, "right": found.right},
+            "hint": self.hint or None,
+            "facts": list(self.facts),
+            "read_as": self.reading and self.reading._asdict(),
+        }
+
+
+@dataclass
+class Findings:
+    """The outcome of checking some files. It is true when `derivekit check` would exit with 0."""
+
+    steps: list[Finding] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    skipped: list[Source] = field(default_factory=list)
+    strict: bool = False
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(step.verdict for step in self.steps)
+
+    @property
+    def decided(self) -> int:
+        return sum(step.verdict in ("proved", "checked", "refuted") for step in self.steps)
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [step for step in self.steps if step.fails(self.strict)]
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self.errors else 1 if self.failures or not self.decided else 0
+
+    def __bool__(self) -> bool:
+        return self.exit_status == 0
+
+    @property
+    def summary(self) -> str:
+        counts = self.counts
+        has_notes = any(step.display for step in self.steps)
+        tally = ", ".join(f"{counts[name]} {name}" for name in VERDICTS[: 6 if has_notes else 4])
+        sentences = [f"{_counted(len(self.steps), 'step')}: {tally}."] if self.steps else []
+        if self.skipped:
+            sentences.append(f"{_counted(len(self.skipped), 'display')} skipped.")
+        if self.errors:
+            sentences.append(f"{_counted(len(self.errors), 'error')} in the input.")
+        if not self.decided:
+            sentences.append("Nothing was checked.")
+        return " ".join(sentences)
+
+    def __str__(self) -> str:
+        from derivekit.checking.terminal import describe
+
+        return "\n".join([*map(describe, self.failures), *map(str, self.errors), self.summary])
+
+    def as_json(self) -> dict[str, Any]:
+        counts = self.counts
+        return {
+            "steps": [step.as_json() for step in self.steps],
+            "errors": [{**_place_as_json(e.source), "message": e.cause} for e in self.errors],
+            "skipped": [_place_as_json(source) for source in self.skipped],
+            "summary": {verdict: counts[verdict] for verdict in VERDICTS},
+        }
+
+
+def _place_as_json(source: Source | None) -> dict[str, Any]:
+    return source._asdict() if source else {"file": None, "line": None}
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
