@@ -108,7 +108,7 @@ class Macros:
         result: list[Token] = []
         place = use.place
         for token in macro.body:
-            if token.text == "##" or token.text[0] != "#" or token.text == "#":
+            if token.text[0] != "#" or token.text[1:2] in ("", "#"):
                 made = [Token(token.text.replace("##", "#"), place, made_by, token.is_final)]
             elif int(token.text[1]) <= len(arguments):
                 made = arguments[int(token.text[1]) - 1]

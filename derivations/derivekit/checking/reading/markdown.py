@@ -1,6 +1,7 @@
 """Reading Markdown, Quarto and R Markdown: markdown-it finds the blocks, and we the formulas."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -25,8 +26,8 @@ _OPENING = re.compile(
 )
 _CLOSERS = {"$$": "$$", r"\[": r"\]", "<!--": "-->"}
 _INLINE = {
-    "$": re.compile(r"((?:\\.|\{[^{}\\]*\}|[^$\\]){1,2000}+)\$(?!\d)", re.DOTALL),
-    r"\(": re.compile(r"(.{1,2000}?)\\\)", re.DOTALL),
+    "$": re.compile(r"((?:\\.|\{[^{}\\]*\}|[^$\\`]){1,2000}+)\$(?!\d)", re.DOTALL),
+    r"\(": re.compile(r"((?:\\[^()]|[^\\]){1,2000}+)\\\)", re.DOTALL),
 }
 _MATH_FENCES = ("math", "{math}")
 _RAW_FENCES = ("{=latex}", "{=tex}")
@@ -85,28 +86,24 @@ def _span_rule(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Keep a display or comment in one block, though its rows may look like lists or headings."""
     if state.is_code_block(first):
         return False
-    last, line = first, _line(state, first)
+    last, line = first, state.src[state.bMarks[first] + state.tShift[first] : state.eMarks[first]]
     while span := _left_open(line):
         opening, closer = span
+        horizon = state.eMarks[min(end - 1, last + MAX_DISPLAY_LINES)]
+        if (found := state.src.find(closer, state.eMarks[last], horizon)) < 0:
+            break
+        closing = bisect_left(state.eMarks, found, last)
         # Only a display that starts its line may run over a blank one; other dollars may be money.
         may_span_gaps = closer == "-->" or not line[: opening.start()].strip()
-        for last in range(last + 1, min(end, last + MAX_DISPLAY_LINES)):  # noqa: B020
-            line = _line(state, last)
-            if closer in line or not (line or may_span_gaps):
-                break
-        if last == first or closer not in line or line is opening.string:
-            return False
-        line = line.partition(closer)[2]
+        if not may_span_gaps and any(map(state.isEmpty, range(last, closing))):
+            break
+        last, line = closing, state.src[found + len(closer) : state.eMarks[closing]]
     if last > first and not silent:
         token = state.push("inline", "", 0)
         token.content = state.getLines(first, last + 1, state.blkIndent, False)
         token.map = [first, last + 1]
         state.line = last + 1
     return last > first
-
-
-def _line(state: StateBlock, number: int) -> str:
-    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
 def _closer(opening: re.Match[str]) -> str | None:

@@ -20,6 +20,8 @@ DISPLAY_ENVIRONMENTS = frozenset(
     )
     for star in ("", "*")
 )
+MAX_FILE_COMMENTS = 200
+
 _WITH_COLUMNS = ("alignat", "IEEEeqnarray")
 _VERBS = ("assume", "skip", "assume-file", "skip-file")
 _COMMENT = re.compile(r"([a-z-]{7,11})(\s*:\s*|\s+|$)([\w-]*):?\s*(.*)", re.IGNORECASE | re.DOTALL)
@@ -120,6 +122,8 @@ class Note:
         comment = Comment(place, self.assumption(latex, place) if "assume" in verb else None)
         if verb.endswith("-file"):
             self._for_file.append(comment)
+            if len(self._for_file) > MAX_FILE_COMMENTS:
+                raise place.error(f"a file may have at most {MAX_FILE_COMMENTS} such comments")
         elif may_look_back and self._last_display and self._last_display[1] == place:
             self._last_display[0].obey(comment)
         else:

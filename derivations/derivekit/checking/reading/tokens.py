@@ -50,7 +50,7 @@ _TOKEN = re.compile(
             (?s:.*?)(?:\\end\s*\{(?P=name)\}|\Z)
       | \\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?)(?P<mark>[^a-zA-Z\s{]).*?(?:(?P=mark)|$)
       | \\(?:url|href|lstinline|mintinline\{\w+\})\{[^}\n]*\}?
-    ) | (?P<space>\s+) | %.* | \\[a-zA-Z@]+ | \\. | \#[1-9#] | [^\W_]+ | .""",
+    ) | (?P<space>\s+) | %.* | \\[a-zA-Z@]+ | \\. | \#+[1-9]? | [^\W_]+ | .""",
     re.VERBOSE | re.MULTILINE,
 )
 
