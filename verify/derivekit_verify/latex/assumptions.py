@@ -1,0 +1,164 @@
+"""The conventions by which written assumptions say more than their letters do."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import define, match
+from derivekit_verify.latex.scope import Scope
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import DIGITS, EQUALITIES, LETTERS, SIGNS
+from derivekit_verify.terms import (
+    And,
+    Apply,
+    Binder,
+    Defined,
+    Indexed,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    for_every,
+)
+
+_NUMERIC = DIGITS | {".", "-", "+", "/", r"\infty", r"\frac", "{}"}
+_RANDOM = {"E", "Var", "Cov", "Corr", "P", "Pr"}
+
+
+def declare(assumptions: Iterable[list[Token]], scope: Scope) -> None:
+    """Note the letters that an assumption is about: `0 < \\pi < 1`, but not `x < \\pi`."""
+    for tokens in assumptions:
+        sides = split(tokens, *SIGNS)
+        sign = next((token.text for token in tokens if token.text in SIGNS), "")
+        texts = [token.text for token in sides[0]]
+        if sign in EQUALITIES and len(texts) == 2 and texts[0] in LETTERS and texts[1] == "()":
+            places = split(sides[0][1].items, ",")
+            distinct = all(len(place) == 1 and place[0].text in LETTERS for place in places)
+            if distinct and texts[0] != r"\Gamma":
+                scope.functions.add(texts[0])
+        named = [
+            side for side in sides if any(t.text not in _NUMERIC for x in side for t in x.walk())
+        ]
+        if sides[0] and (len(named) == 1 or sign in (*EQUALITIES, r"\in")) and named:
+            subjects = split(named[0], ",")
+            scope.letters.update(spelling(each) for each in subjects if len(each) == 1)
+            scope.letters.update(
+                r"\delta"
+                for each in subjects
+                if each and each[0].text == r"\delta" and len(each) == 3
+            )
+
+
+def close(stated: Iterable[Term]) -> tuple[Term, ...]:
+    parts = (x for each in stated for x in (each.conditions if isinstance(each, And) else (each,)))
+    trivial = (Symbol, Indexed)
+    return tuple(
+        _closed(part)
+        for part in parts
+        if not (isinstance(part, Defined) and isinstance(part.term, trivial))
+    )
+
+
+def _closed(condition: Term) -> Term:
+    if (definition := _as_definition(condition)) is not None:
+        return definition
+    # A capital, as in θ_K, is a size rather than a running index.
+    for index in dict.fromkeys(free_subscripts(condition)):
+        if not index.name.isupper():
+            condition = for_every(index, condition)
+    return condition
+
+
+def _as_definition(condition: Term) -> Term | None:
+    if not (isinstance(condition, Relation) and condition.op == "="):
+        return None
+    head, body = condition.left, condition.right
+    if isinstance(head, Apply):
+        return define(head, body)
+    if not isinstance(head, Symbol | Indexed):
+        return None
+    own = set(free_subscripts(head))
+    if any(each not in own and not each.name.isupper() for each in free_subscripts(body)):
+        return None
+    if isinstance(head, Indexed):
+        mentioned = {index for index in own if name_of(index) in free_names(body)}
+        if name_of(head) in free_names(body):
+            # α_n = α_0 + y and θ_K = 1 - Σ θ_k are about one element; a recurrence is about all.
+            return None if own & set(free_subscripts(body)) else condition
+        if any(index.name.isupper() for index in own - mentioned):
+            return condition
+        if any(index.children for index in head.indices):
+            return None
+    return define(head, body)
+
+
+def free_subscripts(term: Term, bound: frozenset[Term] = frozenset()) -> Iterator[Symbol]:
+    """The free letters that are a subscript, or start one as in `x_{n+1}`."""
+    if isinstance(term, Indexed | Apply):
+        for index in term.indices:
+            letter = next((part for part in index.walk() if isinstance(part, Symbol)), None)
+            if letter is not None and letter not in bound and not _holds_binder(index):
+                yield letter
+    for place, child in enumerate(term.children):
+        inside = isinstance(term, Binder) and place < 2
+        yield from free_subscripts(child, bound | {term.children[1]} if inside else bound)
+
+
+def _holds_binder(term: Term) -> bool:
+    return any(isinstance(part, Binder) for part in term.walk())
+
+
+def fixed_indices(term: Term) -> set[str]:
+    """The letters that have a value outside every sum, so that `\\sum_{j \\ne k}` leaves k be."""
+    if isinstance(term, Sum):
+        return set()
+    if isinstance(term, Symbol):
+        return {term.name}
+    return set().union(*map(fixed_indices, term.children))
+
+
+def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
+    """Make `σ_X` one name, where X is a capital that only ever appears as a subscript."""
+
+    def is_label(term: Indexed | Apply) -> bool:
+        return all(
+            isinstance(index, Symbol) and index.name.isupper() and index.name not in scope.alone
+            for index in term.indices
+        )
+
+    return [labelled(term, is_label) for term in terms]
+
+
+def labelled(term: Term, is_label: Callable[[Indexed | Apply], bool]) -> Term:
+    """The term with the chosen subscripts made part of their names."""
+    if isinstance(term, Indexed | Apply) and term.indices and is_label(term):
+        name = str(Indexed(term.name, term.indices))
+        if isinstance(term, Indexed):
+            return Symbol(name)
+        term = Apply(name, term.args, term.given, (), term.separator, term.brackets)
+    return term.map(lambda child: labelled(child, is_label))
+
+
+def operator_word(term: Apply) -> str:
+    """The name without its font or subscript: `Var` for `\\mathrm{Var}`."""
+    return re.sub(r"\\math[a-z]+|[{}\\]", "", term.name.partition("_")[0])
+
+
+def unexplained(claim: Term, assumptions: Sequence[Term]) -> str:
+    """Why the claim cannot be taken at its word: `E[X]` is not just some function of X."""
+    definitions = [each for each in assumptions if isinstance(each, Definition)]
+    for part in claim.walk():
+        if not isinstance(part, Apply):
+            continue
+        has_meaning = (
+            operator_word(part) in _RANDOM
+            or part.given
+            or len(operator_word(part)) > 1
+            and part.name.startswith(r"\mathrm")
+        )
+        if (has_meaning or part.name == r"\Gamma") and all(
+            match(each.head, part, each.variables) is None for each in definitions
+        ):
+            return f"{part} has no definition: give one as an assumption"
+    return ""

@@ -1,0 +1,55 @@
+"""What the letters of some formulas mean, as far as their other uses show it."""
+
+from dataclasses import dataclass, field
+
+from derivekit_verify.latex.tokens import Token
+from derivekit_verify.terms import Symbol, Term
+
+Limits = tuple[Term, Term]
+
+
+@dataclass
+class Scope:
+    """Shared by formulas that are read together.
+
+    They are read twice. The first reading only gathers evidence, and lets every doubt pass.
+    Evidence about `f_k` is filed under `f_`, apart from `f`.
+    """
+
+    letters: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)
+    proportional_in: tuple[Term, ...] = ()
+    surveying: bool = False
+    alone: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
+    free: set[str] = field(default_factory=set)
+    arities: set[tuple[str, int]] = field(default_factory=set)
+    ranges: dict[Term, set[Limits]] = field(default_factory=dict)
+    integration_variables: set[Symbol] = field(default_factory=set)
+
+    def either(self, token: Token, doubt: str) -> bool:
+        """Choose between two readings: true for the more usual one. This scope refuses to."""
+        if self.surveying:
+            return True
+        raise token.error(doubt)
+
+    def sum_limits(self, token: Token, index: Symbol, like: Term | None, over: str) -> Limits:
+        """The limits of a sum that states none: those that its index, or `like`, has elsewhere.
+
+        `over` is the set after `\\in`, if there is one.
+        """
+        known = self.ranges.get(index) or self.ranges.get(like or index, set())
+        if len(known) == 1 and not over:
+            return next(iter(known))
+        self.either(
+            token, f"the range of {index} is not known: write limits such as _{{i=1}}^{{n}}"
+        )
+        return index, index
+
+    def integral_limits(self, token: Token, variable: Symbol, over: str) -> Limits:
+        self.either(token, r"this integral needs limits, such as \int_0^\infty")
+        return variable, variable
+
+    def argument(self, tokens: list[Token]) -> Term | None:
+        """A reading of its own for a function's argument, such as `A \\cup B`, if it has one."""
+        return None

@@ -1,0 +1,128 @@
+"""The commands and characters that the reader knows, and their usual spellings."""
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+_GREEK = dict(
+    zip(
+        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        r"""\alpha \beta \gamma \delta \epsilon \varepsilon \zeta \eta \theta \vartheta \iota \kappa
+        \lambda \mu \nu \xi \pi \varpi \rho \varrho \sigma \varsigma \tau \upsilon \phi \varphi \chi
+        \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega
+        \ell""".split(),
+        strict=True,
+    )
+)
+LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") | {*_GREEK.values()}
+DIGITS = frozenset("0123456789")
+
+_SPELLINGS = {
+    r"\le": r"\leq \leqslant \leqq ≤ ⩽ <=",
+    r"\ge": r"\geq \geqslant \geqq ≥ ⩾ >=",
+    r"\ne": r"\neq ≠",
+    "<": r"\lt",
+    ">": r"\gt",
+    ":=": r"\coloneqq \triangleq \defeq ≔ ≜",
+    "=:": r"\eqqcolon",
+    r"\equiv": "≡",
+    r"\approx": "≈",
+    r"\propto": r"\varpropto ∝",
+    r"\sim": "∼",
+    r"\in": "∈",
+    r"\notin": "∉",
+    r"\to": r"\rightarrow \longrightarrow →",
+    r"\implies": r"\Rightarrow \Longrightarrow \therefore ⇒ ⟹",
+    r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+    r"\land": r"\wedge ∧",
+    r"\lor": r"\vee ∨",
+    r"\forall": "∀",
+    r"\cdot": r"\times \cdotp · ⋅ × ∙",
+    "*": r"\ast ∗",
+    "/": r"\div ÷ ∕",
+    "-": "− –",
+    r"\pm": "±",
+    "|": r"\vert ∣",
+    r"\|": r"\Vert \parallel ‖",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    r"\lfloor": "⌊",
+    r"\rfloor": "⌋",
+    r"\lceil": "⌈",
+    r"\rceil": "⌉",
+    "'": "′ ’",
+    ":": r"\colon",
+    r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso ... … ⋯",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+    r"\binom": r"\dbinom \tbinom",
+    r"\sqrt": "√",
+    r"\sum": "∑",
+    r"\prod": "∏",
+    r"\int": "∫",
+    r"\partial": "∂",
+    r"\infty": "∞",
+    r"\mu": "µ",
+    r"\hat": r"\widehat",
+    r"\tilde": r"\widetilde",
+    r"\bar": r"\overline",
+    r"\boldsymbol": r"\mathbf \bm \pmb \vec",
+    r"\mathbb": r"\mathbbm \mathds \Bbb",
+    r"\mathrm": r"\operatorname \operatorname* \mathsf \mathit \mathtt",
+    r"\text": r"\textrm \textit \textbf \textsf \textnormal \textup \texttt \mbox \hbox \emph",
+    r"\\": r"\cr \newline",
+    r"\quad": r"\qquad",
+}
+USUAL_SPELLING = _GREEK | {
+    other: usual for usual, others in _SPELLINGS.items() for other in others.split()
+}
+BLACKBOARD = dict(zip("ℝℤℕℚ𝔼ℙ𝟙𝕀", "RZNQEP1I", strict=True))
+COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
+
+SPACES = frozenset({r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "~"}) | _commands(
+    "enspace thinspace medspace thickspace space hfill"
+)
+SIZES = _commands(
+    "big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm Biggm middle"
+)
+INVISIBLE = frozenset({r"\!", "\ufeff", "\u200b", "\u2061", "\u2062"}) | _commands(
+    "displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak displaybreak "
+    "qedhere mathstrut strut negthinspace small footnotesize large Large normalsize boxed "
+    "mathop mathrel mathbin mathord mathopen mathclose smash mathclap ensuremath underbracket"
+)
+# Commands that are dropped together with their first argument.
+INVISIBLE_WITH_ARGUMENT = _commands(
+    "label tag tag* hspace hspace* vspace phantom hphantom vphantom color textcolor mspace "
+    "intertext shortintertext"
+)
+ACCENTS = _commands("hat bar tilde check breve dot ddot")
+FONTS = _commands("mathcal mathscr mathfrak mathbb")
+OLD_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\boldsymbol", r"\cal": r"\mathcal"}
+
+RELATIONS = {"=": "=", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
+RELATIONS[r"\approx"] = "~="
+EQUALITIES = frozenset({"=", ":=", "=:", r"\equiv"})
+SIGNS = frozenset({*RELATIONS, *EQUALITIES, r"\propto", r"\in", r"\notin"})
+
+# Operator names, as a command or in upright letters, with the function that each means.
+NAMED_FUNCTIONS = {
+    **{name: name for name in "exp log sin cos tan cot sec csc sinh cosh tanh min max".split()},
+    **{name: name for name in ("erf", "erfc", "erfinv", "sign", "abs")},
+    **{"ln": "log", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan"},
+}
+INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "erf": "erfinv"}
+# Letters that name a special function when brackets with this many arguments follow.
+SPECIAL_LETTERS = {
+    (r"\Gamma", 1): "gamma",
+    ("B", 2): "beta",
+    (r"\mathrm{B}", 2): "beta",
+    (r"\psi", 1): "digamma",
+    (r"\Psi", 1): "digamma",
+    (r"\zeta", 1): "zeta",
+    (r"\Phi", 1): "Phi",
+}
+# Letters that are taken for functions before brackets, unless they also stand alone.
+FUNCTION_LETTERS = frozenset("fghFGHL") | _commands("ell phi varphi")
+INDICATOR_NAMES = frozenset({"I", r"\mathrm{I}", r"\mathbb{I}", r"\mathbb{1}", r"\delta"})

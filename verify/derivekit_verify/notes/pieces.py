@@ -1,0 +1,71 @@
+"""What a document is handed over as, and what comes back for each of its relation signs."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Literal
+
+from derivekit_verify.verdicts import Counterexample, Status
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of a document, with its macros expanded.
+
+    `lines` holds pairs of an offset into `text` and the line of the file that starts there, in
+    order. The first offset is 0.
+    """
+
+    text: str
+    file: str = ""
+    lines: tuple[tuple[int, int], ...] = ((0, 1),)
+
+    def line_at(self, offset: int) -> int:
+        return self.lines[bisect_right(self.lines, offset, key=lambda pair: pair[0]) - 1][1]
+
+
+@dataclass(frozen=True)
+class Prose(Piece):
+    """Words between formulas. Markup may stay in, and `\\eqref` should."""
+
+
+@dataclass(frozen=True)
+class Inline(Piece):
+    """A formula in running text, without its delimiters. It is context, and is not checked."""
+
+
+@dataclass(frozen=True)
+class Display(Piece):
+    """A displayed formula without `$$` or `\\[ \\]`. Environments and labels may stay in.
+
+    `assume` is the LaTeX of every assumption that comments or settings put in force here.
+    """
+
+    assume: tuple[str, ...] = ()
+    skip: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one relation sign, which is `display.text[offset:end]`.
+
+    `latex` is the step as written, and `reading` is the step as it was understood.
+    """
+
+    display: Display
+    offset: int
+    end: int
+    sign: str
+    latex: str
+    verdict: Status | Literal["definition", "unread", "skipped"]
+    reason: str
+    counterexample: Counterexample | None = None
+    reading: str = ""
+    hint: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.display.file
+
+    @property
+    def line(self) -> int:
+        return self.display.line_at(self.offset)
