@@ -1,5 +1,6 @@
 """Reading and naming a user's files."""
 
+import os
 from pathlib import Path
 
 from derivekit.errors import InputError, Source
@@ -24,5 +25,5 @@ def read_text(path: Path, megabytes: int = 10) -> str:
 
 def short_path(file: str | Path) -> str:
     """The path from the working folder if the file lies below it, for editors to follow."""
-    path, here = Path(file), Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+    path, here = Path(os.path.abspath(file)), Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else os.path.normpath(file))

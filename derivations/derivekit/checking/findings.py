@@ -39,9 +39,18 @@ class Display(NamedTuple):
     cell: int | None = None
 
 
+class Sign(NamedTuple):
+    """The relation sign of a step in notes, which is `display.latex[start:end]`."""
+
+    relation: str
+    display: Display
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Finding:
-    """The verdict on one step. Only a refuted one has a `reading`, and only notes a `display`."""
+    """The verdict on one step. Only a step in notes has a `sign`."""
 
     id: str
     source: Source | None
@@ -52,7 +61,7 @@ class Finding:
     hint: str = ""
     facts: tuple[str, ...] = ()
     reading: Reading | None = None
-    display: Display | None = None
+    sign: Sign | None = None
 
     @classmethod
     def of(
@@ -77,11 +86,11 @@ class Finding:
 
     @property
     def cell(self) -> int | None:
-        return self.display.cell if self.display else None
+        return self.sign.display.cell if self.sign else None
 
     def fails(self, strict: bool = False) -> bool:
         if self.verdict == "undecided":
-            return strict or not self.display
+            return strict or not self.sign
         return self.verdict == "refuted" or (strict and self.verdict == "checked")
 
     def as_json(self) -> dict[str, Any]:
@@ -90,6 +99,7 @@ class Finding:
             "id": self.id,
             **_place_as_json(self.source),
             "cell": self.cell,
+            "sign": self.sign and self.sign.relation,
             "latex": self.latex,
             "verdict": self.verdict,
             "reason": self.reason,
@@ -131,10 +141,7 @@ class Findings:
 
     @property
     def summary(self) -> str:
-        counts = self.counts
-        has_notes = any(step.display for step in self.steps)
-        tally = ", ".join(f"{counts[name]} {name}" for name in VERDICTS[: 6 if has_notes else 4])
-        sentences = [f"{_counted(len(self.steps), 'step')}: {tally}."] if self.steps else []
+        sentences = [tally(self.counts)] if self.steps else []
         if self.skipped:
             sentences.append(f"{_counted(len(self.skipped), 'display')} skipped.")
         if self.errors:
@@ -156,6 +163,13 @@ class Findings:
             "skipped": [_place_as_json(source) for source in self.skipped],
             "summary": {verdict: counts[verdict] for verdict in VERDICTS},
         }
+
+
+def tally(counts: Counter[str]) -> str:
+    """Every verdict with its count, so that a pass never hides how little was decided."""
+    shown = VERDICTS if counts["definition"] or counts["unread"] else VERDICTS[:4]
+    listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
+    return f"{_counted(counts.total(), 'step')}: {listed}."
 
 
 def _place_as_json(source: Source | None) -> dict[str, Any]:

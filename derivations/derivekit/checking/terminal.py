@@ -36,7 +36,7 @@ def details(finding: Finding) -> Iterator[tuple[str, str]]:
 def _heading(finding: Finding) -> str:
     if not finding.source:
         return finding.verdict
-    if finding.display:
+    if finding.sign:
         name = f" in cell {finding.cell}" if finding.cell else ""
     else:
         name = f" [{finding.id}]"

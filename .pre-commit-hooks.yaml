@@ -1,0 +1,9 @@
+# The hook checks the whole course, because an edit to a macro or a lemma can break another file.
+- id: derivekit
+  name: derivekit check
+  description: Check the mathematics in notes, step files and derivations.
+  entry: derivekit check --quiet
+  language: python
+  args: ["."]
+  pass_filenames: false
+  files: '(?i)(\.(tex|sty|md|markdown|qmd|rmd|ipynb|jsonl|py)|pyproject\.toml)$'

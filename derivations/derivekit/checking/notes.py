@@ -1,0 +1,95 @@
+"""Checking a file of notes: its passages go to the verifier, and the verdicts come back."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from derivekit.checking.files import short_path
+from derivekit.checking.findings import Display, Finding, Findings, Reading, Sign
+from derivekit.checking.reading import read_note
+from derivekit.checking.reading.note import Assumption, Passage
+from derivekit.checking.reading.tokens import Place
+from derivekit.checking.settings import Settings
+from derivekit.errors import Source
+from derivekit_verify import notes
+from derivekit_verify.latex import ReadError, read_assumptions
+
+_FORMULA = re.compile(r"\\.|\$((?:\\.|\{[^{}\\]*\}|[^$\\])++)\$", re.DOTALL)
+_SAME_AS = {"alignat": "align", "flalign": "align", "IEEEeqnarray": "eqnarray"}
+_SINGLE_ROW = ("", "equation", "displaymath", "dmath")
+
+
+def check_note(path: Path, settings: Settings) -> Findings:
+    note = read_note(path, settings.macros)
+    course = [note.assumption(latex, Place(at.file, at.line or 1)) for latex, at in settings.assume]
+    findings = Findings(errors=note.errors)
+    pieces: list[notes.Piece] = []
+    displays: dict[int, Display] = {}
+    for passage in note.passages:
+        if not passage.is_display:
+            pieces += _prose_and_formulas(passage)
+            continue
+        pieces.append(piece := _display(passage, [*course, *passage.assumptions]))
+        source, cell = Source(piece.file, piece.line_at(0)), passage.place.cell
+        displays[id(piece)] = Display(source, piece.text, cell and cell.number)
+        findings.skipped += [source] * passage.is_skipped
+    on_line: Counter[Source] = Counter()
+    for found in notes.check_document(pieces):
+        if found.verdict != "skipped":
+            on_line[source := Source(found.file, found.line)] += 1
+            name = f"{source}#{on_line[source]}"
+            findings.steps.append(_finding(name, source, found, displays[id(found.display)]))
+    return findings
+
+
+def _finding(name: str, source: Source, found: notes.Finding, display: Display) -> Finding:
+    return Finding(
+        name,
+        source,
+        " ".join(found.latex.split()),
+        found.verdict,
+        found.reason,
+        found.counterexample,
+        found.hint,
+        reading=Reading(found.reading) if found.reading else None,
+        sign=Sign(found.sign, display, found.offset, found.end),
+    )
+
+
+def _located(text: str, place: Place) -> tuple[str, str, tuple[tuple[int, int], ...]]:
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    lines = ((start, place.below(down).source.line or 1) for down, start in enumerate(starts))
+    return text, short_path(place.file), tuple(lines)
+
+
+def _prose_and_formulas(passage: Passage) -> Iterator[notes.Piece]:
+    text, place, done = passage.text, passage.place, 0
+    for formula in _FORMULA.finditer(text):
+        if formula[1]:
+            yield notes.Prose(*_located(words := text[done : formula.start()], place))
+            place = place.below(words.count("\n"))
+            yield notes.Inline(*_located(formula[1], place))
+            place, done = place.below(formula[1].count("\n")), formula.end()
+    yield notes.Prose(*_located(text[done:] + "\n\n", place))
+
+
+def _display(passage: Passage, assumptions: list[Assumption]) -> notes.Display:
+    name = passage.environment.rstrip("*")
+    name = _SAME_AS.get(name, name)
+    text = passage.text if name in _SINGLE_ROW else rf"\begin{{{name}}}{passage.text}\end{{{name}}}"
+    assume = tuple(latex for latex, _ in assumptions)
+    if error := _refusal(assume):
+        place = next((at for latex, at in assumptions if latex == error.text), passage.place)
+        raise place.error(f"cannot read the assumption, {error}")
+    return notes.Display(*_located(text, passage.place), assume, passage.is_skipped)
+
+
+@lru_cache(maxsize=64)
+def _refusal(assume: tuple[str, ...]) -> ReadError | None:
+    try:
+        read_assumptions(assume)
+    except ReadError as error:
+        return error
+    return None

@@ -1,0 +1,81 @@
+"""Checking targets: splitting them into jobs, and gathering what the jobs find."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derivekit.checking.findings import Finding, Findings
+from derivekit.checking.steps import StepLine, step_lines
+from derivekit.checking.targets import Target, find_targets
+from derivekit.errors import InputError, Source
+from derivekit.loading import load
+from derivekit.parallel import ordered_map
+from derivekit_verify.proofs import discharge
+from derivekit_verify.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from derivekit.authoring.derivation import Derivation
+
+Job = Target | StepLine
+
+
+def check_targets(targets: Iterable[str | Path], strict: bool, jobs: int | None) -> Findings:
+    findings = Findings(strict=strict)
+    work = list(_jobs(find_targets(targets, findings.errors), findings.errors))
+    unit = "step" if all(isinstance(job, StepLine) for job in work) else "file"
+    # A lemma, or a chapter that two documents input, is counted once.
+    seen: set[object] = set()
+    for found in ordered_map(_Checker(), work, unit=unit, jobs=jobs, if_killed=_killed):
+        findings.steps += [step for step in found.steps if step not in seen]
+        findings.skipped += [source for source in found.skipped if source not in seen]
+        findings.errors += found.errors
+        seen.update(found.steps, found.skipped)
+    findings.errors = list({str(error): error for error in findings.errors}.values())
+    return findings
+
+
+def _jobs(targets: Iterable[Target], errors: list[InputError]) -> Iterable[Job]:
+    for target in targets:
+        try:
+            yield from step_lines(target.path) if target.kind == "steps" else [target]
+        except InputError as error:
+            errors.append(error)
+
+
+class _Checker:
+    """Checks one job after another, and remembers the verdicts on lemmas between them."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Verdict] = {}
+
+    def __call__(self, job: Job) -> Findings:
+        try:
+            return self._check(job)
+        except InputError as error:
+            return Findings(errors=[error])
+        except Exception as error:  # One step's trouble must not cost the others their verdicts.
+            return _failed(job, f"this is a bug in derivekit, please report it: {error!r}")
+
+    def _check(self, job: Job) -> Findings:
+        if isinstance(job, StepLine):
+            return job.check()
+        if job.kind == "notes":
+            from derivekit.checking.notes import check_note
+
+            return check_note(job.path, job.settings)
+        return check_derivations(load(job.path).everything(), self._known)
+
+
+def check_derivations(derivations: Iterable["Derivation"], known: dict[str, Verdict]) -> Findings:
+    steps = (step for each in derivations for step in each.steps)
+    return Findings([Finding.of_step(step, discharge(step.obligation, known)) for step in steps])
+
+
+def _killed(job: Job) -> Findings:
+    return _failed(job, "the process that checked this was killed, perhaps for lack of memory")
+
+
+def _failed(job: Job, reason: str) -> Findings:
+    if isinstance(job, StepLine):
+        return job.undecided(reason)
+    return Findings(errors=[InputError(reason, Source(str(job.path)))])
