@@ -1,0 +1,1 @@
+"""Mathematics only: terms, claims, and the verdicts of an exact and a numeric route."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from derivekit_verify.terms import (
     At,
@@ -16,6 +16,8 @@ from derivekit_verify.terms import (
     Term,
     Vector,
 )
+
+AnyBinder = TypeVar("AnyBinder", bound=Binder)
 
 
 class SubstitutionError(ValueError):
@@ -164,7 +166,7 @@ def element(vectors: Term, index: Term) -> Term:
     return vectors.map(lambda child: element(child, index))
 
 
-def rebind(binder: Binder, variable: Symbol) -> Binder:
+def rebind(binder: AnyBinder, variable: Symbol) -> AnyBinder:
     """The same binder with another name for its variable."""
     if variable != binder.variable and depends_on(binder.body, variable):
         raise SubstitutionError(f"{variable} already has a meaning inside {binder}")

@@ -1,13 +1,45 @@
 """The one place where the answers of the two routes become a verdict."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from derivekit_verify import exact, numeric
 from derivekit_verify.binding import SubstitutionError
+from derivekit_verify.latex import read_assumptions, read_step
+from derivekit_verify.latex.assumptions import close
 from derivekit_verify.problem import Problem, pose
 from derivekit_verify.repair import suggest_repair
-from derivekit_verify.terms import Term
+from derivekit_verify.terms import Condition, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
+
+
+def check(step: Any, assume: Any = ()) -> Verdict:
+    """Check one step. It and each assumption may be LaTeX, a SymPy relation or a term.
+
+    What its symbols were declared to be, such as positive, is assumed too.
+    """
+    given = list(assume) if isinstance(assume, list | tuple | set) else [assume]
+    texts = [each for each in given if isinstance(each, str)]
+    claim, read = (
+        read_step(step, texts)
+        if isinstance(step, str)
+        else (as_term(step), read_assumptions(texts))
+    )
+    others = [as_term(each) for each in given if not isinstance(each, str)]
+    for term in (claim, *others):
+        if not isinstance(term, Condition):
+            raise TypeError(f"expected an equation or inequality, but got {term}")
+    declared = (fact for term in (claim, *others) for fact in _declarations(term))
+    verdict = decide(claim, (*read, *close(others), *dict.fromkeys(declared)))
+    return replace(verdict, latex=str(claim))
+
+
+def _declarations(term: Term) -> Iterator[Term]:
+    for part in term.walk():
+        for fact in part.facts if isinstance(part, Symbol | Indexed | Vector) else ():
+            yield fact
+            yield from _declarations(fact)
 
 
 def decide(claim: Term, assumptions: Iterable[Term] = (), without: Collection[str] = ()) -> Verdict:

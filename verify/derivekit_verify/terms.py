@@ -20,7 +20,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, TypeVar, dataclass_transform
 
-Operand: TypeAlias = "Term | int | float | Fraction | str"
 Node = TypeVar("Node", bound="Term")
 
 
@@ -142,6 +141,9 @@ class Term:
         from derivekit_verify.sympy_bridge import to_sympy
 
         return to_sympy(self)
+
+
+Operand: TypeAlias = Term | int | float | Fraction | str
 
 
 @node

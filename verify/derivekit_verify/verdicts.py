@@ -48,11 +48,14 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Verdict:
+    """`hint` suggests a repair. `latex` is the step as it was read, when it was checked alone."""
+
     status: Status
     reason: str
     facts: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     hint: str = ""
+    latex: str = ""
 
     @property
     def holds(self) -> bool:
@@ -64,3 +67,11 @@ class Verdict:
 
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" + (f" ({self.hint})" if self.hint else "")
+
+    def _repr_markdown_(self) -> str:
+        why = self.reason
+        if found := self.counterexample:
+            point = "".join(f"${name} = {value}$, " for name, value in found.values)
+            why = f"{'at ' * bool(point)}{point}the sides are {found.left} and {found.right}"
+        claim = f"$${self.latex}$$\n\n" if self.latex else ""
+        return f"{claim}**{self.status}**: {why}" + (f" ({self.hint})" if self.hint else "")

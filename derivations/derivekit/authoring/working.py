@@ -29,8 +29,8 @@ class Line:
     """A printed row, in LaTeX. An empty `left` continues the row above.
 
     `qualifier` is a formula such as `k = 1, \\dots, K`. `reason` is prose with `$…$` formulas, and
-    does not name the `lemmas`: the page adds a link to each. A row that states a definition or a
-    premise claims nothing, so it has no step.
+    names neither the `lemmas` nor the rows that it `cites` by their `label`: the page adds a link
+    to each. A row that states a definition or a premise claims nothing, so it has no step.
     """
 
     left: str
@@ -39,6 +39,8 @@ class Line:
     qualifier: str = ""
     reason: str = ""
     lemmas: tuple[Derivation, ...] = ()
+    cites: tuple[str, ...] = ()
+    label: str = ""
     step: Step | None = None
     is_result: bool = False
     is_gap: bool = False
@@ -50,12 +52,28 @@ class Display:
 
     lines: tuple[Line, ...]
 
+    def _repr_markdown_(self) -> str:
+        rows = (
+            rf"{row.left} &{row.relation} {row.right} \quad {row.qualifier} && {_as_text(row)}"
+            for row in self.lines
+        )
+        return "$$\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}$$"
+
+
+def _as_text(row: Line) -> str:
+    """The reason, with its prose in `\\text` and its formulas between."""
+    pieces = "; ".join(filter(None, (row.reason, *(each.title for each in row.lemmas)))).split("$")
+    return "".join(piece if i % 2 else rf"\text{{{piece}}}" for i, piece in enumerate(pieces))
+
 
 @dataclass(frozen=True)
 class Remark:
     """Prose between displays, with `$…$` formulas. It is printed and not checked."""
 
     text: str
+
+    def _repr_markdown_(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -80,8 +98,4 @@ class Report:
         return "\n".join(f"{s.source}: {s.latex}\n    {verdict}" for s, verdict in self.verdicts)
 
     def _repr_markdown_(self) -> str:
-        return "\n".join(f"- ${s.latex}$ **{v.status}**" + _why(v) for s, v in self.verdicts)
-
-
-def _why(verdict: Verdict) -> str:
-    return "" if verdict.holds else f": `{verdict.reason}` {verdict.hint}"
+        return "\n".join(f"- ${s.latex}$ {v._repr_markdown_()}" for s, v in self.verdicts)

@@ -1,0 +1,184 @@
+"""The two shapes of working: an expression rewritten line by line, and a chain of equations."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from derivekit.authoring.known import Known
+from derivekit.authoring.notation import Limits, for_each
+from derivekit.authoring.page import Page, line_for, unique
+from derivekit.authoring.variables import Sequence as Family
+from derivekit.errors import InputError
+from derivekit.rules.lemmas import Citation, cite
+from derivekit.rules.rule import Outcome, Rule, apply_in_turn
+from derivekit_verify.binding import depends_on
+from derivekit_verify.claims import Proportional
+from derivekit_verify.proofs import compose
+from derivekit_verify.terms import Condition, ForAll, Operand, Relation, Term
+
+
+def support(page: Page, using: Any, line: Term) -> Outcome:
+    """The moves by which lemmas and earlier lines back up a step that the author states."""
+    given = using if isinstance(using, list | tuple) else [using]
+    citations = [each if isinstance(each, Citation) else cite(each) for each in given]
+    outcomes = [each.in_support_of(line, page.context) for each in citations]
+    moves = tuple(move for each in outcomes for move in each.moves)
+    return Outcome(line, "", moves, tuple(known for each in outcomes for known in each.using))
+
+
+@dataclass(eq=False)
+class Calculation:
+    """`a = b = c ≤ d`. Each method adds a line, and returns what is known from start to there."""
+
+    _page: Page
+    line: Term
+    _case: Known | None = None
+    _ignoring: Term | None = None
+    _known: Known | None = None
+
+    @property
+    def known(self) -> Known:
+        if self._known is None:
+            raise InputError("this calculation has no step yet")
+        return self._known
+
+    def by(
+        self, *rules: Rule, on: Operand | None = None, because: str = "", gap: bool = False
+    ) -> Known:
+        """Let rules compute the next line, from the whole line or only from its part `on`."""
+        outcome = apply_in_turn(rules, self.line, self._page.context, on)
+        link = Relation("=", self.line, outcome.term)
+        return self._add(link, because or outcome.reason, outcome, gap)
+
+    def equals(self, line: Operand, because: str = "", using: Any = (), gap: bool = False) -> Known:
+        return self._state("=", line, because, using, gap)
+
+    def at_most(
+        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
+    ) -> Known:
+        return self._state("<=", line, because, using, gap)
+
+    def at_least(
+        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
+    ) -> Known:
+        return self._state(">=", line, because, using, gap)
+
+    def less_than(
+        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
+    ) -> Known:
+        return self._state("<", line, because, using, gap)
+
+    def more_than(
+        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
+    ) -> Known:
+        return self._state(">", line, because, using, gap)
+
+    def approximately(self, decimal: Operand, because: str = "", gap: bool = False) -> Known:
+        """Agreement to the places shown. Pass a string to keep trailing zeros."""
+        return self._state("~=", decimal, because, (), gap)
+
+    def proportional_to(
+        self,
+        line: Operand,
+        in_variables: Any,
+        because: str = "",
+        using: Any = (),
+        gap: bool = False,
+    ) -> Known:
+        """The lines differ by a factor that is free of the variable, or of each in a list."""
+        several = in_variables if isinstance(in_variables, list | tuple) else [in_variables]
+        variables = (each.vector if isinstance(each, Family) else each for each in several)
+        link = Proportional(
+            self.line, self._expression(line), tuple(map(self._page.context.adopt, variables))
+        )
+        return self._add(link, because, support(self._page, using, self.line), gap)
+
+    def _state(self, op: Any, line: Operand, because: str, using: Any, gap: bool) -> Known:
+        link = Relation(op, self.line, self._expression(line))
+        return self._add(link, because, support(self._page, using, self.line), gap)
+
+    def _expression(self, line: Operand) -> Term:
+        if isinstance(found := self._page.context.adopt(line), Condition):
+            raise InputError(f"give only the next right-hand side, not the whole of {found}")
+        return found
+
+    def _add(
+        self, link: Relation | Proportional, reason: str, backing: Outcome, gap: bool
+    ) -> Known:
+        whole = compose(self._known.statement, link) if self._known else link
+        row = line_for(link, reason, gap=gap)
+        if self._page.is_showing(self):
+            row = replace(row, left="")
+        elif self._known and isinstance(whole, Relation) and whole.op == link.parts[0] == "=":
+            row = replace(row, left=str(whole.left))
+        step = self._page.claim(
+            self,
+            link,
+            row,
+            using=backing.using,
+            after=self._case,
+            moves=backing.moves,
+            ignoring=self._ignoring,
+        )
+        before = self._known or step
+        self._page.latest = self._known = replace(
+            step,
+            statement=whole,
+            hypotheses=unique((*before.hypotheses, *step.hypotheses)),
+            steps=(*before.steps, *step.steps) if self._known else step.steps,
+        )
+        self.line = link.right
+        return self._known
+
+
+@dataclass(eq=False)
+class Equations:
+    """Equations or inequalities, each of which follows from the one above."""
+
+    _page: Page
+    known: Known
+
+    @property
+    def line(self) -> Term:
+        return self.known.statement
+
+    def by(
+        self, *rules: Rule, on: Operand | None = None, because: str = "", gap: bool = False
+    ) -> Known:
+        """Let rules compute the next equation."""
+        outcome = apply_in_turn(rules, self.line, self._page.context, on)
+        return self._add(outcome.term, because or outcome.reason, outcome, gap)
+
+    def gives(
+        self,
+        equation: Operand,
+        *for_all: Limits,
+        because: str = "",
+        using: Any = (),
+        gap: bool = False,
+    ) -> Known:
+        """State the next equation. Unless given limits, its indices range as in the line above."""
+        statement = self._page.context.adopt(for_each(equation, for_all))
+        for outer in reversed(list(_quantifiers(self.line))):
+            if depends_on(statement, outer.variable):
+                statement = replace(outer, body=statement)
+        return self._add(statement, because, support(self._page, using, self.line), gap)
+
+    def _add(self, statement: Term, reason: str, backing: Outcome, gap: bool) -> Known:
+        row = line_for(statement, reason, gap=gap)
+        self.known = self._page.claim(
+            self,
+            statement,
+            row,
+            using=backing.using,
+            after=self.known,
+            moves=backing.moves,
+            is_premise=True,
+        )
+        return self.known
+
+
+def _quantifiers(statement: Term) -> Iterable[ForAll]:
+    while isinstance(statement, ForAll):
+        yield statement
+        statement = statement.body

@@ -1,0 +1,166 @@
+"""The standing assumptions of one derivation, and which of them bear on a step."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from derivekit.authoring.variables import NamedFunction, Sequence, as_read
+from derivekit.errors import InputError
+from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import match
+from derivekit_verify.latex import read, read_assumptions
+from derivekit_verify.terms import ZERO, Apply, Indexed, Pow, Symbol, Term, Vector, as_term
+
+
+class Context:
+    def __init__(self, in_sight: Iterable[object] = ()) -> None:
+        """`in_sight` are the author's Python values. LaTeX may name the variables among them."""
+        self._in_sight = [v for v in in_sight if isinstance(v, Symbol | Sequence | NamedFunction)]
+        self.definitions: list[Definition] = []
+        self._conditions: list[Term] = []
+        self._declared: dict[Name, tuple[Term, ...]] = {}
+        self._spellings: dict[Term, Symbol] = {}
+        self._claimed: set[Term] = set()
+
+    def adopt(self, value: Any, *, written_by_author: bool = True) -> Term:
+        """The value as a term of this derivation, with its variables' declarations noted."""
+        term = self._read(value) if isinstance(value, str) else as_term(value)
+        for part in term.walk():
+            if isinstance(part, Symbol | Indexed | Vector):
+                self._declare(part, written_by_author)
+        return self._respell(term) if self._spellings else term
+
+    def read_assumptions(self, text: str) -> tuple[Term, ...]:
+        found = read_assumptions([text], letters=self._letters(), functions=self._functions())
+        return tuple(self.adopt(self._as_declared(each)) for each in found)
+
+    def _read(self, text: str) -> Term:
+        return self._as_declared(read(text, letters=self._letters(), functions=self._functions()))
+
+    def _letters(self) -> set[str]:
+        symbols = {each.name for each in self._in_sight if isinstance(each, Symbol)}
+        return (
+            symbols | {name.text for name in self._declared if not name.arity}
+        ) - self._functions()
+
+    def _functions(self) -> set[str]:
+        defined = {each.head.name for each in self.definitions if isinstance(each.head, Apply)}
+        return defined | {each.name for each in self._in_sight if isinstance(each, NamedFunction)}
+
+    def _as_declared(self, term: Term) -> Term:
+        """Note the declarations of the Python variables that a term read from LaTeX names."""
+        for part in _leaves(term):
+            for each in self._in_sight:
+                if isinstance(each, Symbol) and part in (each, as_read(each.name)):
+                    self.adopt(each)
+                elif (
+                    isinstance(each, Sequence)
+                    and isinstance(part, Indexed | Vector)
+                    and part.name == each.name
+                ):
+                    self.adopt(each[part.children] if part.children else each.vector)
+        return term
+
+    def _declare(self, variable: Symbol | Indexed | Vector, written_by_author: bool) -> None:
+        name = name_of(variable)
+        earlier = self._declared.get(name)
+        if earlier is None and isinstance(variable, Symbol) and set("_^") & set(variable.name):
+            self._spellings[as_read(variable.name)] = variable
+        if earlier is None or (written_by_author and variable.facts and not earlier):
+            self._declared[name] = variable.facts
+            self._conditions += [self.adopt(f, written_by_author=False) for f in variable.facts]
+        elif written_by_author and variable.facts and variable.facts != earlier:
+            raise InputError(f"two differently declared variables would both print as {variable}")
+
+    def _respell(self, term: Term) -> Term:
+        """A LaTeX `N_1` is the variable that was declared by that name."""
+        return self._spellings.get(term) or term.map(self._respell)
+
+    def assume(self, assumption: Term) -> None:
+        if not isinstance(assumption, Definition):
+            self._conditions.append(assumption)
+        elif assumption not in self.definitions:
+            if self.definition_of(assumption.head) is not None:
+                raise InputError(f"{assumption.head} is already defined")
+            if self._is_in_use(assumption):
+                raise InputError(f"define {assumption.head} before the first step that uses it")
+            self.definitions.append(assumption)
+
+    def can_define(self, definition: Definition) -> bool:
+        return self.definition_of(definition.head) is None and not self._is_in_use(definition)
+
+    def _is_in_use(self, definition: Definition) -> bool:
+        """Whether an earlier step took the name for a free variable."""
+        if isinstance(definition.head, Indexed) and Vector(definition.head.name) in self._claimed:
+            return True
+        return any(_is_head(definition, part) for part in self._claimed)
+
+    def definition_of(self, term: Term) -> Definition | None:
+        return next((each for each in self.definitions if _is_head(each, term)), None)
+
+    def bearing_on(self, *terms: Term, ignoring: Term | None = None) -> tuple[Term, ...]:
+        """The assumptions that a claim about these terms may use, and the definitions they need.
+
+        A condition counts if a chain of shared variables links it to the terms, unless it
+        mentions the variable `ignoring`.
+        """
+        chosen = self._definitions_in(terms)
+        names = _names((*terms, *chosen))
+        pending = {c: self._definitions_in([c]) for c in self._conditions}
+        if ignoring is not None:
+            pending = {c: d for c, d in pending.items() if name_of(ignoring) not in _names((c, *d))}
+        while linked := [c for c, needs in pending.items() if names & _names((c, *needs))]:
+            for condition in linked:
+                chosen += [condition, *pending.pop(condition)]
+            names |= _names(chosen)
+        self._refuse_lookalikes(names)
+        self._claimed.update(part for term in (*terms, *chosen) for part in _leaves(term))
+        return tuple(dict.fromkeys(chosen))
+
+    def _definitions_in(self, terms: Iterable[Term]) -> list[Term]:
+        found: list[Term] = []
+        pending = [part for term in terms for part in _leaves(term)]
+        while pending:
+            part = pending.pop()
+            for each in self.definitions:
+                is_whole = isinstance(part, Vector) and _is_head(each, Indexed(part.name, (ZERO,)))
+                if each not in found and (is_whole or _is_head(each, part)):
+                    found.append(each)
+                    pending += _leaves(each.body)
+        return found
+
+    def _refuse_lookalikes(self, names: frozenset[Name]) -> None:
+        """A variable called `θ_1` is not the first element of `θ_k`, though it prints as that."""
+        for spelt, symbol in self._spellings.items():
+            other = spelt.base if isinstance(spelt, Pow) else spelt
+            is_variable = isinstance(other, Symbol | Indexed) and other.children != (ZERO,)
+            if is_variable and other != symbol and {name_of(symbol), name_of(other)} <= names:
+                raise InputError(
+                    f"{symbol} is declared as a variable of its own, but {name_of(other).text} "
+                    "is used too, and a reader would connect them: rename one"
+                )
+
+
+def _is_head(definition: Definition, term: Term) -> bool:
+    head = definition.head
+    return type(head) is type(term) and match(head, term, definition.variables) is not None
+
+
+@lru_cache(maxsize=4096)
+def _leaves(term: Term) -> tuple[Term, ...]:
+    named = (p for p in term.walk() if isinstance(p, Symbol | Indexed | Vector | Apply))
+    return tuple(dict.fromkeys(named))
+
+
+def _names(terms: Iterable[Term]) -> frozenset[Name]:
+    return frozenset().union(*map(_own_names, terms))
+
+
+@lru_cache(maxsize=4096)
+def _own_names(term: Term) -> frozenset[Name]:
+    functions = {Name(part.name, -1) for part in _leaves(term) if isinstance(part, Apply)}
+    placeholders = term.variables if isinstance(term, Definition) else ()
+    return (
+        free_names(term) - {name_of(v) for v in placeholders if isinstance(v, Symbol)} | functions
+    )

@@ -1,0 +1,264 @@
+"""Numbers for a result's variables, held to the assumptions that it was derived under."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+from typing import Any
+
+from derivekit.authoring.known import Known
+from derivekit.authoring.naming import variable_named
+from derivekit.errors import InputError
+from derivekit_verify import numeric
+from derivekit_verify.binding import Name, free_names, name_of, substitute
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import unfold_once
+from derivekit_verify.terms import (
+    MINUS_OO,
+    ONE,
+    Apply,
+    Binder,
+    Cases,
+    Derivative,
+    Extreme,
+    ForAll,
+    Function,
+    Indexed,
+    Indicator,
+    IntegerIn,
+    Number,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    Vector,
+    as_term,
+    for_every,
+    times,
+    total,
+)
+
+Table = dict[tuple[int, ...], Term]
+LARGEST_TABLE = 2000
+
+
+class Data:
+    def __init__(self, result: Known, given: Mapping[Any, Any]) -> None:
+        self._about = (result.statement, *result.hypotheses)
+        self._scalars: dict[Term, Term] = {}
+        self._tables: dict[Name, Table] = {}
+        self._lookups: dict[Term, Term] = {}
+        for key, value in given.items():
+            self._take(key, value)
+        definitions = [each for each in result.hypotheses if isinstance(each, Definition)]
+        self._definitions = [each for each in definitions if not self._is_given(each.head)]
+        self._infer_sizes()
+        overridden = (Relation("=", *d.parts[:2]) for d in definitions if self._is_given(d.head))
+        conditions = [each for each in result.hypotheses if not isinstance(each, Definition)]
+        for condition in (*conditions, *overridden):
+            self._require(condition)
+        values = (*self._scalars.values(), *(v for t in self._tables.values() for v in t.values()))
+        self.has_decimals = any(
+            isinstance(p, Number) and p.places for v in values for p in v.walk()
+        )
+        self.open_conditions = tuple(self.put_into(c) for c in conditions if not self.fixes(c))
+
+    def _take(self, key: Any, value: Any) -> None:
+        is_table = hasattr(value, "__len__") and not isinstance(value, str)
+        quantified = [p.variable for p in self._about[0].walk() if isinstance(p, ForAll)]
+        variable = variable_named(key, (*self._about, *quantified), is_table)
+        if not is_table:
+            self._scalars[variable] = as_term(value)
+            return
+        table = dict(_cells(value))
+        if not 0 < len(table) <= LARGEST_TABLE:
+            raise InputError(f"{key} needs 1 to {LARGEST_TABLE} values, but has {len(table)}")
+        shape = [range(1, size + 1) for size in max(table)]
+        if set(table) != set(product(*shape)):
+            raise InputError(f"the rows of {key} must all be equally long")
+        name = Name(name_of(variable).text, len(shape))
+        if not any(name in free_names(each) for each in self._about):
+            raise InputError(
+                f"{variable} has {len(variable.children)} subscripts, but {key} does not"
+            )
+        self._tables[name] = table
+        indices = tuple(Symbol(f"#{place}") for place in range(name.arity))
+        self._lookups[Indexed(name.text, indices)] = _lookup(value, indices)
+
+    def _is_given(self, head: Term) -> bool:
+        return head in self._scalars or (
+            isinstance(head, Indexed) and name_of(head) in self._tables
+        )
+
+    def _infer_sizes(self) -> None:
+        """A sum from 1 to K over a sequence that was given makes K its length."""
+        for part in (part for term in self._about for part in term.walk()):
+            if isinstance(part, Sum | Product | Extreme | ForAll) and part.lower == ONE:
+                size = self._extent(part.variable, part.body, unfolding=False)
+                if (
+                    size
+                    and isinstance(part.upper, Symbol)
+                    and self.meaning(part.upper) == part.upper
+                ):
+                    stated = self._scalars.setdefault(part.upper, as_term(size))
+                    if stated != as_term(size):
+                        raise InputError(f"{part.upper} cannot be both {stated} and {size}")
+
+    def _extent(self, index: Term, term: Term, *, unfolding: bool = True) -> int | None:
+        """How many values were given for a sequence that this index is a subscript of."""
+        for part in (self._unfolded(term) if unfolding else term).walk():
+            if (
+                isinstance(part, Indexed)
+                and name_of(part) in self._tables
+                and index in part.indices
+            ):
+                return max(self._tables[name_of(part)])[part.indices.index(index)]
+        return None
+
+    def _require(self, condition: Term) -> None:
+        if not self.fixes(condition):
+            return
+        if isinstance(condition, ForAll):
+            for value in self._range(condition) or ():
+                self._require(substitute(condition.body, {condition.variable: as_term(value)}))
+        elif not self.number(Indicator(self.spelt_out(self._unfolded(condition)))):
+            shown = self.spelt_out(self._unfolded(condition))
+            raise InputError(f"the result assumes {condition}, but these values make that {shown}")
+
+    def _range(self, binder: Sum | Product | Extreme | ForAll) -> range | None:
+        if binder.lower == MINUS_OO:
+            size = self._extent(binder.variable, binder.body)
+            return range(1, size + 1) if size else None
+        ends = [self.put_into(end) for end in (binder.lower, binder.upper)]
+        if any(map(free_names, ends)) or any(p.parts == ("oo",) for e in ends for p in e.walk()):
+            return None
+        return range(int(self.number(ends[0])), int(self.number(ends[1])) + 1)
+
+    def length(self, binder: Sum | Product) -> int:
+        return len(self._range(binder) or ())
+
+    def meaning(self, term: Term) -> Term:
+        """What a defined name stands for. Any other term stands for itself."""
+        body = (
+            unfold_once(term, self._definitions)
+            if isinstance(term, Symbol | Indexed | Apply)
+            else None
+        )
+        return term if body is None else body
+
+    def _unfolded(self, term: Term) -> Term:
+        meaning = self.meaning(term)
+        return term.map(self._unfolded) if meaning == term else self._unfolded(meaning)
+
+    def fixes(self, term: Term) -> bool:
+        """Whether the data leave no variable of the term open."""
+        return free_names(self._unfolded(term)) <= {*self._tables, *map(name_of, self._scalars)}
+
+    def put_into(self, term: Term) -> Term:
+        """The general term, with each sequence replaced by a choice among its values."""
+        return substitute(self._unfolded(term), {**self._lookups, **self._scalars})
+
+    def spelt_out(self, term: Term, quantity: Callable[[Term], Term | None] | None = None) -> Term:
+        """The term as one would fill it in on paper. `quantity` may supply a part's value."""
+
+        def spell(part: Term) -> Term:
+            if quantity and (value := quantity(part)) is not None:
+                return value
+            if self.meaning(part) != part:
+                return spell(self.meaning(part))
+            match part:
+                case Indexed(name, indices):
+                    element = Indexed(name, tuple(self._index(spell(each)) for each in indices))
+                    return self._cell(element)
+                case Sum() | Product() | Extreme() if (values := self._range(part)) is not None:
+                    if len(values) <= LARGEST_TABLE:
+                        bodies = (
+                            substitute(part.body, {part.variable: as_term(v)}) for v in values
+                        )
+                        return _joined(part, tuple(map(spell, bodies)))
+                case Indicator() if self.fixes(part):
+                    return as_term(self.number(part.map(spell)))
+            if isinstance(part, Binder | Derivative):
+                return self.put_into(part)
+            return self._scalars.get(part) or part.map(spell)
+
+        return spell(term)
+
+    def _index(self, term: Term) -> Term:
+        return term if isinstance(term, Number) or free_names(term) else as_term(self.number(term))
+
+    def _cell(self, element: Indexed) -> Term:
+        table = self._tables.get(name_of(element))
+        if table is None:
+            return element
+        place = tuple(int(i.value) if isinstance(i, Number) else 0 for i in element.indices)
+        if place not in table:
+            raise InputError(f"the result needs {element}, which is not among the values given")
+        return table[place]
+
+    def label(self, term: Term) -> Term:
+        """The left side, with the single numbers put in and its names kept."""
+        if isinstance(term, Binder | Derivative | Vector):
+            return term
+        return self._scalars.get(term) or term.map(self.label)
+
+    def free_indices(self, equation: Term) -> dict[Term, range]:
+        """The subscripts that were not given, each with the values that it can take."""
+        ranges: dict[Term, range] = {}
+        limits = [each for each in self._about if isinstance(each, IntegerIn)]
+        while isinstance(equation, ForAll):
+            limits.append(IntegerIn(*equation.parts[1:]))
+            equation = equation.body
+        subscripts = (i for p in equation.walk() if isinstance(p, Indexed) for i in p.indices)
+        for index in dict.fromkeys(subscripts):
+            if isinstance(index, Symbol) and name_of(index) in free_names(equation):
+                stated = (
+                    ForAll(equation, index, *each.parts[1:])
+                    for each in limits
+                    if each.term == index
+                )
+                values = self._range(next(stated, None) or for_every(index, equation))
+                if values and index not in self._scalars:
+                    ranges[index] = values
+        return ranges
+
+    def instances(self, equation: Term) -> Iterator[Relation]:
+        """The equation at each value of its free subscripts."""
+        ranges = self.free_indices(equation)
+        while isinstance(equation, ForAll):
+            if equation.variable in self._scalars:
+                self._require(IntegerIn(*equation.parts[1:]))
+            equation = equation.body
+        for values in product(*ranges.values()):
+            chosen = dict(zip(ranges, map(as_term, values), strict=True))
+            instance = substitute(equation, chosen)
+            assert isinstance(instance, Relation)
+            yield instance
+
+    @staticmethod
+    def number(term: Term) -> Any:
+        try:
+            return numeric.evaluate(term)
+        except (ArithmeticError, ValueError) as error:
+            raise InputError(f"{term} has no value: {error}") from error
+
+
+def _cells(values: Any) -> Iterator[tuple[tuple[int, ...], Term]]:
+    for place, value in enumerate(values, 1):
+        if hasattr(value, "__len__") and not isinstance(value, str):
+            yield from (((place, *rest), cell) for rest, cell in _cells(value))
+        else:
+            yield (place,), as_term(value)
+
+
+def _lookup(values: Any, indices: tuple[Symbol, ...]) -> Term:
+    if not indices:
+        return as_term(values)
+    choices = tuple(_lookup(each, indices[1:]) for each in values)
+    tests = tuple(Relation("=", indices[0], as_term(place)) for place in range(1, len(choices)))
+    return Cases(choices, tests) if tests else choices[0]
+
+
+def _joined(binder: Term, parts: tuple[Term, ...]) -> Term:
+    if isinstance(binder, Extreme):
+        return Function(binder.kind, parts) if len(parts) > 1 else parts[0]
+    return total(*parts) if isinstance(binder, Sum) else times(*parts)

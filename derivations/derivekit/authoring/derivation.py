@@ -1,0 +1,146 @@
+"""A derivation: written once as a function, then checked, cited, printed and put to numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from derivekit.authoring.context import Context
+from derivekit.authoring.known import Known
+from derivekit.authoring.page import Page, unique
+from derivekit.authoring.working import Display, Line, Remark, Report, Step
+from derivekit.authoring.writer import Writer
+from derivekit.errors import InputError, Source, blaming_the_author, caller
+from derivekit.rules.lemmas import known_from
+from derivekit_verify.binding import canonical
+from derivekit_verify.proofs import discharge
+from derivekit_verify.terms import And, Relation, Term
+from derivekit_verify.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from derivekit.authoring.evaluation import Evaluation
+
+Body = Callable[[Writer], Any]
+
+
+class Derivation:
+    """Its function runs when the working is first needed. Checks run when they are asked for."""
+
+    def __init__(self, title: str, body: Body, name: str, source: Source) -> None:
+        self.title = title
+        self.name = name
+        self.source = source
+        self._body = body
+        self._is_running = False
+
+    @cached_property
+    def _written(self) -> tuple[tuple[Display | Remark, ...], Known | None]:
+        if self._is_running:
+            raise InputError(f'circular: "{self.title}" is cited in its own derivation', caller())
+        page = Page(self.name, self.source, Context(self._body.__globals__.values()))
+        self._is_running = True
+        try:
+            with blaming_the_author(self.source):
+                returned = self._write(page)
+                several = (
+                    returned if isinstance(returned, list | tuple) else [returned or page.latest]
+                )
+                results = [known_from(each) for each in several if each is not None]
+                goal = _together(results) if results else None
+        finally:
+            self._is_running = False
+        return page.finish((each for each in results if each.page is page), goal), goal
+
+    def _write(self, page: Page) -> Any:
+        return self._body(Writer(page))
+
+    @property
+    def working(self) -> tuple[Display | Remark, ...]:
+        return self._written[0]
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(
+            row for item in self.working if isinstance(item, Display) for row in item.lines
+        )
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(line.step for line in self.lines if line.step)
+
+    @cached_property
+    def lemmas(self) -> tuple[Derivation, ...]:
+        """Every derivation that this one rests on, each after those that it rests on itself."""
+        cited = unique(lemma for line in self.lines for lemma in line.lemmas)
+        return unique(each for lemma in cited for each in (*lemma.lemmas, lemma))
+
+    @cached_property
+    def known(self) -> Known:
+        if (result := self._written[1]) is None:
+            raise InputError(f'"{self.title}" has no step, so it has no result', self.source)
+        goal = (result.statement, result.hypotheses)
+        steps = tuple(replace(step, goal=goal) for step in result.steps)
+        return Known(result.statement, result.hypotheses, steps, lemma=self)
+
+    @property
+    def statement(self) -> Term:
+        """The result: what the function returned, or else its last step."""
+        return self.known.statement
+
+    def check(self, known: MutableMapping[str, Verdict] | None = None) -> Report:
+        """Check the lemmas' steps and then its own. `known` keeps verdicts between calls."""
+        known = {} if known is None else known
+        steps = (step for each in (*self.lemmas, self) for step in each.steps)
+        return Report(tuple((step, discharge(step.obligation, known)) for step in steps))
+
+    def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Evaluation:
+        """The result with numbers put in, such as `mle.at(n=(3, 1, 6))`."""
+        from derivekit.authoring.evaluation import Evaluation
+
+        return Evaluation(self, {**(values or {}), **named}, caller() or self.source)
+
+    def _repr_markdown_(self) -> str:
+        """Jupyter shows the working, and then the verdicts."""
+        report = self.check()
+        faults = Report(tuple(pair for pair in report.verdicts if not pair[1]))
+        counts = ", ".join(f"{count} {status}" for status, count in report.counts.items())
+        parts = (item._repr_markdown_() for item in self.working)
+        return "\n\n".join(
+            (f"**{self.title}**", *parts, f"*Steps: {counts}.*", faults._repr_markdown_())
+        )
+
+    def __repr__(self) -> str:
+        return f"<derivation {self.name}: {self.title}>"
+
+
+def derivation(title: str) -> Callable[[Body], Derivation]:
+    """Decorate a function of one argument, `d`, that writes the working."""
+    if not isinstance(title, str):
+        raise InputError('give the derivation a title: @derivation("The title")', caller())
+
+    def decorate(body: Body) -> Derivation:
+        source = Source(body.__code__.co_filename, body.__code__.co_firstlineno)
+        return Derivation(title, body, body.__name__, source)
+
+    return decorate
+
+
+def _together(results: list[Known]) -> Known:
+    for each in results:
+        if _spellings(each.statement) & {canonical(h) for h in each.hypotheses}:
+            raise InputError(f"circular: the result {each.statement} is among its own assumptions")
+    if len(results) == 1:
+        return results[0]
+    return Known(
+        And(tuple(each.statement for each in results)),
+        unique(hypothesis for each in results for hypothesis in each.hypotheses),
+        unique(step for each in results for step in each.steps),
+    )
+
+
+def _spellings(statement: Term) -> set[Term]:
+    if isinstance(statement, Relation) and statement.op == "=":
+        return {canonical(statement), canonical(Relation("=", statement.right, statement.left))}
+    return {canonical(statement)}

@@ -1,0 +1,43 @@
+"""What has been established so far, in the form that a later step can rely on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from derivekit_verify.proofs import Obligation, Theorem
+from derivekit_verify.terms import Term
+
+if TYPE_CHECKING:
+    from derivekit.authoring.derivation import Derivation
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A statement, with every hypothesis and step that it rests on.
+
+    It comes from a `row` of the derivation whose `page` it names, or from a `lemma`. A line in a
+    chain of equations `is_premise`: both its sides are known to have a value, so later steps may
+    simply assume it.
+    """
+
+    statement: Term
+    hypotheses: tuple[Term, ...]
+    steps: tuple[Obligation, ...] = ()
+    is_premise: bool = False
+    page: object = None
+    row: int | None = None
+    lemma: Derivation | None = None
+
+    @property
+    def known(self) -> Known:
+        return self
+
+    @cached_property
+    def theorem(self) -> Theorem:
+        title = self.lemma.title if self.lemma else ""
+        return Theorem(self.statement, self.hypotheses, self.steps, title)
+
+    def _repr_latex_(self) -> str:
+        return self.statement._repr_latex_()

@@ -1,0 +1,45 @@
+"""Finding the variable that an author means by a keyword such as `theta=` or `N_1=`."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from derivekit.authoring.variables import Sequence, spelling
+from derivekit.errors import InputError
+from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.terms import Indexed, Symbol, Term
+
+_PLACES = "klmn"
+
+
+def variable_named(key: Any, terms: Iterable[Term], is_sequence: bool | None) -> Term:
+    """The free variable of the terms that the key names: a `Symbol`, or an `Indexed` such as `θ_k`.
+
+    `is_sequence` settles whether `N` means `N` or `N_k`. If it is None, the scalar is preferred.
+    """
+    names = sorted(frozenset().union(*map(free_names, terms)))
+    if isinstance(key, Symbol | Indexed):
+        if name_of(key) in names:
+            return key
+        found = []
+    else:
+        is_sequence = True if isinstance(key, Sequence) else is_sequence
+        text = _letters(key.name if isinstance(key, Sequence) else spelling(str(key).rstrip("_")))
+        found = [name for name in names if _letters(name.text) == text]
+        found = [name for name in found if is_sequence in (None, name.arity > 0)]
+    if not found:
+        known = ", ".join(str(_variable(name)) for name in names) or "none"
+        kind = {True: "sequence", False: "single variable", None: "variable"}[is_sequence]
+        raise InputError(
+            f"there is no {kind} called {getattr(key, 'name', key)}: there are {known}"
+        )
+    return _variable(found[0])
+
+
+def _variable(name: Name) -> Term:
+    indices = tuple(map(Symbol, _PLACES[: name.arity]))
+    return Indexed(name.text, indices) if indices else Symbol(name.text)
+
+
+def _letters(latex: str) -> str:
+    return re.sub(r"\\mathrm|[\\{} ]", "", latex)

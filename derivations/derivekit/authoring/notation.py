@@ -1,0 +1,150 @@
+"""Building terms, under SymPy's names. Nothing is evaluated or rearranged."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from derivekit.authoring.variables import Sequence
+from derivekit.errors import InputError
+from derivekit.rules.tidy import tidy
+from derivekit_verify import definitions
+from derivekit_verify import terms as t
+from derivekit_verify.claims import Definition
+from derivekit_verify.terms import Operand, Term, as_term
+
+Limits = tuple[Operand, Operand, Operand]
+
+E, pi, oo = t.E, t.PI, t.OO
+
+
+@dataclass(frozen=True)
+class KnownFunction:
+    name: str
+    arities: range = range(1, 2)
+
+    def __call__(self, *args: Operand) -> Term:
+        if len(args) not in self.arities:
+            raise InputError(f"{self.name} takes {self.arities[0]} argument(s), not {len(args)}")
+        return t.Function(self.name, tuple(map(as_term, args)))
+
+
+exp, sqrt, Abs, floor, ceiling = map(KnownFunction, ("exp", "sqrt", "abs", "floor", "ceiling"))
+gamma, digamma, factorial, erf = map(KnownFunction, ("gamma", "digamma", "factorial", "erf"))
+sin, cos, tan, atan, tanh = map(KnownFunction, ("sin", "cos", "tan", "atan", "tanh"))
+log = KnownFunction("log", range(1, 3))
+beta, binomial, polygamma = (
+    KnownFunction(name, range(2, 3)) for name in ("beta", "binomial", "polygamma")
+)
+Min, Max = (KnownFunction(name, range(2, 1000)) for name in ("min", "max"))
+
+
+def term(value: Any) -> Term:
+    """The term for a number, a LaTeX string or a SymPy expression."""
+    return as_term(value)
+
+
+def Rational(numerator: Operand, denominator: Operand) -> Term:
+    """A fraction as written. Python would turn `1 / 3` into a rounded decimal."""
+    return as_term(numerator) / denominator
+
+
+def variable(value: Operand) -> t.Symbol:
+    found = as_term(value)
+    if not isinstance(found, t.Symbol):
+        raise InputError(f"expected a single variable, but got {found}")
+    return found
+
+
+def _nested(kind: type[t.Ranged], body: Operand, limits: tuple[Limits, ...], *more: str) -> Term:
+    result = as_term(body)
+    if not limits or not all(isinstance(each, tuple) and len(each) == 3 for each in limits):
+        raise InputError(f"{kind.__name__} needs its limits as (variable, lower, upper)")
+    for index, lower, upper in limits:
+        result = kind(result, variable(index), tidy(as_term(lower)), tidy(as_term(upper)), *more)
+    return result
+
+
+def Sum(body: Operand, *limits: Limits) -> Term:
+    """As in SymPy, the first limits are the innermost."""
+    return _nested(t.Sum, body, limits)
+
+
+def Product(body: Operand, *limits: Limits) -> Term:
+    return _nested(t.Product, body, limits)
+
+
+def Integral(body: Operand, *limits: Limits) -> Term:
+    return _nested(t.Integral, body, limits)
+
+
+def Boundary(body: Operand, limits: Limits) -> Term:
+    """`[F]_a^b`, with a limit taken at each end."""
+    return _nested(t.Boundary, body, (limits,))
+
+
+def Largest(body: Operand, *limits: Limits) -> Term:
+    return _nested(t.Extreme, body, limits, "max")
+
+
+def Smallest(body: Operand, *limits: Limits) -> Term:
+    return _nested(t.Extreme, body, limits, "min")
+
+
+def ForAll(condition: Operand, *limits: Limits) -> Term:
+    return _nested(t.ForAll, condition, limits)
+
+
+def for_each(statement: Operand, limits: tuple[Limits, ...]) -> Term:
+    """The statement for all values of any number of indices, the first of them outermost."""
+    return ForAll(statement, *limits[::-1]) if limits else as_term(statement)
+
+
+def SimplexIntegral(body: Operand, over: Sequence, size: Operand) -> Term:
+    """The integral over all positive `over[1], …, over[size]` that add up to one."""
+    return t.SimplexIntegral(as_term(body), over.name, as_term(size))
+
+
+def Limit(body: Operand, of: Operand, point: Operand, side: Literal["", "+", "-"] = "") -> Term:
+    return t.Limit(as_term(body), variable(of), as_term(point), side)
+
+
+def Derivative(body: Operand, of: Operand, order: int = 1, *, partial: bool = True) -> Term:
+    """Printed with `∂`, or with `d` when `partial` is false."""
+    by = as_term(of)
+    if not isinstance(order, int) or order < 1:
+        raise InputError(f"the order of a derivative is a positive whole number, not {order}")
+    return t.Derivative(
+        as_term(body), by if isinstance(by, t.Indexed) else variable(by), order, partial
+    )
+
+
+def Subs(body: Operand, of: Operand, value: Operand) -> Term:
+    """The body evaluated at a point, shown with a vertical bar."""
+    return t.At(as_term(body), variable(of), as_term(value))
+
+
+def Piecewise(*branches: tuple[Operand, Operand | bool]) -> Term:
+    """Pairs of a value and its condition. The last condition may be `True`."""
+    conditions = [test for _, test in branches]
+    tests = conditions[:-1] if conditions[-1] is True else conditions
+    return t.Cases(tuple(as_term(value) for value, _ in branches), tuple(map(as_term, tests)))
+
+
+def Eq(left: Operand, right: Operand) -> t.Relation:
+    return t.Relation("=", as_term(left), as_term(right))
+
+
+def Ne(left: Operand, right: Operand) -> t.Relation:
+    return t.Relation("!=", as_term(left), as_term(right))
+
+
+def indicator(condition: Operand) -> Term:
+    """1 where the condition holds and 0 elsewhere, printed `[x_n = k]`."""
+    test = as_term(condition)
+    if not isinstance(test, t.Condition):
+        raise InputError(f"an indicator needs a condition such as Eq(x, k), but got {test}")
+    return t.Indicator(test)
+
+
+def definition(name: Operand, meaning: Operand) -> Definition:
+    """An abbreviation that several derivations can share, through `d.define` or `d.assume`."""
+    return definitions.define(as_term(name), as_term(meaning))

@@ -1,0 +1,199 @@
+"""Declaring variables. What a variable is declared to be is assumed wherever it is used."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from derivekit.errors import InputError
+from derivekit_verify.latex import read
+from derivekit_verify.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    Indexed,
+    IntegerIn,
+    Operand,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    Vector,
+    as_term,
+    for_every,
+)
+
+_GREEK = re.compile(
+    "alpha|beta|[Gg]amma|[Dd]elta|(var)?epsilon|zeta|eta|(var)?theta|Theta|iota|kappa|[Ll]ambda"
+    "|mu|nu|[Xx]i|[Pp]i|rho|[Ss]igma|tau|upsilon|(var)?phi|Phi|chi|[Pp]si|[Oo]mega|ell"
+)
+
+
+def spelling(name: str) -> str:
+    """The LaTeX for `theta`, `theta_hat`, `x_bar`, `mu_0` or `sigma^2`. LaTeX stays as it is."""
+    if "\\" in name:
+        return name
+
+    def word(found: re.Match[str]) -> str:
+        return f"{{\\{found[0]}}}" if _GREEK.fullmatch(found[0]) else f"{{\\mathrm{{{found[0]}}}}}"
+
+    letter, accent, rest = name, "", ""
+    if parts := re.fullmatch(r"([^\W\d_]+)(?:_(hat|bar|tilde))?(.*)", name):
+        letter, accent, rest = parts.groups("")
+    letter = re.sub(r"^\{(.*)\}$", r"\1", re.sub("[A-Za-z]{2,}", word, letter))
+    rest = re.sub(r"_(\d+)", r"_{\1}", re.sub("[A-Za-z]{2,}", word, rest))
+    return (f"\\{accent}{{{letter}}}" if accent else letter) + rest
+
+
+@cache
+def as_read(name: str) -> Term:
+    """What the LaTeX reader makes of a variable's name, with no letter taken for a constant."""
+    return Symbol(name) if name in ("e", "\\pi") else read(name)
+
+
+def _printed_name(name: str) -> str:
+    try:
+        return str(as_read(spelling(name)))
+    except ValueError as error:
+        raise InputError(f"{name!r} cannot name a variable: {error}") from error
+
+
+@dataclass(frozen=True)
+class _Bounds:
+    integer: bool = False
+    above: Operand | None = None
+    at_least: Operand | None = None
+    below: Operand | None = None
+    at_most: Operand | None = None
+    between: tuple[Operand, Operand] | None = None
+
+    def facts(self, variable: Term) -> tuple[Term, ...]:
+        lower, upper = self.between or (None, None)
+        limits: dict[Any, Operand | None] = {
+            ">": self.above,
+            ">=": self.at_least,
+            "<": self.below,
+            "<=": self.at_most,
+        }
+        for op, end in zip((">=", "<=") if self.integer else "><", (lower, upper), strict=True):
+            if end is not None and limits[op] is not None:
+                raise InputError("give either `between` or separate bounds, not both")
+            limits[op] = limits[op] if end is None else end
+        given = {op: as_term(end) for op, end in limits.items() if end is not None}
+        whole: tuple[Term, ...] = ()
+        if self.integer:
+            whole = (IntegerIn(variable, given.pop(">=", MINUS_OO), given.pop("<=", OO)),)
+        bounds = (Relation(op, variable, end) for op, end in given.items())
+        return (*whole, *(bound for bound in bounds if bound.right not in (OO, MINUS_OO)))
+
+
+def _each(names: str, make: Callable[[str], Any]) -> Any:
+    made = tuple(make(_printed_name(name)) for name in re.split(r"(?<![\\])[\s,]+", names.strip()))
+    return made[0] if len(made) == 1 else made
+
+
+def real(names: str, **bounds: Any) -> Any:
+    """One real variable, or a tuple of them for several names.
+
+    Bounds are `above`, `at_least`, `below`, `at_most`, and `between=(a, b)`, an open interval.
+    """
+    limits = _Bounds(**bounds)
+    return _each(names, lambda name: Symbol(name, limits.facts(Symbol(name))))
+
+
+def positive(names: str) -> Any:
+    return real(names, above=ZERO)
+
+
+def nonnegative(names: str) -> Any:
+    return real(names, at_least=ZERO)
+
+
+def integer(names: str, **bounds: Any) -> Any:
+    """Like `real`, but `between=(1, K)` includes both ends."""
+    return real(names, integer=True, **bounds)
+
+
+def indices(names: str) -> Any:
+    """Variables for sums and products to run over."""
+    return real(names)
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """A family of variables: `theta[k]`, `x[i, j]`. As an argument, it is the whole vector."""
+
+    name: str
+    bounds: _Bounds
+    adds_to_one_over: Term | None = None
+
+    # Without this, Python would iterate for ever through `__getitem__`.
+    __iter__ = None
+
+    def __getitem__(self, subscript: Operand | tuple[Operand, ...]) -> Indexed:
+        places = subscript if isinstance(subscript, tuple) else (subscript,)
+        return Indexed(self.name, tuple(map(as_term, places)), self._facts(len(places)))
+
+    @property
+    def vector(self) -> Vector:
+        return Vector(self.name, self._facts(1))
+
+    def _facts(self, arity: int) -> tuple[Term, ...]:
+        every = tuple(Symbol("k" + "'" * place) for place in range(arity))
+        element = Indexed(self.name, every)
+        facts = [(fact, every) for fact in self.bounds.facts(element)]
+        if self.adds_to_one_over is not None:
+            whole = Sum(element, every[-1], ONE, self.adds_to_one_over)
+            facts.append((Relation("=", whole, ONE), every[:-1]))
+        return tuple(_for_each(*fact) for fact in facts)
+
+
+def _for_each(fact: Term, variables: tuple[Symbol, ...]) -> Term:
+    return for_every(variables[0], _for_each(fact, variables[1:])) if variables else fact
+
+
+def sequence(names: str, **bounds: Any) -> Any:
+    """Indexed variables. Every element has the bounds of `real`, and `integer=True` is allowed."""
+    limits = _Bounds(**bounds)
+    return _each(names, lambda name: Sequence(name, limits))
+
+
+def simplex(names: str, size: Operand) -> Any:
+    """Positive sequences that add up to one as their last index runs from 1 to `size`."""
+    return _each(names, lambda name: Sequence(name, _Bounds(above=ZERO), as_term(size)))
+
+
+@dataclass(frozen=True)
+class NamedFunction:
+    """`f(x)`, `p(x, given=theta)` or `f[k](x)`. It means what a definition says."""
+
+    name: str
+    brackets: Literal["()", "[]"]
+    separator: Literal["|", ";", "||"]
+    subscripts: tuple[Term, ...] = ()
+
+    __iter__ = None
+
+    def __getitem__(self, subscript: Operand | tuple[Operand, ...]) -> "NamedFunction":
+        return NamedFunction(self.name, self.brackets, self.separator, _arguments(subscript))
+
+    def __call__(self, *args: Any, given: Any = ()) -> Apply:
+        after = _arguments(given)
+        separator = self.separator if after else "|"
+        return Apply(self.name, _arguments(args), after, self.subscripts, separator, self.brackets)
+
+
+def _arguments(values: Any) -> tuple[Term, ...]:
+    several = values if isinstance(values, tuple | list) else (values,)
+    return tuple(each.vector if isinstance(each, Sequence) else as_term(each) for each in several)
+
+
+def function(
+    names: str, *, brackets: Literal["()", "[]"] = "()", separator: Literal["|", ";", "||"] = "|"
+) -> Any:
+    """Functions and probabilities that a derivation will define. `separator` precedes `given`."""
+    made = tuple(NamedFunction(spelling(name), brackets, separator) for name in names.split())
+    return made[0] if len(made) == 1 else made

@@ -1,0 +1,133 @@
+"""The `d` that a derivation's function is given."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from derivekit.authoring import notation
+from derivekit.authoring.chains import Calculation, Equations, support
+from derivekit.authoring.induction import InductionProof
+from derivekit.authoring.known import Known
+from derivekit.authoring.page import Page, line_for
+from derivekit.authoring.working import Line
+from derivekit.errors import InputError
+from derivekit.rules.equations import solve_for
+from derivekit.rules.lemmas import known_from
+from derivekit.rules.rule import apply_in_turn
+from derivekit_verify.claims import Definition, Maximum
+from derivekit_verify.definitions import define
+from derivekit_verify.proofs import Cite, Lemma
+from derivekit_verify.terms import Condition, Indexed, Operand, Relation, Symbol, Term
+
+
+class Writer:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._adopt = page.context.adopt
+
+    def say(self, text: str) -> None:
+        """Print a sentence, with `$…$` for formulas. It is not checked."""
+        if not isinstance(text, str):
+            raise InputError(f"say() takes prose as a string, but got {text}")
+        self._page.remark(text)
+
+    def assume(self, *assumptions: Any) -> None:
+        """Assume conditions or definitions from here on, without printing them."""
+        for given in assumptions:
+            for each in (
+                self._page.context.read_assumptions(given) if isinstance(given, str) else [given]
+            ):
+                if not isinstance(found := self._adopt(each), Condition):
+                    raise InputError(f"an assumption must be true or false, but got {found}")
+                self._page.context.assume(found)
+
+    def define(self, name: Any, meaning: Operand | None = None, because: str = "") -> Term:
+        """Print and adopt an abbreviation, or a `definition`. Returns the name."""
+        made = self._adopt(name)
+        if meaning is not None:
+            made = define(made, self._adopt(meaning))
+        elif isinstance(made, Relation) and made.op == "=":
+            made = define(made.left, made.right)
+        if not isinstance(made, Definition):
+            raise InputError(f"say what {made} stands for: d.define(name, meaning)")
+        self._page.context.assume(made)
+        self._page.show(self, line_for(made, because))
+        return made.head
+
+    def calc(self, start: Operand) -> Calculation:
+        """Begin a calculation from an expression."""
+        if isinstance(line := self._adopt(start), Condition):
+            raise InputError(
+                "calc() starts from an expression: for an equation use suppose or show"
+            )
+        return Calculation(self._page, line)
+
+    def suppose(self, equation: Operand, *for_all: notation.Limits, because: str = "") -> Equations:
+        """Begin a chain of equations from a premise, which all that follows from it depends on."""
+        statement = self._adopt(notation.for_each(equation, for_all))
+        hypotheses = (*self._page.context.bearing_on(statement), statement)
+        chain = Equations(self._page, Known(statement, hypotheses, (), True, self._page))
+        chain.known = replace(chain.known, row=self._page.show(chain, line_for(statement, because)))
+        return chain
+
+    def show(
+        self,
+        equation: Operand,
+        *for_all: notation.Limits,
+        because: str = "",
+        using: Any = (),
+        gap: bool = False,
+    ) -> Equations:
+        """State and check an equation or inequality. Further equations may follow from it."""
+        statement = self._adopt(notation.for_each(equation, for_all))
+        backing = support(self._page, using, statement)
+        chain = Equations(self._page, Known(statement, ()))
+        row = line_for(statement, because, gap=gap)
+        chain.known = self._page.claim(
+            chain, statement, row, using=backing.using, moves=backing.moves, is_premise=True
+        )
+        return chain
+
+    def solve(self, source: Any, unknown: Operand, because: str = "", gap: bool = False) -> Known:
+        """Solve what a calculation or an equation has established for the unknown."""
+        known = known_from(source)
+        outcome = apply_in_turn([solve_for(unknown)], known.statement, self._page.context, None)
+        row = line_for(outcome.term, because or outcome.reason, gap=gap)
+        moves = [] if known.is_premise else [Cite(Lemma(known.theorem))]
+        follows_on = known is self._page.latest
+        return self._page.claim(
+            object(),
+            outcome.term,
+            row,
+            using=[] if follows_on else [known],
+            after=known,
+            moves=moves,
+            is_premise=known.is_premise,
+        )
+
+    def maximum(
+        self, objective: Operand, at: Mapping[Any, Operand], because: str = "", using: Any = ()
+    ) -> Known:
+        """Check that no allowed values of the variables give a larger objective than these."""
+        variables, values = (tuple(map(self._adopt, side)) for side in (at, at.values()))
+        if not at or not all(isinstance(each, Symbol | Indexed) for each in variables):
+            raise InputError(
+                "`at` maps each variable to its best value, as in {theta[k]: n[k] / N}"
+            )
+        claim = Maximum(self._adopt(objective), variables, values)
+        left, right = (_listed(side) for side in (variables, values))
+        row = Line(left, "=", right, rf"\text{{maximises }} {claim.objective}", because)
+        backing = support(self._page, using, claim)
+        return self._page.claim(object(), claim, row, using=backing.using, moves=backing.moves)
+
+    def induct(self, statement: Operand, on: Operand, start: Operand = 0) -> InductionProof:
+        """Begin a proof of an equation or inequality by induction on an integer variable."""
+        if not isinstance(found := self._adopt(statement), Relation):
+            raise InputError(f"induction needs an equation or inequality, but got {found}")
+        variable = notation.variable(self._adopt(on))
+        return InductionProof(self._page, found, variable, self._adopt(start))
+
+
+def _listed(terms: tuple[Term, ...]) -> str:
+    joined = ", ".join(map(str, terms))
+    return rf"\left({joined}\right)" if len(terms) > 1 else joined

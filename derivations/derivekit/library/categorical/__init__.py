@@ -1,0 +1,1 @@
+"""Independent draws from a categorical distribution: likelihood, estimates and posterior."""

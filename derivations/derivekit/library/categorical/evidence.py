@@ -1,0 +1,21 @@
+"""The probability of the sequence with θ integrated out: B(α + N) / B(α)."""
+
+from derivekit import Product, SimplexIntegral, Writer, cite, definition, derivation, unfold
+from derivekit.library.categorical.joint import categorical_joint
+from derivekit.library.categorical.model import DATA, PRIOR, B, D, K, alpha, counts, k, p, theta
+
+marginal = definition(p(D), SimplexIntegral(p(D, given=theta) * p(theta), theta, K))
+
+
+@derivation("The Dirichlet–categorical evidence")
+def categorical_evidence(d: Writer) -> None:
+    d.assume(*DATA, *PRIOR, marginal)
+    d.say(
+        r"Integrate $\boldsymbol{\theta}$ out over the simplex. We take as known the Dirichlet "
+        r"integral: $\prod_k \theta_k^{a_k - 1}$ integrates to $B(\mathbf{a})$ when all $a_k > 0$."
+    )
+    kernel = Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K))
+    c = d.calc(p(D))
+    c.by(unfold(), because="the sum and product rules")
+    c.equals(1 / B(alpha) * SimplexIntegral(kernel, theta, K), using=cite(categorical_joint))
+    c.equals(B(alpha.vector + counts.vector) / B(alpha), because="the Dirichlet integral", gap=True)

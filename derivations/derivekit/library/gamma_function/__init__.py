@@ -1,0 +1,1 @@
+"""The Gamma and Beta functions, from their integrals."""

@@ -1,0 +1,27 @@
+"""Γ(a + n) / Γ(a) = a (a + 1) … (a + n − 1), by induction from the recurrence."""
+
+from derivekit import Eq, Product, Writer, cite, derivation, gamma, indices, integer, positive
+from derivekit.library.gamma_function.recurrence import gamma_recurrence
+
+a = positive("a")
+n = integer("n", at_least=0)
+i = indices("i")
+
+
+@derivation("A ratio of Gamma functions is a product")
+def rising_product(d: Writer) -> None:
+    proof = d.induct(Eq(gamma(a + n) / gamma(a), Product(a + i, (i, 0, n - 1))), on=n)
+
+    d.say("Let $a > 0$. We use induction on $n$, starting from $n = 0$.")
+    proof.base().equals(Product(a + i, (i, 0, -1)), because="an empty product is $1$")
+
+    d.say("Suppose that the formula holds for $n$. For $n + 1$,")
+    c = proof.step()
+    c.by(cite(gamma_recurrence, x=a + n))
+    c.equals(
+        (a + n) * Product(a + i, (i, 0, n - 1)),
+        because="the induction hypothesis",
+        using=cite(proof.hypothesis),
+    )
+    c.equals(Product(a + i, (i, 0, n)), because="take the factor into the product", gap=True)
+    proof.conclude()

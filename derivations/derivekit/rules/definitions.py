@@ -1,0 +1,162 @@
+"""Unfolding a name into what it stands for, and folding that back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from derivekit.authoring import notation, variables
+from derivekit.authoring.context import Context
+from derivekit.errors import InputError
+from derivekit.rules.algebra import base_and_exponent
+from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
+from derivekit.rules.tidy import sign_and_factors, tidy
+from derivekit_verify.binding import canonical, depends_on, fresh_symbol
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import instantiate, match, unfold_once
+from derivekit_verify.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    E,
+    Function,
+    Indexed,
+    Integral,
+    Operand,
+    Symbol,
+    Term,
+    total,
+)
+
+_TITLES = {
+    "gamma": r"$\Gamma$",
+    "beta": "the Beta function",
+    "factorial": "the factorial",
+    "binomial": "the binomial coefficient",
+}
+
+
+def unfold(*names: Any, variables: Sequence[Operand] = ()) -> Rule:
+    """Write out defined names, or `gamma`, `beta`, `factorial` or `binomial`.
+
+    With no names, every defined name in the line is written out once. `variables` are the
+    variables of integration, in order.
+    """
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        special, definitions = _look_up(names, context)
+        spare = [notation.variable(context.adopt(each)) for each in variables]
+        used: list[str] = []
+
+        def change(part: Term) -> Term | None:
+            if isinstance(part, Function) and part.name in special:
+                default = Symbol("t" if part.name == "beta" else "u")
+                used.append(_TITLES[part.name])
+                return _written_out(part, spare.pop(0) if spare else fresh_symbol(default, term))
+            for each in definitions:
+                if (body := unfold_once(part, [each])) is not None:
+                    used.append(f"${each.head}$")
+                    return body
+            return None
+
+        return outcome(term, everywhere(term, change), _reason(used))
+
+    return Rule("unfold", "a name that has been defined", apply)
+
+
+def fold(*names: Any) -> Rule:
+    """Recognise the meaning of a defined name, or the integral of `gamma` or `beta`."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        special, definitions = _look_up(names, context)
+        used: list[str] = []
+
+        def change(part: Term) -> Term | None:
+            found = _recognised(part) if isinstance(part, Integral) else None
+            if found is not None and found.name in special:
+                used.append(_TITLES[found.name])
+                return found
+            return None
+
+        new = everywhere(term, change)
+        for each in definitions:
+            if (shorter := folded(new, [each])) != new:
+                new = shorter
+                used.append(f"${each.head}$")
+        return outcome(term, new, _reason(used))
+
+    return Rule("fold", "the right side of a definition, written the same way", apply)
+
+
+def folded(term: Term, definitions: Sequence[Definition]) -> Term:
+    def change(part: Term) -> Term | None:
+        for each in definitions:
+            scalars = [v for v in each.variables if isinstance(v, Symbol)]
+            if type(part) is type(each.body):
+                values = match(canonical(each.body), canonical(part), scalars)
+                if values is not None and not any("#" in repr(v) for v in values.values()):
+                    return instantiate(each.head, values)
+        return None
+
+    return everywhere(term, change)
+
+
+def _reason(used: Sequence[str]) -> str:
+    titles = list(dict.fromkeys(used))
+    listed = " and ".join(filter(None, (", ".join(titles[:-1]), *titles[-1:])))
+    return f"definition{'s' * (len(titles) > 1)} of {listed}"
+
+
+def _look_up(names: Sequence[Any], context: Context) -> tuple[set[str], list[Definition]]:
+    special: set[str] = set()
+    found = [] if names else list(context.definitions)
+    for name in names:
+        if isinstance(name, notation.KnownFunction) and name.name in _TITLES:
+            special.add(name.name)
+            continue
+        if isinstance(name, variables.Sequence | variables.NamedFunction | notation.KnownFunction):
+            kind = Indexed if isinstance(name, variables.Sequence) else Apply
+            label = name.name
+            matches = [
+                each
+                for each in context.definitions
+                if isinstance(each.head, kind) and each.head.parts[0] == name.name
+            ]
+        else:
+            head = name.head if isinstance(name, Definition) else context.adopt(name)
+            label = str(head)
+            matches = [] if (each := context.definition_of(head)) is None else [each]
+        if not matches:
+            raise InputError(f"{label} has no definition here: give it one with d.define")
+        found += matches
+    return special, found
+
+
+def _written_out(function: Function, u: Symbol) -> Term:
+    match function:
+        case Function("gamma", (x,)):
+            return Integral(notation.exp(-u) * u ** (x - 1), u, ZERO, OO)
+        case Function("beta", (x, y)):
+            return Integral(u ** (x - 1) * (1 - u) ** (y - 1), u, ZERO, ONE)
+        case Function("factorial", (n,)):
+            return notation.gamma(n + 1)
+    n, k = function.args
+    return notation.factorial(n) / (notation.factorial(k) * notation.factorial(n - k))
+
+
+def _recognised(integral: Integral) -> Function | None:
+    u = integral.variable
+    negative, factors = sign_and_factors(integral.body)
+    exponents: dict[Term, list[Term]] = {}
+    for factor in factors:
+        is_decay = factor in (notation.exp(-u), E**-u)
+        base, exponent = (E, ONE) if is_decay else base_and_exponent(factor)
+        if negative or depends_on(exponent, u):
+            return None
+        exponents.setdefault(base, []).append(exponent)
+    x, y = (tidy(total(*exponents.get(base, ()), ONE)) for base in (u, 1 - u))
+    ends = (integral.lower, integral.upper)
+    if ends == (ZERO, OO) and exponents.keys() <= {u, E} and exponents.get(E) == [ONE]:
+        return Function("gamma", (x,))
+    if ends == (ZERO, ONE) and exponents.keys() <= {u, 1 - u}:
+        return Function("beta", (x, y))
+    return None

@@ -1,0 +1,118 @@
+"""Differentiating, through sums and products of any length."""
+
+from dataclasses import replace
+
+from derivekit.authoring.context import Context
+from derivekit.errors import InputError
+from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
+from derivekit.rules.sums import constant_and_rest, constants_out
+from derivekit.rules.tidy import tidy
+from derivekit_verify.binding import depends_on, fresh_symbol, name_of, rebind, substitute
+from derivekit_verify.definitions import unfold_once
+from derivekit_verify.terms import (
+    ONE,
+    ZERO,
+    Add,
+    At,
+    Derivative,
+    Indexed,
+    Indicator,
+    Integral,
+    Neg,
+    Product,
+    Relation,
+    Sum,
+    Term,
+    times,
+)
+
+
+def differentiate() -> Rule:
+    """Work out every derivative in the line. In `θ_j`, only the j-th term of a sum remains."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        def change(part: Term) -> Term | None:
+            if isinstance(part, At) and (body := everywhere(part.body, change)) != part.body:
+                return substitute(body, {part.variable: part.value})
+            if not isinstance(part, Derivative):
+                return None
+            body = _exposed(everywhere(part.body, change), part.variable, context)
+            for _ in range(part.order):
+                body = derivative(body, part.variable)
+            return body
+
+        return outcome(term, everywhere(term, change), "differentiate")
+
+    return Rule("differentiate", "a derivative", apply)
+
+
+def _exposed(term: Term, x: Term, context: Context) -> Term:
+    """The term with every name that depends on x written out."""
+
+    def change(part: Term) -> Term | None:
+        if part == x or (body := unfold_once(part, context.definitions)) is None:
+            return None
+        return body if depends_on(body := _exposed(body, x, context), x) else None
+
+    return everywhere(term, change)
+
+
+def derivative(term: Term, x: Term) -> Term:
+    if not depends_on(term, x):
+        return ZERO
+    if term == x:
+        return ONE
+    match term:
+        case Add() | Neg():
+            return tidy(term.map(lambda child: derivative(child, x)))
+        case Indexed(_, indices) if name_of(term) == name_of(x):
+            pairs = zip(indices, x.children, strict=True)
+            return times(*(Indicator(Relation("=", i, j)) for i, j in pairs if i != j))
+        case Sum() | Product() | Integral():
+            return _through(term, x)
+    fixed, rest = constant_and_rest(term, x)
+    if isinstance(rest, Sum | Product | Integral):
+        return tidy(fixed * derivative(rest, x))
+    return _by_the_chain_rule(term, x)
+
+
+def _through(term: Sum | Product | Integral, x: Term) -> Term:
+    if depends_on(term.lower, x) or depends_on(term.upper, x):
+        raise InputError(f"the limits of {term} depend on {x}: state the derivative with equals")
+    if depends_on(x, term.variable):
+        term = rebind(term, fresh_symbol(term.variable, term, x))
+    if isinstance(term, Product):
+        logs = Sum(tidy(derivative(term.body, x) / term.body), *term.parts[1:])
+        if (only := _only_term(term, x)) is not None:
+            return tidy(derivative(only, x) / only * term)
+        return logs * term
+    if isinstance(term, Sum) and (only := _only_term(term, x)) is not None:
+        return derivative(only, x)
+    return constants_out(replace(term, body=derivative(term.body, x)))
+
+
+def _only_term(term: Sum | Product, x: Term) -> Term | None:
+    """The one term that mentions `θ_j`, if the others mention only other elements."""
+    uses = [p for p in term.body.walk() if isinstance(p, Indexed) and name_of(p) == name_of(x)]
+    for place, index in enumerate(x.children):
+        if all(use.indices[place] == term.variable for use in uses):
+            return substitute(term.body, {term.variable: index})
+    return None
+
+
+def _by_the_chain_rule(term: Term, x: Term) -> Term:
+    from derivekit.rules.workbench import Workbench
+
+    bench = Workbench(term, x)
+    expression = bench.write(term)
+    if term in bench.sealed.values():
+        raise InputError(f"{term} has no known derivative in {x}: define it first")
+    inner = [(stand_in, derivative(part, x)) for stand_in, part in list(bench.sealed.items())]
+    whole = sum(expression.diff(stand_in) * bench.write(d) for stand_in, d in inner)
+    return bench.read(_neat(whole))
+
+
+def _neat(expression: object) -> object:
+    import sympy
+
+    return sympy.factor_terms(sympy.powsimp(expression, combine="exp"), sign=False)

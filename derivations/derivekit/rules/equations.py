@@ -1,0 +1,120 @@
+"""Doing the same thing to both sides of an equation or inequality."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from derivekit.authoring.context import Context
+from derivekit.errors import InputError
+from derivekit.rules.algebra import cancelled, multiplied_out, rearranged
+from derivekit.rules.rule import Outcome, Rule, everywhere
+from derivekit.rules.sums import split_up
+from derivekit.rules.tidy import addends, tidy
+from derivekit_verify.terms import ForAll, Indexed, Operand, Relation, Sum, Symbol, Term, total
+
+_NEEDS = "an equation: start one with d.suppose or d.show"
+
+
+def _on_relation(name: str, work: Callable[[Relation, Context], Outcome]) -> Rule:
+    def apply(term: Term, context: Context) -> Outcome | None:
+        if isinstance(term, ForAll):
+            inner = apply(term.body, context)
+            return inner and replace(inner, term=replace(term, body=inner.term))
+        return work(term, context) if isinstance(term, Relation) else None
+
+    return Rule(name, _NEEDS, apply)
+
+
+def _arithmetic(name: str, reason: str, amount: Operand, do: Callable[[Term, Term], Term]) -> Rule:
+    def work(relation: Relation, context: Context) -> Outcome:
+        other = context.adopt(amount)
+        new = relation.map(lambda side: cancelled(do(side, other)))
+        return Outcome(new, reason.format(f"${other}$"))
+
+    return _on_relation(name, work)
+
+
+def add(amount: Operand) -> Rule:
+    return _arithmetic("add", "add {} to both sides", amount, lambda side, x: side + x)
+
+
+def subtract(amount: Operand) -> Rule:
+    return _arithmetic("subtract", "subtract {} from both sides", amount, lambda side, x: side - x)
+
+
+def multiply(amount: Operand) -> Rule:
+    def each_term(side: Term, x: Term) -> Term:
+        return total(*(term * x for term in addends(side)))
+
+    return _arithmetic("multiply", "multiply by {}", amount, each_term)
+
+
+def divide(amount: Operand) -> Rule:
+    return _arithmetic("divide", "divide by {}", amount, lambda side, x: side / x)
+
+
+def both_sides(function: Callable[[Term], Any], because: str = "") -> Rule:
+    """Apply a function, such as `log` or `lambda side: side**2`, to both sides."""
+    name = getattr(function, "name", "")
+    reason = because or f"apply {name or 'the same function'} to both sides"
+    return _on_relation(
+        "both_sides",
+        lambda relation, context: Outcome(
+            relation.map(lambda s: context.adopt(function(s))), reason
+        ),
+    )
+
+
+def sum_both_sides() -> Rule:
+    """Add up an equation that holds for every index in a range."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        if not isinstance(term, ForAll):
+            return None
+        if isinstance(term.body, ForAll):
+            inner = apply(term.body, context)
+            return inner and replace(inner, term=replace(term, body=inner.term))
+        added = term.body.map(lambda side: Sum(side, *term.parts[1:]))
+        return Outcome(added, f"sum over ${term.variable}$")
+
+    return Rule("sum_both_sides", "an equation for every index in a range", apply)
+
+
+def solve_for(unknown: Operand) -> Rule:
+    """Rearrange an equation with exactly one solution. The unknown may stand inside sums."""
+
+    def work(relation: Relation, context: Context) -> Outcome:
+        x = context.adopt(unknown)
+        if relation.op != "=":
+            raise InputError(f"solve_for needs an equation, but got {relation}")
+        found = solutions(relation, x)
+        if len(found) != 1:
+            how_many = ", ".join(map(str, found)) or "none"
+            raise InputError(
+                f"solve_for needs one solution for {x} in {relation}, and found {how_many}: "
+                "state the next equation with gives"
+            )
+        return Outcome(Relation("=", x, found[0]), f"solve for ${x}$")
+
+    return _on_relation("solve_for", work)
+
+
+def solutions(equation: Relation, x: Term) -> list[Term]:
+    import sympy
+
+    from derivekit.rules.workbench import Workbench
+
+    def opened(part: Term) -> Term | None:
+        if isinstance(part, Sum) and part != x and x in part.walk():
+            return split_up(rearranged(part, multiplied_out))
+        return None
+
+    difference = tidy(everywhere(equation.left - equation.right, opened))
+    bench = Workbench(equation, x) if isinstance(x, Symbol | Indexed) else Workbench(equation)
+    expression, unknown = bench.write(difference), bench.write(x)
+    if any(part != x and x in part.walk() for part in bench.sealed.values()):
+        return []
+    try:
+        return [bench.read(sympy.together(each)) for each in sympy.solve(expression, unknown)]
+    except (NotImplementedError, ValueError):
+        return []

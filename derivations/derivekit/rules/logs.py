@@ -1,0 +1,55 @@
+"""The laws of logarithms."""
+
+from derivekit.rules.rule import Rule, rewriting
+from derivekit.rules.tidy import addends, negated
+from derivekit_verify.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Div,
+    E,
+    Function,
+    Mul,
+    Operand,
+    Pow,
+    Product,
+    Sum,
+    Term,
+    as_term,
+    total,
+)
+
+
+def expand_log(*, keep: Operand | list[Operand] | None = None) -> Rule:
+    """Turn logs of products into sums, and bring exponents down. Logs of `keep` stay whole."""
+    kept = [
+        as_term(each)
+        for each in (keep if isinstance(keep, list) else [keep] if keep is not None else [])
+    ]
+
+    def log(x: Term) -> Term:
+        match x:
+            case _ if x in kept:
+                pass
+            case _ if x in (ONE, E):
+                return ZERO if x == ONE else ONE
+            case Mul(factors):
+                return total(*map(log, factors))
+            case Div(top, bottom):
+                return total(log(top), *map(negated, addends(log(bottom))))
+            case Pow(base, exponent):
+                return exponent * log(base)
+            case Product(body):
+                return Sum(log(body), *x.parts[1:])
+            case Function("exp", (exponent,)):
+                return exponent
+            case Function("sqrt", (square,)):
+                return Div(ONE, TWO) * Function("log", (square,))
+        return Function("log", (x,))
+
+    def change(term: Term) -> Term | None:
+        is_log = isinstance(term, Function) and term.name == "log" and len(term.args) == 1
+        return log(term.children[0]) if is_log else None
+
+    needs = "the log of a product, quotient or power"
+    return rewriting("expand_log", needs, "laws of logarithms", change)

@@ -1,0 +1,68 @@
+"""Handing a term to SymPy with the parts that it would mangle sealed up as plain symbols."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+from derivekit_verify.binding import canonical, depends_on
+from derivekit_verify.sympy_bridge import Reading, Writing
+from derivekit_verify.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Constant,
+    Div,
+    ForAll,
+    Function,
+    Indexed,
+    IntegerIn,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Relation,
+    Symbol,
+    Term,
+)
+
+
+class Workbench(Writing):
+    """Arithmetic is open to SymPy, and so are functions of the `variables`. The rest is sealed."""
+
+    def __init__(self, like: Term, *variables: Term) -> None:
+        self._like = like
+        self._variables = variables
+        self._stand_ins: dict[Term, Any] = {}
+        self.sealed: dict[Any, Term] = {}
+
+    def write(self, term: Term) -> Any:
+        is_open = isinstance(term, Function) and (
+            term.name in ("exp", "sqrt") or any(depends_on(term, v) for v in self._variables)
+        )
+        if is_open or isinstance(term, Add | Neg | Mul | Div | Pow | Number | Constant):
+            return super().write(term)
+        if (key := canonical(term)) not in self._stand_ins:
+            sign = "positive" if _is_declared_positive(term) else "real"
+            self._stand_ins[key] = sympy.Symbol(f"s{len(self.sealed):04}", **{sign: True})
+            self.sealed[self._stand_ins[key]] = term
+        return self._stand_ins[key]
+
+    def read(self, expression: Any) -> Term:
+        return Reading(self.sealed, self._like).read(expression)
+
+
+def through_sympy(term: Term, work: Callable[[Any], Any]) -> Term:
+    bench = Workbench(term)
+    return bench.read(work(bench.write(term)))
+
+
+def _is_declared_positive(term: Term) -> bool:
+    for fact in term.facts if isinstance(term, Symbol | Indexed) else ():
+        while isinstance(fact, ForAll):
+            fact = fact.body
+        if isinstance(fact, Relation) and (fact.op, fact.right) == (">", ZERO):
+            return True
+        if isinstance(fact, IntegerIn) and fact.lower == ONE:
+            return True
+    return False

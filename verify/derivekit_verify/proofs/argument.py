@@ -1,0 +1,96 @@
+"""Following a step's moves through the exact route."""
+
+from collections.abc import Sequence
+
+from derivekit_verify import exact
+from derivekit_verify.binding import SubstitutionError, canonical
+from derivekit_verify.problem import Problem
+from derivekit_verify.proofs.moves import Cite, DoesNotApplyError, Induction, Inference, Rewrite
+from derivekit_verify.proofs.scope import Assumptions, inside
+from derivekit_verify.terms import And, Binder, Derivative, Relation, SimplexIntegral, Term
+from derivekit_verify.verdicts import Proof, Unknown
+
+
+class Argument:
+    """One attempt at a proof. It gathers the facts used, and the side conditions left unshown."""
+
+    def __init__(self, without: frozenset[str]) -> None:
+        self.without = without
+        self.facts: set[str] = set()
+        self.unmet: list[Problem] = []
+
+    def prove(self, problem: Problem, moves: Sequence[Term]) -> Proof | Unknown:
+        try:
+            shown = bool(moves) and self._follows(problem, moves)
+        except (DoesNotApplyError, SubstitutionError):
+            shown = False
+        return Proof(frozenset(self.facts)) if shown else exact.prove(problem, self.without)
+
+    def _follows(self, problem: Problem, moves: Sequence[Term]) -> bool:
+        claim, given = problem.claim, problem.assumptions
+        for move in moves:
+            if isinstance(move, Induction):
+                return self._by_induction(move, Problem(claim, given))
+            if isinstance(move, Cite):
+                premise = self._accept(move.premise(given))
+                given = (*given, *_conjuncts(premise)) if premise is not None else given
+            elif isinstance(move, Rewrite):
+                unmet = len(self.unmet)
+                rewritten, *premises = (self._rewrite(t, move, given) for t in (claim, *given))
+                if (rewritten, *premises) != (claim, *given):
+                    del self.unmet[unmet:]  # It applied somewhere, so the citation is in order.
+                claim, given = rewritten, tuple(dict.fromkeys((*given, *premises)))
+        return self.holds(claim, given)
+
+    def _by_induction(self, move: Induction, problem: Problem) -> bool:
+        self.facts.add("induction")
+        for condition, cite in move.conditions(problem):
+            moves: list[Term] = []
+            if cite is not None:
+                shown = cite.lemma.theorem.problem.claim
+                is_equation = isinstance(shown, Relation) and shown.op == "="
+                moves = [Rewrite(condition.claim.children[0], cite) if is_equation else cite]
+            if not self._follows(condition, moves):
+                return False
+        return True
+
+    def holds(self, claim: Term, given: Assumptions) -> bool:
+        if claim in given or _is_reflexive(claim):
+            return True
+        answer = exact.prove(Problem(claim, given), self.without)
+        if isinstance(answer, Proof):
+            self.facts |= answer.facts
+        return isinstance(answer, Proof)
+
+    def _accept(self, inference: Inference, is_needed: bool = True) -> Term | None:
+        for condition in inference.conditions:
+            if not self.holds(condition.claim, condition.assumptions):
+                self.unmet += [condition] * is_needed
+                return None
+        self.facts |= {inference.fact} - {""}
+        return inference.result
+
+    def _rewrite(self, term: Term, move: Rewrite, given: Assumptions) -> Term:
+        if not any(_is_same(part, move.before) for part in term.walk()):
+            return term
+        if _is_same(term, move.before):
+            # An earlier line may well be used in another way than by replacing one of its sides.
+            is_needed = not isinstance(move.warrant, Cite) or bool(move.warrant.lemma.theorem.title)
+            result = self._accept(move.warrant.replace(move.before, given), is_needed)
+            return term if result is None else result
+        if not isinstance(term, Binder | Derivative | SimplexIntegral):
+            return term.map(lambda child: self._rewrite(child, move, given))
+        body = self._rewrite(term.body, move, inside(term, given, self.holds))
+        return type(term)(body, *term.parts[1:])
+
+
+def _is_same(one: Term, other: Term) -> bool:
+    return type(one) is type(other) and (one == other or canonical(one) == canonical(other))
+
+
+def _is_reflexive(claim: Term) -> bool:
+    return isinstance(claim, Relation) and claim.op == "=" and _is_same(claim.left, claim.right)
+
+
+def _conjuncts(condition: Term) -> tuple[Term, ...]:
+    return condition.conditions if isinstance(condition, And) else (condition,)

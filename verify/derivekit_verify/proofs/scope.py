@@ -1,0 +1,88 @@
+"""What may be assumed at a place inside a term."""
+
+from collections.abc import Callable, Sequence
+
+from derivekit_verify.binding import depends_on, fresh_symbol
+from derivekit_verify.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Binder,
+    Cases,
+    Derivative,
+    Extreme,
+    ForAll,
+    Function,
+    Indexed,
+    Indicator,
+    IntegerIn,
+    Integral,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+    Vector,
+)
+
+Assumptions = tuple[Term, ...]
+_NOT_SMOOTH = {"abs", "sign", "floor", "ceiling", "min", "max"}
+
+
+def is_smooth(term: Term) -> bool:
+    """Whether the term is built only of parts with no jump or kink where they have a value."""
+    return not any(
+        isinstance(part, Indicator | Cases | Extreme)
+        or (isinstance(part, Function) and part.name in _NOT_SMOOTH)
+        for part in term.walk()
+    )
+
+
+def between(variable: Term, lower: Term, upper: Term) -> Assumptions:
+    """`lower < variable < upper`, without the halves that an infinite limit makes idle."""
+    ends = (Relation("<", lower, variable), Relation("<", variable, upper))
+    return tuple(end for end in ends if end.left != MINUS_OO and end.right != OO)
+
+
+def forgetting(assumptions: Assumptions, variables: Sequence[Term]) -> Assumptions:
+    return tuple(a for a in assumptions if not any(depends_on(a, each) for each in variables))
+
+
+def inside(
+    term: Term, assumptions: Assumptions, holds: Callable[[Term, Assumptions], bool]
+) -> Assumptions:
+    """What holds in the body of a binder or derivative, given what holds outside it."""
+    if isinstance(term, Derivative):
+        # A derivative looks at nearby points, where only open conditions still hold.
+        return tuple(a for a in assumptions if _is_open(a) or not depends_on(a, term.variable))
+    if isinstance(term, SimplexIntegral):
+        index = fresh_symbol(Symbol("k"), term)
+        part = Indexed(term.name, (index,))
+        positive = ForAll(Relation(">", part, ZERO), index, ONE, term.size)
+        adds_up = Relation("=", Sum(part, index, ONE, term.size), ONE)
+        return (*forgetting(assumptions, [Vector(term.name)]), positive, adds_up)
+    assert isinstance(term, Binder)
+    kept = forgetting(assumptions, [term.variable])
+    if any(depends_on(limit, term.variable) for limit in term.children[2:]):
+        return kept
+    if isinstance(term, Sum | Product | Extreme | ForAll):
+        return (*kept, IntegerIn(term.variable, term.lower, term.upper))
+    if isinstance(term, Integral) and all(
+        holds(order, assumptions) for order in ordered(term.lower, term.upper)
+    ):
+        return (*kept, *between(term.variable, term.lower, term.upper))
+    return kept
+
+
+def ordered(lower: Term, upper: Term) -> Assumptions:
+    """What has to be shown for the limits to be in increasing order."""
+    return () if lower == MINUS_OO or upper == OO else (Relation("<", lower, upper),)
+
+
+def _is_open(condition: Term) -> bool:
+    if isinstance(condition, ForAll):
+        return _is_open(condition.body)
+    strict = isinstance(condition, Relation) and condition.op in ("<", ">", "!=")
+    return strict and is_smooth(condition)

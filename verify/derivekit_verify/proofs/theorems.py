@@ -1,0 +1,75 @@
+"""What has to be checked, as plain values that can be hashed, cached and sent to a worker."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+from derivekit_verify.claims import Proportional
+from derivekit_verify.problem import Problem, pose
+from derivekit_verify.terms import And, Relation, Term
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """One step. `goal` is the result, with its assumptions, that the step may not lean on."""
+
+    claim: Term
+    assumptions: tuple[Term, ...] = ()
+    moves: tuple[Term, ...] = ()
+    goal: tuple[Term, tuple[Term, ...]] | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything that the verdict depends on, cited lemmas included."""
+        return sha256(repr(self).encode()).hexdigest()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Theorem:
+    """A statement that holds under its assumptions, provided that all its steps do."""
+
+    statement: Term
+    assumptions: tuple[Term, ...]
+    steps: tuple[Obligation, ...]
+    title: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (self.statement, self.assumptions, self.title, [s.digest for s in self.steps])
+        return sha256(repr(parts).encode()).hexdigest()
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The statement with its hypotheses, among them what any of its steps took as read."""
+        whole = pose(And((self.statement, *(step.claim for step in self.steps))), self.assumptions)
+        return Problem(whole.claim.children[0], whole.assumptions)
+
+    def __repr__(self) -> str:
+        return f"Theorem({self.digest})"
+
+
+def compose(first: Term, second: Term) -> Term:
+    """From `a ≤ b` and `b = c`, `a ≤ c`. Raises `ValueError` when nothing follows."""
+    assert isinstance(first, Relation | Proportional)
+    assert isinstance(second, Relation | Proportional)
+    assert first.right == second.left
+    links = [
+        link for link in (first, second) if not (isinstance(link, Relation) and link.op == "=")
+    ]
+    match links:
+        case []:
+            return Relation("=", first.left, second.right)
+        case [Relation(op)]:
+            return Relation(op, first.left, second.right)
+        case [Relation("<" | "<=" as a), Relation("<" | "<=" as b)]:
+            return Relation("<" if "<" in (a, b) else "<=", first.left, second.right)
+        case [Relation(">" | ">=" as c), Relation(">" | ">=" as d)]:
+            return Relation(">" if ">" in (c, d) else ">=", first.left, second.right)
+        case [Proportional(variables=variables), *others] if all(
+            isinstance(other, Proportional) and set(other.variables) == set(variables)
+            for other in others
+        ):
+            return Proportional(first.left, second.right, variables)
+    raise ValueError("nothing follows from these two relations in a row: start a new calculation")
