@@ -57,6 +57,7 @@ from derivekit.authoring.variables import (
 )
 from derivekit.authoring.working import Report
 from derivekit.authoring.writer import Writer
+from derivekit.checking import Finding, Findings, check_files
 from derivekit.errors import InputError
 from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
 from derivekit.rules.definitions import fold, unfold
@@ -107,6 +108,8 @@ __all__ = [
     "E",
     "Eq",
     "Evaluation",
+    "Finding",
+    "Findings",
     "ForAll",
     "Fractions",
     "InputError",
@@ -143,6 +146,7 @@ __all__ = [
     "ceiling",
     "change_variables",
     "check",
+    "check_files",
     "cite",
     "combine_powers",
     "cos",
