@@ -45,9 +45,15 @@ class Derivation:
             with blaming_the_author(self.source):
                 returned = self._write(page)
                 several = (
-                    returned if isinstance(returned, list | tuple) else [returned or page.latest]
+                    returned
+                    if isinstance(returned, list | tuple)
+                    else [page.latest if returned is None else returned]
                 )
-                results = [known_from(each) for each in several if each is not None]
+                results = [
+                    page.by_definition(each) if isinstance(each, Term) else known_from(each)
+                    for each in several
+                    if each is not None
+                ]
                 goal = _together(results) if results else None
         finally:
             self._is_running = False

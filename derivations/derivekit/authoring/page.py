@@ -9,6 +9,7 @@ from derivekit.authoring.known import Known
 from derivekit.authoring.working import Display, Line, Remark, Step
 from derivekit.errors import InputError, Source, caller
 from derivekit_verify.claims import Definition, Proportional
+from derivekit_verify.definitions import unfold_once
 from derivekit_verify.latex import range_latex, sign_latex
 from derivekit_verify.proofs import Obligation
 from derivekit_verify.terms import And, Defined, ForAll, Relation, Term
@@ -25,6 +26,7 @@ class Page:
         self._lines: list[Line] = []
         self._layout: list[Remark | tuple[object, list[int]]] = []
         self._count = 0
+        self._definition_rows: dict[Term, int] = {}
 
     def remark(self, text: str) -> None:
         self._layout.append(Remark(text))
@@ -43,6 +45,18 @@ class Page:
         last[1].append(len(self._lines))
         self._lines.append(line)
         return len(self._lines) - 1
+
+    def define(self, owner: object, definition: Definition, reason: str) -> None:
+        self.context.assume(definition)
+        self._definition_rows[definition.head] = self.show(owner, line_for(definition, reason))
+
+    def by_definition(self, name: Term) -> Known:
+        """The equation between a defined name and its meaning."""
+        if (meaning := unfold_once(name, self.context.definitions)) is None:
+            raise InputError(f"{name} is no result: return a calculation, a line or a defined name")
+        statement = Relation("=", name, meaning)
+        hypotheses = self.context.bearing_on(statement)
+        return Known(statement, hypotheses, page=self, row=self._definition_rows.get(name))
 
     def claim(
         self,

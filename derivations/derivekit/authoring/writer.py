@@ -50,8 +50,7 @@ class Writer:
             made = define(made.left, made.right)
         if not isinstance(made, Definition):
             raise InputError(f"say what {made} stands for: d.define(name, meaning)")
-        self._page.context.assume(made)
-        self._page.show(self, line_for(made, because))
+        self._page.define(self, made, because)
         return made.head
 
     def calc(self, start: Operand) -> Calculation:

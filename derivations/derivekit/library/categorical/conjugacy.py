@@ -1,11 +1,10 @@
 """A Dirichlet prior gives a Dirichlet posterior, with the counts added to its parameters."""
 
-from derivekit import Product, Writer, cite, definition, derivation, unfold
-from derivekit.library.categorical.evidence import categorical_evidence, marginal
+from derivekit import Product, Writer, cite, derivation, unfold
+from derivekit.library.categorical.evidence import categorical_evidence
 from derivekit.library.categorical.joint import categorical_joint
 from derivekit.library.categorical.model import (
-    DATA,
-    PRIOR,
+    BAYES,
     B,
     D,
     Dir,
@@ -17,12 +16,10 @@ from derivekit.library.categorical.model import (
     theta,
 )
 
-bayes_rule = definition(p(theta, given=D), p(D, given=theta) * p(theta) / p(D))
-
 
 @derivation("Dirichlet conjugacy")
 def dirichlet_conjugacy(d: Writer) -> None:
-    d.assume(*DATA, *PRIOR, marginal, bayes_rule)
+    d.assume(*BAYES)
     d.say("Divide likelihood times prior by the evidence, and recognise the density.")
     updated = alpha.vector + counts.vector
     kernel = Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K))

@@ -1,15 +1,13 @@
 """The probability of the sequence with θ integrated out: B(α + N) / B(α)."""
 
-from derivekit import Product, SimplexIntegral, Writer, cite, definition, derivation, unfold
+from derivekit import Product, SimplexIntegral, Writer, cite, derivation, unfold
 from derivekit.library.categorical.joint import categorical_joint
-from derivekit.library.categorical.model import DATA, PRIOR, B, D, K, alpha, counts, k, p, theta
-
-marginal = definition(p(D), SimplexIntegral(p(D, given=theta) * p(theta), theta, K))
+from derivekit.library.categorical.model import BAYES, B, D, K, alpha, counts, k, p, theta
 
 
 @derivation("The Dirichlet–categorical evidence")
 def categorical_evidence(d: Writer) -> None:
-    d.assume(*DATA, *PRIOR, marginal)
+    d.assume(*BAYES)
     d.say(
         r"Integrate $\boldsymbol{\theta}$ out over the simplex. We take as known the Dirichlet "
         r"integral: $\prod_k \theta_k^{a_k - 1}$ integrates to $B(\mathbf{a})$ when all $a_k > 0$."

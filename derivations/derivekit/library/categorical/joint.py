@@ -3,8 +3,7 @@
 from derivekit import Product, Writer, cite, derivation, unfold
 from derivekit.library.categorical.likelihood import categorical_likelihood
 from derivekit.library.categorical.model import (
-    DATA,
-    PRIOR,
+    BAYES,
     B,
     D,
     Dir,
@@ -19,15 +18,11 @@ from derivekit.library.categorical.model import (
 
 @derivation("Categorical likelihood times Dirichlet prior")
 def categorical_joint(d: Writer) -> None:
-    d.assume(*DATA, *PRIOR)
+    d.assume(*BAYES)
     d.say(r"The likelihood and the prior are both products of powers of the $\theta_k$.")
     c = d.calc(p(D, given=theta) * p(theta))
-    c.by(
-        cite(categorical_likelihood),
-        unfold(p(theta)),
-        unfold(Dir),
-        because="the prior and the likelihood",
-    )
+    c.by(unfold(p(theta)), unfold(Dir), because="the prior")
+    c.by(cite(categorical_likelihood))
     c.equals(
         1 / B(alpha) * Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K)),
         because="merge the products and add the exponents",

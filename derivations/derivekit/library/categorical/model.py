@@ -3,6 +3,7 @@
 from derivekit import (
     Eq,
     Product,
+    SimplexIntegral,
     Sum,
     definition,
     function,
@@ -17,9 +18,11 @@ from derivekit import (
 
 K, N = integer("K N", at_least=1)
 k, n = indices("k n")
+j = integer("j", between=(1, K))
 x = sequence("x", integer=True, between=(1, K))
 theta = simplex("theta", K)
 alpha = sequence("alpha", above=0)
+alpha_0 = real("alpha_0")
 counts = sequence("N")
 D = real(r"\mathcal{D}")
 p, B = function("p B")
@@ -36,6 +39,10 @@ dirichlet = definition(
     Dir(theta, given=alpha), 1 / B(alpha) * Product(theta[k] ** (alpha[k] - 1), (k, 1, K))
 )
 prior = definition(p(theta), Dir(theta, given=alpha))
+strength = definition(alpha_0, Sum(alpha[k], (k, 1, K)))
+
+marginal = definition(p(D), SimplexIntegral(p(D, given=theta) * p(theta), theta, K))
+bayes_rule = definition(p(theta, given=D), p(D, given=theta) * p(theta) / p(D))
 
 DATA = (one_draw, independence, counting)
-PRIOR = (multivariate_beta, dirichlet, prior)
+BAYES = (*DATA, multivariate_beta, dirichlet, prior, strength, marginal, bayes_rule)
