@@ -101,4 +101,4 @@ class Check(pytest.Item):
             pytest.skip(findings.summary)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, (self._line or 1) - 1, f"{self.path.name}::{self.name}"
+        return self.path, (self._line or 1) - 1, self.name
