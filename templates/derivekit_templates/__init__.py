@@ -1,6 +1,7 @@
 """Documents only: a model of the page, and its rendering as LaTeX, Typst, HTML and cards."""
 
 from .errors import DocumentError
+from .figures import draw, figure_style
 from .model import (
     Block,
     Blocks,
@@ -33,7 +34,7 @@ from .model import (
     walk,
 )
 from .prose import inlines, paragraphs
-from .renderer import Engine, Format, Renderer, choose_engine
+from .renderer import Engine, Format, Renderer, choose_engine, merge_pdfs, to_mathml
 from .style import Style
 
 __all__ = [
@@ -71,7 +72,11 @@ __all__ = [
     "Style",
     "Table",
     "choose_engine",
+    "draw",
+    "figure_style",
     "inlines",
+    "merge_pdfs",
     "paragraphs",
+    "to_mathml",
     "walk",
 ]

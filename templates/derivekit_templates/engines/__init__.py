@@ -1,0 +1,1 @@
+"""The programs that turn source into a PDF."""

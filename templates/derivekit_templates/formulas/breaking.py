@@ -1,0 +1,194 @@
+"""Break a long formula into lines, at the places that a careful compositor would choose."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+from .metrics import Role, measure, measure_atom, spaced_roles
+from .syntax import BINOMIALS, FRACTIONS, SIZES, TEXTS, Atom, commands, parse
+
+CONTINUATION_INDENT = 1.0
+# These act on all that follows in their group, so the group must stay on one line.
+_SCOPED = commands("over choose atop color rm bf it cal \\") | {"&"}
+_BARS = ("|", r"\|", r"\vert", r"\Vert")
+_DIFFERENTIALS = ("d", r"\mathrm{d}", r"\mathrm d", r"\partial", r"\nabla")
+_CONNECTIVES = commands("dots ldots cdots forall exists bmod pmod mod") | TEXTS | {"/", "!", "."}
+_LINE_COST = 100.0
+_DEPTH_COST = 70.0
+_PRODUCT_COST = 45.0
+_TIMES = r"{}\times "
+
+
+@dataclass(frozen=True)
+class _Break:
+    """A line may start at this atom, for a price, with `prefix` written first."""
+
+    position: int
+    cost: float = 0.0
+    prefix: str = ""
+
+
+@lru_cache(maxsize=4096)
+def break_formula(latex: str, width: float, display: bool = True) -> tuple[str, ...]:
+    """Lines that read as `latex` when joined. One that cannot be broken may exceed `width`."""
+    style = 0 if display else 1
+    atoms = parse(latex)
+    if measure(atoms, style).width <= width:
+        return (latex,)
+    atoms = _open_up(atoms, width - CONTINUATION_INDENT - 1.2, style)
+    breaks = [] if _is_scoped(atoms) else _possible_breaks(atoms)
+    chosen = _cheapest(atoms, [_Break(0), *breaks, _Break(len(atoms))], width, style)
+    if len(chosen) == 2:
+        return (latex,)
+    return tuple(
+        start.prefix + _join(atoms[start.position : end.position])
+        for start, end in pairwise(chosen)
+    )
+
+
+def _join(atoms: list[Atom]) -> str:
+    """The atoms' source, with the digits of a number kept together."""
+    digits = "0123456789."
+    return "".join(
+        " " * (before.source[-1] not in digits or atom.head not in digits) + atom.source
+        for before, atom in pairwise([atoms[0], *atoms])
+    ).removeprefix(" ")
+
+
+def _is_scoped(atoms: list[Atom]) -> bool:
+    return any(atom.head in _SCOPED for atom in atoms)
+
+
+def _open_up(atoms: list[Atom], width: float, style: int) -> list[Atom]:
+    """Replace each bracket, group and fraction that is too wide by a sequence that can break."""
+    opened: list[Atom] = []
+    for position, atom in enumerate(atoms):
+        excess = measure_atom(atom, style).width / width if atom.arguments else 0.0
+        if excess <= 1 or _is_scoped(atom.arguments[0]):
+            opened.append(atom)
+        elif atom.head == r"\left" and "." not in (atom.opener, atom.closer):
+            opened += _bracket(atom, width, style)
+        elif atom.head == "{" and not atom.scripts_source:
+            opened += _open_up(atom.arguments[0], width, style)
+        elif atom.head == r"\left":
+            # An evaluation bar has no opening partner to show how far it reaches.
+            inner = _bracket(_in_brackets(atom.arguments[0]), width, style)
+            opened += _bracket(replace(atom, arguments=[inner]), math.inf, style)
+        elif atom.head in FRACTIONS and excess > 1.35 and not _is_differential(atom):
+            top, bottom = (_in_brackets(part) for part in atom.arguments)
+            quotient = [top, *parse(r"\big/"), bottom]
+            neighbours = atoms[max(position - 1, 0) : position] + atoms[position + 1 : position + 2]
+            if atom.scripts_source or any(other.head not in "+-=," for other in neighbours):
+                whole = replace(_in_brackets(quotient), scripts_source=atom.scripts_source)
+                quotient = [whole]
+            opened += _open_up(quotient, width, style)
+        else:
+            opened.append(atom)
+    return opened
+
+
+def _in_brackets(atoms: list[Atom]) -> Atom:
+    return parse(rf"\left[ {_join(atoms) if atoms else ''} \right]")[0]
+
+
+def _bracket(atom: Atom, width: float, style: int) -> list[Atom]:
+    r"""Turn `\left` and `\right` into delimiters of a fixed size, which need not share a line."""
+    content = _open_up(atom.arguments[0], width, style)
+    height = measure(content, style).height
+    size = next((name for name, reach in SIZES.items() if reach >= height), r"\Bigg")
+    middles = [
+        parse(size + item.opener)[0] if item.head == r"\middle" else item for item in content
+    ]
+    opener = "" if atom.opener == "." else f"{size}l{atom.opener}"
+    closer = "{}" if atom.closer == "." else f"{size}r{atom.closer}"
+    return [*parse(opener), *middles, *parse(closer + atom.scripts_source)]
+
+
+def _is_differential(atom: Atom) -> bool:
+    if atom.head in FRACTIONS:
+        return all(part and _is_differential(part[0]) for part in atom.arguments)
+    return atom.source.startswith(_DIFFERENTIALS)
+
+
+def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
+    breaks = []
+    # For each open bracket: whether the current term has a part, such as `\log x y` or `a/b c`,
+    # whose reach a multiplication sign would change.
+    delicate = [False]
+    within_bars = False
+    last: tuple[Atom, Role] | None = None
+    for position, (atom, (role, _)) in enumerate(zip(atoms, spaced_roles(atoms), strict=True)):
+        if role == "space":
+            continue
+        if atom.head in SIZES and atom.head[-1] in "lr":
+            role = "open" if atom.head[-1] == "l" else "close"
+        cost = _DEPTH_COST * (len(delicate) - 1 + within_bars)
+        if last is not None:
+            before, before_role = last
+            if before_role == "function" and role != "open" and atom.head != r"\left":
+                delicate[-1] = True
+            if before_role == "comma":
+                breaks.append(_Break(position, cost + 10))
+            elif role == "relation" and before_role != "relation" and before.head != r"\not":
+                if atoms[position - 1].head != r"\not":
+                    breaks.append(_Break(position, cost - 15, "{}"))
+            elif role == "binary":
+                breaks.append(_Break(position, cost + 25 * (atom.head not in "+-"), "{}"))
+            elif atom.head in SIZES and atom.opener == "/":
+                breaks.append(_Break(position, cost + 10))
+            elif atoms[position - 1].head in (r"\quad", r"\qquad"):
+                breaks.append(_Break(position, cost))
+            elif not (delicate[-1] or within_bars) and _multiplies(before, before_role, atom, role):
+                breaks.append(_Break(position, cost + _PRODUCT_COST, _TIMES))
+        if role == "open":
+            delicate.append(False)
+        elif role == "close" and len(delicate) > 1:
+            delicate.pop()
+        elif role == "relation" or atom.head in "+-,":
+            delicate[-1] = False
+        elif atom.head in _BARS and len(delicate) == 1:
+            within_bars = not within_bars
+        elif "/" in (atom.head, atom.opener) or atom.head in TEXTS:
+            delicate[-1] = True
+        last = atom, role
+    return breaks
+
+
+def _multiplies(left: Atom, left_role: Role, right: Atom, right_role: Role) -> bool:
+    """Whether two neighbours are surely factors, and not, say, a function and its argument."""
+    if left_role not in ("operand", "close") or right_role in ("close", "comma", "relation"):
+        return False
+    if _is_differential(left) or right.head not in FRACTIONS and _is_differential(right):
+        return False
+    if {left.head, right.head, right.opener} & {*_CONNECTIVES, *_BARS} - {"!"} or right.head == "!":
+        return False
+    if left_role == "close" or left.head in FRACTIONS | BINOMIALS | {r"\left", "!"}:
+        return True
+    opens = right_role == "open" or right.head == r"\left"
+    is_power = "^" in left.scripts_source or (left.scripts_source and left.head.islower())
+    is_plain_symbol = not left.arguments and left.head not in "+-"
+    return is_plain_symbol and not opens and (bool(is_power) or right_role == "large")
+
+
+def _cheapest(atoms: list[Atom], breaks: list[_Break], width: float, style: int) -> list[_Break]:
+    """Choose breaks for the fewest and most even lines, overflowing only where nothing helps."""
+    gaps = (gap for _, gap in spaced_roles(atoms))
+    widths = (measure_atom(atom, style).width + gap for atom, gap in zip(atoms, gaps, strict=True))
+    offsets = [0.0, *accumulate(widths)]
+    best = [(0.0, 0)]
+    for end_index, end in enumerate(breaks[1:], 1):
+        options = []
+        for index in range(end_index - 1, -1, -1):
+            start = breaks[index]
+            lead = (CONTINUATION_INDENT if index else 0.0) + 1.2 * (start.prefix == _TIMES)
+            fill = (lead + offsets[end.position] - offsets[start.position]) / width
+            if fill > 1.3 and options:
+                break
+            misfit = 400 + 4000 * (fill - 1) if fill > 1 else 30 * (1 - fill) ** 2
+            options.append((best[index][0] + _LINE_COST + start.cost + misfit, index))
+        best.append(min(options))
+    chosen = [len(breaks) - 1]
+    while chosen[-1]:
+        chosen.append(best[chosen[-1]][1])
+    return [breaks[index] for index in reversed(chosen)]

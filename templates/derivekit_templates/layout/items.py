@@ -1,0 +1,140 @@
+"""What the templates receive: numbered and measured pieces, each with a `kind` to tell it by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, TypeAlias
+
+from ..model import Figure, Math, Prose
+
+
+@dataclass(frozen=True)
+class Fitted(Math):
+    """A formula that the engine shrinks if it proves wider than `room`."""
+
+    room: float
+    display: bool = True
+    indent: float = 0.0
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. `tag` hangs to its left, and `keep` ties it to what follows."""
+
+    kind: ClassVar = "text"
+    content: Prose
+    tag: str = ""
+    points: str = ""
+    anchor: str = ""
+    keep: bool = False
+
+
+@dataclass(frozen=True)
+class Title:
+    kind: Literal["question", "heading", "lemma"]
+    content: Prose
+    level: int
+    number: str = ""
+    points: str = ""
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Indented:
+    kind: ClassVar = "indented"
+    items: Items
+
+
+@dataclass(frozen=True)
+class Bullets:
+    kind: ClassVar = "list"
+    entries: tuple[Prose, ...]
+    ordered: bool
+
+
+@dataclass(frozen=True)
+class Line:
+    """`left` ends at `column`; `relation`, `stack` and `qualifier` follow it.
+
+    `frame` is "stack" for a frame round the stack, and "whole" when the stack repeats `left`
+    within the frame, so that `left` only says how far to step back. `blank` is room to write in.
+    """
+
+    column: float = 0.0
+    left: Fitted | None = None
+    relation: Fitted | None = None
+    stack: tuple[Fitted, ...] = ()
+    frame: Literal["", "stack", "whole"] = ""
+    blank: float = 0.0
+    qualifier: Prose = ()
+    reason: Prose = ()
+    reason_at: float = 0.0
+    reason_width: float = 0.0
+    number: str = ""
+    anchor: str = ""
+    continues: bool = False
+    keep: bool = False
+
+
+@dataclass(frozen=True)
+class Lines:
+    kind: Literal["chain", "display"]
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    align: str
+    width: float
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, or one band of the columns of a wide one. Only a `long` one crosses pages."""
+
+    kind: ClassVar = "table"
+    columns: tuple[Column, ...]
+    header: tuple[Prose, ...]
+    rows: tuple[tuple[Prose, ...], ...]
+    long: bool
+    caption: Prose = ()
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    kind: ClassVar = "figure"
+    figure: Figure
+    width: float
+    room: float
+    caption: Prose
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """Code or its output. `size` is that of its type, and `lines` are wrapped to fit."""
+
+    kind: ClassVar = "listing"
+    text: str
+    lines: tuple[str, ...]
+    size: float
+    is_output: bool
+
+
+@dataclass(frozen=True)
+class Room:
+    kind: ClassVar = "space"
+    millimetres: int
+
+
+@dataclass(frozen=True)
+class Faces:
+    kind: ClassVar = "card"
+    front: Items
+    back: Items
+    width: float
+
+
+Item: TypeAlias = Text | Title | Indented | Bullets | Lines | Grid | Picture | Source | Room | Faces
+Items: TypeAlias = tuple[Item, ...]

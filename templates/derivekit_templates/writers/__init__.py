@@ -1,0 +1,1 @@
+"""Write a laid-out page as the source of each format, through its Jinja template."""

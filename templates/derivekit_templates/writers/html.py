@@ -1,0 +1,77 @@
+"""One self-contained HTML page, with formulas as MathML."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from functools import cache
+from html import escape
+
+from markupsafe import Markup
+
+from ..formulas.breaking import break_formula
+from ..formulas.conversion import as_html
+from ..formulas.metrics import formula_width
+from ..formulas.pandoc import Converter, Formula
+from ..layout.page import Page, Target, formula_of
+from ..model import Emphasis, Math, Strong
+from ..style import Style
+from .base import BUILT_IN, Writer, clean
+
+_PHONE_WIDTH = 16.0
+
+
+class HtmlWriter(Writer):
+    language = "html"
+
+    def __init__(self, style: Style, converter: Converter) -> None:
+        super().__init__(style)
+        self.converter = converter
+        self.environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
+        self.environment.filters["lines"] = _lines
+        self.environment.globals.update(math_font=_math_font, formula_width=formula_width)
+
+    def text(self, text: str) -> str:
+        return escape(text)
+
+    def math(self, math: Math) -> str:
+        """A long formula is written twice, and the style sheet shows the one that fits."""
+        whole, *pieces = (
+            as_html(formula, self.converter.mathml(formula))
+            for formula in _versions(formula_of(math))
+        )
+        if pieces:
+            lines = " ".join(f"<span>{piece}</span>" for piece in pieces)
+            return f'<span class="wide">{whole}</span><span class="narrow">{lines}</span>'
+        return f'<span class="scroll">{whole}</span>' if _is_long(formula_of(math)) else whole
+
+    def code(self, text: str) -> str:
+        return f"<code>{escape(text)}</code>"
+
+    def link(self, target: Target) -> str:
+        return f'<a href="#{target.anchor}">{escape(target.text)}</a>'
+
+    def styled(self, inline: Strong | Emphasis) -> str:
+        tag = "strong" if isinstance(inline, Strong) else "em"
+        return f"<{tag}>{self.escape(inline.content)}</{tag}>"
+
+
+def html_formulas(page: Page) -> Iterator[Formula]:
+    return (version for formula in page.formulas for version in _versions(formula))
+
+
+def _lines(text: str) -> Markup:
+    return Markup("&#10;".join(escape(clean(line)) for line in text.split("\n")))
+
+
+def _is_long(formula: Formula) -> bool:
+    return formula_width(*formula) > 0.8 * _PHONE_WIDTH
+
+
+def _versions(formula: Formula) -> list[Formula]:
+    """The formula, and then its lines on a phone if it needs several."""
+    lines = break_formula(formula.latex, _PHONE_WIDTH, formula.display)
+    return [formula, *(Formula(line, formula.display) for line in lines if len(lines) > 1)]
+
+
+@cache
+def _math_font() -> bytes:
+    return (BUILT_IN / "math.woff").read_bytes()
