@@ -144,6 +144,28 @@ def test_a_chapter_learns_the_macros_of_its_root(write):
     assert formulas(write("c/one.tex", "% !TEX root = ../main.tex\n\\[\\a\\]")) == ["x"]
 
 
+def test_a_package_that_is_a_program_still_gives_its_plain_macros(write):
+    write("base.sty", r"\RequirePackage{course}\newcommand\b{y}")
+    program = r"\def\loopy{\loopy}\loopy\catcode`\$=12 $$\renewenvironment{equation}{}{}"
+    write("course.cls", rf"\RequirePackage[a]{{base}}{program}\newcommand\a{{x}}\def\c{{")
+    text = r"\documentclass{course}\begin{equation}\a\b\end{equation}"
+    assert formulas(write("a.tex", text)) == ["xy"]
+
+
+def test_a_macro_that_is_only_named_is_not_called(write):
+    text = r"\def\f#1{\[#1\]}\def\g(#1){#1}\patchcmd{\f}{}{}\show\g \edef\h{\h}\f{a}"
+    assert formulas(write("a.tex", text)) == ["a"]
+
+
+def test_quarto_and_r_markdown_learn_macros_from_other_files(write):
+    write("_one.qmd", r"$\def\a{x}$")
+    write("tex/two.tex", r"\newcommand\b{y}")
+    write("three.tex", r"\newcommand\c{z}")
+    front = "---\ninclude-in-header: tex/two.tex\n---\n"
+    text = front + "{{< include _one.qmd >}}\n\n$$\n{{< include three.tex >}}\n$$\n\n$$\\a\\b\\c$$"
+    assert formulas(write("a.qmd", text)) == ["xyz"]
+
+
 def test_a_missing_input_does_not_stop_the_rest(write):
     path = write("a.tex", "\\input{glyphtounicode}\n\\input{gone}\\[a\\]")
     assert error_in(path) == "a.tex:2: cannot find the input gone"
@@ -167,9 +189,8 @@ DOUBLING = "".join(rf"\def\m{chr(98 + n)}{{\m{chr(97 + n)}\m{chr(97 + n)}}}" for
         (r"\begin{align} a", r"no closing \\end\{align\}"),
         (r"\newcommand{\a}{x", "no closing }"),
         (r"\iffalse a", r"no \\fi"),
-        (r"\def\a#1{#2}\a x", "takes no such argument"),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_runaway_tex_is_refused_at_its_line(write, text, message):
     assert re.match(f"a.tex:2: .*{message}", error_in(write("a.tex", "\n" + text)))

@@ -23,6 +23,7 @@ def test_a_folder_gives_its_sources_and_nothing_made_or_installed(write):
     unwanted = [".git/a.md", ".#b.tex", "out/a.tex", "_site/a.md", "env/lib/a.md", "a.txt"]
     for name in (*wanted, *unwanted, "env/pyvenv.cfg"):
         write(name, "")
+    write("handouts/a.tex", "% Written by derivekit. One run of pdflatex is enough.")
     write("data.jsonl", '{"height": 170}')
     write("steps.jsonl", '{"latex": "1 = 1"}')
     assert found(".") == [*wanted[:3], "steps.jsonl", wanted[3]]

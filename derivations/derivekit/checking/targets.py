@@ -23,6 +23,7 @@ _NOT_SOURCES = (
     *("out", "build", "dist", "_build", "_site", "_book", "_freeze", "_minted*"),
 )
 _MARKS_OF_ENVIRONMENTS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_MARK_OF_BUILT_FILES = "% Written by derivekit"
 _NEVER_RUN = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py")
 _MAKERS = {"derivation", "Sheet", "adapted", "solve"}
 _IMPORTS_US = re.compile(r"^(?:from|import) +derivekit\b", re.MULTILINE)
@@ -93,13 +94,13 @@ def _holds_sources(folder: Path) -> bool:
 
 def _is_ours(path: Path, kind: Kind) -> bool:
     """A course's folder also holds data files, and programs that we have no business running."""
-    if kind == "notes":
-        return True
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             start = file.read(1_000_000)
     except OSError:
         return True  # Checking it will say what is wrong.
+    if kind == "notes":
+        return not start.lstrip().startswith(_MARK_OF_BUILT_FILES)
     if kind == "steps":
         return '"latex"' in start
     return not any(map(path.match, _NEVER_RUN)) and _makes_derivations(start)

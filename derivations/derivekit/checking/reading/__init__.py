@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from derivekit.checking.reading.latex import read_latex, read_macros
+from derivekit.checking.reading.latex import read_latex
 from derivekit.checking.reading.note import Note
+from derivekit.checking.reading.preambles import learn_macros
 
 SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 
@@ -13,7 +14,7 @@ def read_note(path: Path, macros: Iterable[Path] = ()) -> Note:
     """Read a file of notes, knowing the macros that the other files define."""
     note = Note()
     for preamble in macros:
-        read_macros(preamble, note)
+        learn_macros(preamble, note)
     match path.suffix.lower():
         case ".tex":
             read_latex(path, note)

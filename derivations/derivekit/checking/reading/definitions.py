@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivekit.checking.reading.tokens import SPACE, Stream, Token, plain, tokenize
+from derivekit.checking.reading.tokens import (
+    DISPLAY_ENVIRONMENTS,
+    SPACE,
+    Stream,
+    Token,
+    plain,
+    tokenize,
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,14 @@ Definitions = dict[str, Macro | None]
 _PROGRAMMING = re.compile(r"\\(?:if(?!f$).*|If.*|.*@.+|csname|expandafter|futurelet|loop|foreach)")
 
 
+def is_parameter(token: Token) -> bool:
+    return token.text[0] == "#" and token.text[1:].isdigit()
+
+
 def _macro(body: list[Token], parameters: tuple[Parameter, ...], opener: str = "") -> Macro | None:
     if any(_PROGRAMMING.fullmatch(token.text) for token in body):
+        return None
+    if any(token.text[1:] > str(len(parameters)) for token in body if is_parameter(token)):
         return None
     return Macro([token for token in body if token.text[0] != "%"], parameters, opener)
 
@@ -61,9 +74,12 @@ def _new_command(stream: Stream, command: Token) -> Definitions:
 def _new_environment(stream: Stream, command: Token) -> Definitions:
     name = _name(stream, command)
     parameters = _bracketed_parameters(stream, command)
+    opening, closing = stream.argument(command), stream.argument(command)
+    if name in DISPLAY_ENVIRONMENTS or name == "document":
+        return {}  # However it is restyled, it means what it did.
     return {
-        rf"\begin{{{name}}}": _macro(stream.argument(command), parameters),
-        rf"\end{{{name}}}": _macro(stream.argument(command), ()),
+        rf"\begin{{{name}}}": _macro(opening, parameters),
+        rf"\end{{{name}}}": _macro(closing, ()),
     }
 
 
@@ -77,7 +93,7 @@ def _def(stream: Stream, command: Token) -> Definitions:
             between.append([])
         else:
             between[-1].append(text)
-    if any(len(signs) > 1 for signs in between):
+    if command.text in (r"\edef", r"\xdef") or any(len(signs) > 1 for signs in between):
         return {name: None}
     opener, *closers = map("".join, between)
     return {name: _macro(body, tuple(Parameter(closer=each) for each in closers), opener)}
@@ -121,6 +137,8 @@ DEFINERS: dict[str, Callable[[Stream, Token], Definitions]] = {
     r"\renewenvironment": _new_environment,
     r"\def": _def,
     r"\gdef": _def,
+    r"\edef": _def,
+    r"\xdef": _def,
     r"\NewDocumentCommand": _document_command,
     r"\RenewDocumentCommand": _document_command,
     r"\DeclareDocumentCommand": _document_command,

@@ -1,12 +1,22 @@
 """Reading a `.tex` file and the files that it inputs."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from derivekit.checking.files import MEGABYTE, read_text
-from derivekit.checking.reading.note import DISPLAY_ENVIRONMENTS, Note
-from derivekit.checking.reading.tokens import BLANK_LINE, SPACE, Place, Stream, Token, joined
+from derivekit.checking.reading.note import Note
+from derivekit.checking.reading.preambles import LOADERS, learn_macros, load_packages
+from derivekit.checking.reading.tokens import (
+    BLANK_LINE,
+    DISPLAY_ENVIRONMENTS,
+    SPACE,
+    Place,
+    Stream,
+    Token,
+    joined,
+)
 
 MAX_INPUT_DEPTH = 30
 MAX_INPUTS = 2000
@@ -14,40 +24,29 @@ MAX_MEGABYTES = 20
 
 _INPUTS = (r"\input", r"\include", r"\subfile")
 _IMPORTS = (r"\import", r"\subimport")
-_PACKAGES = (r"\usepackage", r"\RequirePackage", r"\documentclass")
 _PART_OF_TEX = ("glyphtounicode", "epsf", "xy", "xypic", "pictex", "insbox", "amssym")
 _CLOSERS = {
     r"\[": r"\]",
     **{rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in DISPLAY_ENVIRONMENTS},
 }
-_ROOT_COMMENT = re.compile(r"^%+ *! *TEX +root *= *(.+)", re.IGNORECASE | re.MULTILINE)
+_ROOT_COMMENT = re.compile(r"^%+ *! *TEX +root *= *(?P<file>.+)", re.IGNORECASE | re.MULTILINE)
 
 
 def read_latex(path: Path, note: Note) -> None:
-    text = read_text(path)
+    text, folder = read_text(path), path.parent
     root = _ROOT_COMMENT.search(text)
-    if root and (main := path.parent / root[1].strip()).is_file() and not main.samefile(path):
-        read_macros(main, note)
-        _Reader(note, [main.parent]).read(path, text)
-    else:
-        _Reader(note, [path.parent]).read(path, text)
-
-
-def read_macros(path: Path, note: Note) -> None:
-    """Learn the macros of a preamble, and nothing else from it."""
-    scratch = Note()
-    scratch.macros = note.macros
-    _Reader(scratch, [path.parent], stop=r"\begin{document}").read(path, read_text(path))
-    note.errors += scratch.errors
+    if root and os.path.isfile(main := folder / root["file"].strip()) and not main.samefile(path):
+        learn_macros(main, note)
+        folder = main.parent
+    _Reader(note, folder).read(path, text)
 
 
 class _Reader:
     """`folders` are where inputs are looked for, last first, and then beside the file itself."""
 
-    def __init__(self, note: Note, folders: list[Path], stop: str = r"\end{document}") -> None:
+    def __init__(self, note: Note, folder: Path) -> None:
         self.note = note
-        self.folders = folders
-        self.stop = stop
+        self.folders = [folder]
         self.open_files: list[Path] = []
         self.size = 0
         self.in_body = self.has_stopped = False
@@ -64,15 +63,17 @@ class _Reader:
         in_formula = False
         for token in tokens:
             text = token.text
-            if text == self.stop or text == r"\endinput":
-                self.has_stopped = text == self.stop
+            if text in (r"\end{document}", r"\endinput"):
+                self.has_stopped = text == r"\end{document}"
                 break
             if text[0] == "%":
                 self.note.add_comment(text.lstrip("%"), token.place)
             elif text in _CLOSERS or (text == "$" and not in_formula and _doubled(stream)):
                 self._add_prose(prose)
                 self._read_display(token, stream, tokens)
-            elif text in _INPUTS or text in _IMPORTS or text in _PACKAGES:
+            elif text in LOADERS:
+                load_packages(token, stream, self.folders[-1], self.note)
+            elif text in _INPUTS or text in _IMPORTS:
                 self._add_prose(prose)
                 self._follow(token, stream)
                 if self.has_stopped:
@@ -136,12 +137,6 @@ class _Reader:
 
     def _follow(self, command: Token, stream: Stream) -> None:
         folder = self.folders[-1]
-        if command.text in _PACKAGES:
-            stream.optional(command)
-            suffix = ".cls" if command.text == r"\documentclass" else ".sty"
-            for name in stream.word(command).split(","):
-                self._read_package(folder / f"{name.strip()}{suffix}")
-            return
         if command.text in _IMPORTS:
             stream.accept("*", command)
             folder /= self._expanded(stream.word(command), command)
@@ -153,14 +148,6 @@ class _Reader:
             self.has_stopped &= not was_in_body
         self.folders.pop()
 
-    def _read_package(self, path: Path) -> None:
-        """Learn the macros of a package that is kept with the notes."""
-        if path.is_file() and path.resolve() not in self.note.inputs:
-            self.note.inputs.append(path.resolve())
-            passages, self.note.passages = self.note.passages, []
-            self.read(path, read_text(path))
-            self.note.passages = passages
-
     def _expanded(self, name: str, command: Token) -> str:
         return "".join(token.text for token in self.note.expanded(name, command.place))
 
@@ -168,7 +155,7 @@ class _Reader:
         name = self._expanded(name, command).strip('"')
         folders = (*reversed(self.folders), self.open_files[-1].parent)
         paths = (folder / each for folder in folders for each in (f"{name}.tex", name))
-        if not (path := next(filter(Path.is_file, paths), None)):
+        if not (path := next(filter(os.path.isfile, paths), None)):
             if Path(name).stem not in _PART_OF_TEX:
                 self.note.errors.append(command.place.error(f"cannot find the input {name}"))
             return None

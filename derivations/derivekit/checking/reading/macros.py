@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from derivekit.checking.reading.definitions import DEFINERS, Definitions, Macro, Parameter
+from derivekit.checking.reading.definitions import (
+    DEFINERS,
+    Definitions,
+    Macro,
+    Parameter,
+    is_parameter,
+)
 from derivekit.checking.reading.tokens import SPACE, Place, Stream, Token, plain, tokenize
 
 MAX_DEPTH = 50
@@ -17,6 +23,7 @@ _CONDITIONALS = frozenset(
     rf"\if{name}"
     for name in ("", "x", "num", "dim", "odd", "case", "cat", "true", "false", "mmode", "defined")
 )
+_COPIERS = (r"\let", r"\LetLtxMacro", r"\NewCommandCopy")
 _WITHOUT_EFFECT = (r"\xspace", r"\protect", r"\relax", r"\global", r"\long")
 
 
@@ -49,18 +56,15 @@ class Macros:
             if token.text in (r"\begin", r"\end") and stream.peek() == "{":
                 token = token._replace(text=f"{token.text}{{{stream.word(token)}}}")
             text = token.text
-            if not token.is_final and (macro := self._meanings.get(text)):
+            macro = None if token.is_final else self._meanings.get(text)
+            if macro and _is_called(macro, stream):
                 result = self._substitute(macro, token, stream)
                 if arguments.is_next():
                     # `\frac\a\b` takes each macro whole, however much it stands for.
                     result = [token._replace(text="{"), *result, token._replace(text="}")]
                 stream.push(result)
-            elif text in DEFINERS:
-                self._define(DEFINERS[text](stream, token), token)
-            elif text == r"\let":
-                self._let(stream, token)
-            elif text == r"\newif":
-                self._conditionals.add(stream.word(token))
+            elif self.obey(token, stream):
+                continue
             elif text == r"\iffalse" or (text == r"\if" and stream.peek() == "0"):
                 open_conditionals += self._skip_branch(stream, token) == r"\else"
             elif text == r"\fi" and open_conditionals:
@@ -68,6 +72,18 @@ class Macros:
             else:
                 arguments.notice(text)
                 yield token
+
+    def obey(self, token: Token, stream: Stream) -> bool:
+        """Carry out the definition that the token starts, if it starts one."""
+        if token.text in DEFINERS:
+            self._define(DEFINERS[token.text](stream, token), token)
+        elif token.text in _COPIERS:
+            self._let(stream, token)
+        elif token.text == r"\newif":
+            self._conditionals.add(stream.word(token))
+        else:
+            return False
+        return True
 
     def _define(self, definitions: Definitions, command: Token) -> None:
         for name, macro in definitions.items():
@@ -78,7 +94,7 @@ class Macros:
             self._meanings[name] = macro
 
     def _let(self, stream: Stream, command: Token) -> None:
-        name = stream.take(command).text
+        name = stream.word(command)
         stream.accept("=", command)
         original = stream.argument(command)
         # What LaTeX itself defines keeps its meaning here, even if its name is redefined later.
@@ -102,24 +118,29 @@ class Macros:
             raise use.place.error(f"{made_by[0]} nests macros more than {MAX_DEPTH} deep")
         if macro.takes_star:
             stream.accept("*", use)
-        if macro.opener and not stream.accept(macro.opener, use):
-            raise use.place.error(f"{use.text} is defined with {macro.opener} after it")
+        if macro.opener:
+            stream.take(use)
         arguments = [_argument(each, use, stream) for each in macro.parameters]
         result: list[Token] = []
         place = use.place
         for token in macro.body:
-            if token.text[0] != "#" or token.text[1:2] in ("", "#"):
-                made = [Token(token.text.replace("##", "#"), place, made_by, token.is_final)]
-            elif int(token.text[1]) <= len(arguments):
+            if is_parameter(token):
                 made = arguments[int(token.text[1]) - 1]
                 place = made[-1].place if made else place
             else:
-                raise use.place.error(f"{use.text} uses {token.text} but takes no such argument")
+                made = [Token(token.text.replace("##", "#"), place, made_by, token.is_final)]
             result += made
             self._allowance -= sum(len(each.text) for each in made) + 1
             if self._allowance < 0:
                 raise use.place.error(f"the macro {made_by[0]} expands to too much text")
         return result
+
+
+def _is_called(macro: Macro, stream: Stream) -> bool:
+    """False where a macro is only named, as in `\\patchcmd{\\name}`."""
+    if macro.opener:
+        return stream.peek() == macro.opener
+    return all(each.default is not None for each in macro.parameters) or stream.peek() != "}"
 
 
 def _argument(parameter: Parameter, use: Token, stream: Stream) -> list[Token]:

@@ -1,5 +1,6 @@
 """Reading Markdown, Quarto and R Markdown: markdown-it finds the blocks, and we the formulas."""
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -11,13 +12,16 @@ from markdown_it.rules_block import StateBlock
 
 from derivekit.checking.files import read_text
 from derivekit.checking.reading.definitions import DEFINERS
-from derivekit.checking.reading.note import DISPLAY_ENVIRONMENTS, Note
-from derivekit.checking.reading.tokens import Place
+from derivekit.checking.reading.note import Note
+from derivekit.checking.reading.preambles import learn_macros
+from derivekit.checking.reading.tokens import DISPLAY_ENVIRONMENTS, Place
 
 MAX_DISPLAY_LINES = 1000
 MAX_NESTING = 40
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\S)(?s:.*?)^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_PREAMBLE = re.compile(r"(?<![\w./-])[\w./-]+\.(?:tex|sty)\b")
+_INCLUDE = re.compile(r"\{\{< *include +\"?([^\s\"]+)\"? *>\}\}")
 _DEFINER = "(?:" + "|".join(map(re.escape, [*DEFINERS, r"\let"])) + r")(?![a-zA-Z])"
 _ENVIRONMENTS = "|".join(map(re.escape, [*DISPLAY_ENVIRONMENTS, "aligned", "split"]))
 _OPENING = re.compile(
@@ -35,7 +39,11 @@ _RAW_FENCES = ("{=latex}", "{=tex}")
 
 def read_markdown(path: Path, note: Note) -> None:
     text, place = read_text(path), Place(str(path), 1)
-    if front := _FRONT_MATTER.match(text):
+    front = _FRONT_MATTER.match(text)
+    for name in (*_PREAMBLE.findall(front[0] if front else ""), *_INCLUDE.findall(text)):
+        if os.path.isfile(path.parent / name):
+            learn_macros(path.parent / name, note)
+    if front:
         _define_from_front_matter(front[0], place, note)
         text, place = text[front.end() :], place.below(front[0].count("\n"))
     with note.file():
@@ -188,7 +196,7 @@ def _end_of_definition(text: str, start: int) -> int:
 
 
 def _add_display(latex: str, name: str, start: Place, end: Place, note: Note) -> None:
-    tokens = note.expanded(latex, start)
+    tokens = note.expanded(_INCLUDE.sub("", latex), start)
     written = [token for token in tokens if not token.text.isspace()]
     inner = written[0].text.removeprefix(r"\begin{")[:-1] if written else ""
     # MathJax lets an environment stand inside `$$`.

@@ -12,14 +12,6 @@ from derivekit.checking.reading.macros import Macros
 from derivekit.checking.reading.tokens import Place, Stream, Token, joined
 from derivekit.errors import InputError
 
-DISPLAY_ENVIRONMENTS = frozenset(
-    name + star
-    for name in (
-        *("equation", "displaymath", "dmath", "gather", "multline"),
-        *("align", "flalign", "alignat", "eqnarray", "IEEEeqnarray"),
-    )
-    for star in ("", "*")
-)
 MAX_FILE_COMMENTS = 200
 
 _WITH_COLUMNS = ("alignat", "IEEEeqnarray")
@@ -64,6 +56,7 @@ class Note:
         self.macros = Macros()
         self.passages: list[Passage] = []
         self.inputs: list[Path] = []
+        self.preambles: set[Path] = set()
         self.errors: list[InputError] = []
         self._for_next_display: list[Comment] = []
         self._for_file: list[Comment] = []

@@ -43,10 +43,19 @@ class Token(NamedTuple):
     is_final: bool = False
 
 
+DISPLAY_ENVIRONMENTS = frozenset(
+    name + star
+    for name in (
+        *("equation", "displaymath", "dmath", "gather", "multline"),
+        *("align", "flalign", "alignat", "eqnarray", "IEEEeqnarray"),
+    )
+    for star in ("", "*")
+)
 SPACE, BLANK_LINE = " ", "\n\n"
 _TOKEN = re.compile(
     r"""(?P<verbatim>
-        \\begin\s*\{(?P<name>[Vv]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+        \\begin\s*\{(?P<name>[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|Highlighting|Sinput|Soutput
+            |comment|filecontents\*?|tikzpicture)\}
             (?s:.*?)(?:\\end\s*\{(?P=name)\}|\Z)
       | \\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?)(?P<mark>[^a-zA-Z\s{]).*?(?:(?P=mark)|$)
       | \\(?:url|href|lstinline|mintinline\{\w+\})\{[^}\n]*\}?

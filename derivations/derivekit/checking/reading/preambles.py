@@ -1,0 +1,48 @@
+"""Learning macros from a package or a preamble.
+
+Such a file may be a TeX program of any difficulty, so nothing in it is expanded: the plain
+definitions are taken, and the rest is passed over.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from derivekit.checking.files import read_text
+from derivekit.checking.reading.note import Note
+from derivekit.checking.reading.tokens import Place, Stream, Token, tokenize
+from derivekit.errors import InputError
+
+LOADERS = {
+    r"\usepackage": ".sty",
+    r"\RequirePackage": ".sty",
+    r"\documentclass": ".cls",
+    r"\LoadClass": ".cls",
+}
+MAX_DEPTH = 10
+
+
+def learn_macros(path: Path, note: Note, depth: int = 0) -> None:
+    if depth > MAX_DEPTH or path.resolve() in note.preambles:
+        return
+    note.preambles.add(path.resolve())
+    stream = Stream(tokenize(read_text(path), Place(str(path), 1)))
+    for token in stream:
+        with suppress(InputError):
+            if token.text == r"\begin" and stream.word(token) == "document":
+                return
+            if token.text in LOADERS or token.text == r"\input":
+                load_packages(token, stream, path.parent, note, depth + 1)
+            else:
+                note.macros.obey(token, stream)
+
+
+def load_packages(command: Token, stream: Stream, folder: Path, note: Note, depth: int = 0) -> None:
+    """Learn from those of the command's packages that are kept with the notes."""
+    stream.optional(command)
+    suffix = LOADERS.get(command.text, ".tex")
+    for name in stream.word(command).split(","):
+        if os.path.isfile(path := folder / (name.strip().removesuffix(suffix) + suffix)):
+            # Packages are often not UTF-8. A step that needs one's macros is then unread.
+            with suppress(InputError):
+                learn_macros(path, note, depth)
