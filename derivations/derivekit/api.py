@@ -58,6 +58,7 @@ from derivekit.authoring.variables import (
 from derivekit.authoring.working import Report
 from derivekit.authoring.writer import Writer
 from derivekit.checking import Finding, Findings, check_files
+from derivekit.building import Built, CheckFailed, build
 from derivekit.errors import InputError
 from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
 from derivekit.rules.definitions import fold, unfold
@@ -101,6 +102,8 @@ from derivekit_verify.verdicts import Verdict
 __all__ = [
     "Abs",
     "Boundary",
+    "Built",
+    "CheckFailed",
     "Choices",
     "Course",
     "Derivation",
@@ -140,6 +143,7 @@ __all__ = [
     "beta",
     "binomial",
     "both_sides",
+    "build",
     "bullets",
     "by_parts",
     "cancel",

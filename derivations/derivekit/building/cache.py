@@ -1,0 +1,160 @@
+"""A store of earlier work, addressed by content. Losing or damaging it only costs time."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+MOST_BYTES = 256 * 2**20
+MOST_IN_MEMORY = 4096
+_BLOCK = 4096
+_PACKAGES = ("derivekit", "derivekit_verify", "derivekit_templates")
+_WRITTEN_AS_A_USER = ("sheets", "library")
+
+
+def digest(*parts: object) -> str:
+    """A hash of values whose `repr` says all about them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def digest_of_file(path: str | Path) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+@cache
+def toolkit_folders() -> tuple[Path, ...]:
+    specs = map(find_spec, _PACKAGES)
+    return tuple(Path(spec.origin).parent for spec in specs if spec and spec.origin)
+
+
+def toolkit_files() -> Iterator[tuple[str, str]]:
+    """Each source file and template of the toolkit: its place in a package, and its path."""
+    for root in toolkit_folders():
+        for folder, below, names in os.walk(root):
+            below[:] = sorted(set(below) - {"__pycache__"})
+            paths = (os.path.join(folder, name) for name in sorted(names) if name[0] != ".")
+            yield from ((path[len(str(root)) + 1 :], path) for path in paths)
+
+
+@cache
+def salts() -> tuple[str, str]:
+    """Hashes of the toolkit with the installed libraries, and of the shipped mathematics.
+
+    They are apart so that editing a shipped sheet costs no more than editing one's own.
+    """
+    tools: list[object] = [sys.version, sorted(_installed())]
+    mathematics: list[object] = []
+    for place, path in toolkit_files():
+        is_mathematics = place.partition(os.sep)[0] in _WRITTEN_AS_A_USER
+        (mathematics if is_mathematics else tools).append((place, digest_of_file(path)))
+    return digest(tools), digest(mathematics)
+
+
+def _installed() -> Iterator[str]:
+    # These folders are named NAME-VERSION, and listing them is far quicker than reading them.
+    for folder in set(sys.path):
+        with suppress(OSError):
+            yield from (name for name in os.listdir(folder) if name.endswith("-info"))
+
+
+@cache
+def latex_version() -> str:
+    """A hash that changes when LaTeX is installed, removed or upgraded."""
+    programs = filter(None, map(shutil.which, ("pdflatex", "lualatex")))
+    return digest([(path, os.stat(path).st_mtime_ns) for path in programs])
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("DERIVEKIT_CACHE"):
+        return Path(chosen).absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("derivekit")
+
+
+class Store(MutableMapping[str, Any]):
+    """JSON values of one kind, a file each, sealed with a hash of the key and the value."""
+
+    def __init__(self, kind: str, folder: Path) -> None:
+        self._prefix = f"{salts()[0]} {kind} "
+        self._folder = os.path.join(folder, "entries")
+        self._recent: dict[str, Any] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        if key in self._recent:
+            return self._recent[key]
+        address, path = self._place(key)
+        try:
+            with open(path, "rb") as file:
+                seal, data = file.read(64), file.read()
+        except OSError:
+            raise KeyError(key) from None
+        if seal != _seal(address, data):
+            raise KeyError(key)
+        with suppress(OSError):
+            os.utime(path)
+        return self._remember(key, json.loads(data))
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._remember(key, value)
+        address, path = self._place(key)
+        data = json.dumps(value).encode()
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            # No lock and no rename: a torn write fails its seal, like any other damage.
+            with open(path, "wb") as file:
+                file.write(_seal(address, data) + data)
+        # The address is a fair coin, so this prunes about once for each sixteenth that is written.
+        if int(address[:8], 16) / 16**8 < (len(data) + _BLOCK) * 16 / MOST_BYTES:
+            self._prune()
+
+    def __delitem__(self, key: str) -> None:
+        self._recent.pop(key, None)
+        Path(self._place(key)[1]).unlink(missing_ok=True)
+
+    def __iter__(self) -> Iterator[str]:
+        """The keys in recent use. Those on disk are known only by their hashes."""
+        return iter(self._recent)
+
+    def __len__(self) -> int:
+        return len(self._recent)
+
+    def _place(self, key: str) -> tuple[str, str]:
+        address = digest(self._prefix + key)
+        return address, os.path.join(self._folder, address[0], address)
+
+    def _remember(self, key: str, value: Any) -> Any:
+        if len(self._recent) >= MOST_IN_MEMORY:
+            self._recent.clear()
+        self._recent[key] = value
+        return value
+
+    def _prune(self) -> None:
+        """Remove the entries that have gone unused the longest."""
+        entries = []
+        for path in Path(self._folder).glob("?/" + "[0-9a-f]" * 64):
+            with suppress(OSError):
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size + _BLOCK, path))
+        room = MOST_BYTES * 3 // 4
+        for _, size, path in sorted(entries, reverse=True):
+            if (room := room - size) < 0:
+                with suppress(OSError):
+                    path.unlink()
+
+
+def _seal(address: str, data: bytes) -> bytes:
+    return hashlib.sha256(address.encode() + data).hexdigest().encode()

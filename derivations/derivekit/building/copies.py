@@ -1,0 +1,164 @@
+"""The work on a few copies of one sheet, which any process can do: fill, check and typeset."""
+
+from __future__ import annotations
+
+import atexit
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, cast
+
+import derivekit_templates as page
+from derivekit.authoring.working import Report
+from derivekit.building.editions import compose
+from derivekit.building.figures import Easel
+from derivekit.building.inputs import Inputs
+from derivekit.building.key import key_row
+from derivekit.building.origins import Origin
+from derivekit.building.press import Folders, Look, Order, Press, digest_of_page
+from derivekit.building.request import Request
+from derivekit.building.roster import Student
+from derivekit.building.verdicts import checked
+from derivekit.errors import InputError
+from derivekit.sheet.course import Course
+from derivekit.sheet.domains import typed
+from derivekit.sheet.parameters import Values
+from derivekit.sheet.sheet import Filled
+
+SUBTITLES = {"handout": "", "solutions": "Solutions", "gaps": "Fill in the gaps", "cards": "Cards"}
+
+
+class Copy(NamedTuple):
+    """One student's sheet or, with no student, everyone's."""
+
+    student: Student | None
+    values: Values
+
+    def stem(self, name: str, edition: str) -> str:
+        return f"{name}-{edition}" + (f"-{self.student.file_part}" if self.student else "")
+
+    @property
+    def description(self) -> str:
+        settings = " ".join(f"--set '{name}={typed(value)}'" for name, value in self.values.items())
+        return f"In the variant for {self.student.id} ({settings}):" if self.student else ""
+
+
+class Batch(NamedTuple):
+    origin: Origin
+    name: str
+    course: Course
+    look: Look
+    copies: list[Copy]
+
+
+@dataclass
+class Done:
+    """`likenesses` has a hash of each copy's questions."""
+
+    inputs: Inputs
+    files: dict[str, str] = field(default_factory=dict)
+    reports: list[tuple[int, int]] = field(default_factory=list)
+    key: list[dict[str, str]] = field(default_factory=list)
+    likenesses: list[str] = field(default_factory=list)
+
+
+class Workshop:
+    """Called with batches. A worker process gets its own, with its own presses."""
+
+    def __init__(self, request: Request, folders: Folders) -> None:
+        self._request = request
+        self._folders = folders
+        self._easel = Easel(folders.cache)
+        self._presses: dict[str, Press] = {}
+        self._filled: dict[tuple[str, Student | None], Filled] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _opened_in_a_worker, (self._request, self._folders)
+
+    def close(self) -> None:
+        for press in self._presses.values():
+            press.close()
+
+    def press(self, look: Look) -> Press:
+        if (key := look.digest + look.engine) not in self._presses:
+            self._presses[key] = Press(look, self._folders)
+        return self._presses[key]
+
+    def preview(self, batch: Batch) -> Filled:
+        """The batch's first copy, which is kept so that the author's code runs only once for it."""
+        first = batch.copies[0]
+        self._filled[batch.name, first.student] = filled = self._fill(batch, first)
+        return filled
+
+    def __call__(self, batch: Batch) -> Done:
+        done = Done(batch.origin.inputs)
+        orders = [order for copy in batch.copies for order in self._orders(batch, copy, done)]
+        try:
+            done.files = self.press(batch.look).run(orders)
+        except page.DocumentError as error:
+            source = batch.origin.sheets[batch.name].source
+            raise InputError(str(error), source and source._replace(line=None)) from error
+        return done
+
+    def _fill(self, batch: Batch, copy: Copy) -> Filled:
+        if filled := self._filled.pop((batch.name, copy.student), None):
+            return filled
+        try:
+            with batch.origin.running():
+                filled = batch.origin.sheets[batch.name].fill(copy.values)
+                for derivation in filled.derivations:
+                    derivation.steps  # noqa: B018 (their code runs now, beside its siblings)
+        except InputError as error:
+            cause = "\n".join(filter(None, [error.cause, copy.description.rstrip(":")]))
+            raise InputError(cause, error.source) from error
+        return filled
+
+    def _orders(self, batch: Batch, copy: Copy, done: Done) -> list[Order]:
+        filled = self._fill(batch, copy)
+        report = checked(filled.derivations, self._folders.cache, where=copy.description)
+        done.reports.append((report.counts["proved"], report.counts["checked"]))
+        editions = dict.fromkeys(self._request.editions)
+        with batch.origin.running():
+            needed = {**editions, "handout": None} if copy.student else editions
+            bodies = {each: compose(filled, each, self._easel.draw) for each in needed}
+        if copy.student:
+            done.key.append(key_row(copy.student, filled))
+            done.likenesses.append(digest_of_page(bodies["handout"]))
+        sheet, course, student = filled.sheet, batch.course, copy.student or Student("")
+        overridden = course != sheet.course
+        return [
+            Order(
+                page.Document(
+                    sheet.title,
+                    bodies[edition],
+                    course=course.name,
+                    author=(overridden and course.author) or sheet.author or course.author,
+                    date=sheet.date or course.date,
+                    edition=SUBTITLES[edition],
+                    student_name=student.name,
+                    student_id=student.id,
+                    closing=_closing(report) if edition == "solutions" else "",
+                ),
+                edition,
+                copy.stem(batch.name, edition),
+                self._formats(edition),
+            )
+            for edition in editions
+        ]
+
+    def _formats(self, edition: str) -> tuple[page.Format, ...]:
+        formats = [*self._request.formats]
+        formats += ["tex"] * ("pdf" in formats) + ["anki"] * (edition == "cards")
+        return cast("tuple[page.Format, ...]", tuple(dict.fromkeys(formats)))
+
+
+def _opened_in_a_worker(request: Request, folders: Folders) -> Workshop:
+    workshop = Workshop(request, folders)
+    atexit.register(workshop.close)
+    return workshop
+
+
+def _closing(report: Report) -> str:
+    counts = report.counts
+    return bool(counts) * (
+        f"Steps of working: {counts['proved']} proved, {counts['checked']} only checked "
+        "numerically. The prose is not verified."
+    )

@@ -1,0 +1,66 @@
+"""Drawing a figure, unless the same code has drawn it from the same data before."""
+
+from base64 import b64decode, b64encode
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import derivekit_templates as page
+from derivekit.building.cache import Store, digest
+from derivekit.building.fingerprint import fingerprint
+from derivekit.building.inputs import Inputs, not_recording, report_reads, unchanged
+from derivekit.errors import InputError, blaming_the_author
+from derivekit.sheet.content import Plot
+
+
+class Easel:
+    """Make one for each build: it draws a figure once, however many editions show it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._store = Store("figure", folder)
+        self._drawn: WeakKeyDictionary[Plot, page.Drawing] = WeakKeyDictionary()
+
+    def draw(self, plot: Plot) -> page.Drawing:
+        if plot not in self._drawn:
+            self._drawn[plot] = self._fetch(plot)
+        return self._drawn[plot]
+
+    def _fetch(self, plot: Plot) -> page.Drawing:
+        with not_recording():
+            code = fingerprint(plot.draw)
+            key = digest(code, plot.size)
+            entry = self._store.get(key) if code else None
+            is_current = entry and (not entry["reads"] or _still_holds(entry))
+        if entry and is_current:
+            report_reads(Inputs(entry["reads"]))
+            return page.Drawing(entry["svg"].encode(), b64decode(entry["pdf"]), entry["width"])
+        drawing, reads = _draw(plot)
+        if code and reads.complete:
+            self._store[key] = {
+                "svg": drawing.svg.decode(),
+                "pdf": b64encode(drawing.pdf).decode(),
+                "width": drawing.width,
+                "reads": reads.states,
+                "folder": str(Path.cwd()),
+            }
+        return drawing
+
+
+def _still_holds(entry: dict[str, Any]) -> bool:
+    # A relative path names another file when the build runs in another folder.
+    return entry["folder"] == str(Path.cwd()) and unchanged(entry["reads"])
+
+
+def _draw(plot: Plot) -> tuple[page.Drawing, Inputs]:
+    with not_recording():
+        from matplotlib.figure import Figure
+
+    reads = Inputs()
+    with page.figure_style(), blaming_the_author(plot.source):
+        figure = Figure(figsize=plot.size, layout="constrained")
+        with reads.recording():
+            plot.draw(figure)
+        if not figure.axes:
+            raise InputError("the figure is empty: draw on the one that the function is given")
+        with not_recording():
+            return page.draw(figure), reads

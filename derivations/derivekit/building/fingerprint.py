@@ -1,0 +1,146 @@
+"""A hash of all that a function's result can depend on, taken from the objects in memory."""
+
+import dataclasses
+import hashlib
+import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from pathlib import PurePath
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+
+from derivekit.authoring.derivation import Derivation
+from derivekit.building.cache import digest
+from derivekit.errors import _is_authors as is_authors
+from derivekit_verify.terms import Term
+
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, Fraction, Decimal, range, slice)
+# Code that names one of these reaches things that reading it does not reveal.
+_OPAQUE_NAMES = frozenset(
+    {"eval", "exec", "globals", "vars", "getattr", "modules", "import_module", "__import__"}
+    | {"environ", "getenv", "argv", "today", "now", "time"}
+)
+
+
+class _Opaque(Exception):
+    pass
+
+
+def fingerprint(function: object) -> str | None:
+    """None if the function uses something that cannot be hashed, so that it is always run."""
+    try:
+        return digest(_Reader().describe(function, ()))
+    except (_Opaque, RecursionError):
+        return None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._entered: dict[tuple[int, tuple[str, ...]], int] = {}
+
+    def describe(self, value: object, names: tuple[str, ...]) -> object:
+        """`names` are those that the code in hand mentions, and so may look up in a module."""
+        kind = type(value)
+        if kind in _PLAIN or value is ... or isinstance(value, Term | PurePath):
+            return repr(value)
+        if isinstance(value, Derivation):
+            return value.title, repr(value.statement), [s.obligation.digest for s in value.steps]
+        if isinstance(value, tuple | list | set | frozenset | dict) and _is_library(kind):
+            held = value.items() if isinstance(value, dict) else value
+            parts = [self.describe(each, names) for each in held]
+            return kind.__name__, sorted(parts, key=repr) if isinstance(value, frozenset) else parts
+        if isinstance(value, partial):
+            return self.describe((value.func, value.args, value.keywords), names)
+        if isinstance(value, ModuleType | FunctionType):
+            return self._once(value, names)
+        if kind.__module__ == "numpy":
+            return _describe_numpy(value)
+        if isinstance(value, type) and _is_library(value):
+            return value.__module__, value.__qualname__
+        if isinstance(value, BuiltinFunctionType) and isinstance(value.__self__, ModuleType):
+            return value.__module__, value.__qualname__
+        if dataclasses.is_dataclass(value) and _is_library(kind):
+            return kind.__qualname__, self.describe(vars(value), names)
+        raise _Opaque
+
+    def _once(self, value: ModuleType | FunctionType, names: tuple[str, ...]) -> object:
+        visit = id(value), names if isinstance(value, ModuleType) else ()
+        if visit in self._entered:
+            return self._entered[visit]
+        self._entered[visit] = len(self._entered)
+        if isinstance(value, FunctionType):
+            return self._function(value)
+        if _is_library(value):
+            return value.__name__
+        # What the module is handed to may look up any name, so all that it defines counts.
+        own = {name: each for name, each in vars(value).items() if not name.startswith("__")}
+        return self.describe(own, names)
+
+    def _function(self, function: FunctionType) -> object:
+        code = function.__code__
+        try:
+            enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        except ValueError:
+            raise _Opaque from None
+        if not is_authors(code.co_filename, function.__globals__.get("__name__", "")):
+            return function.__module__, function.__qualname__, self.describe(enclosed, ())
+        codes = list(_with_inner(code))
+        names = tuple(dict.fromkeys(name for each in codes for name in each.co_names))
+        if _OPAQUE_NAMES.intersection(names) or _imports_authors_code(codes):
+            raise _Opaque
+        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        defaults = function.__defaults__, function.__kwdefaults__, vars(function)
+        return [
+            [
+                (each.co_code, each.co_exceptiontable, each.co_names, each.co_varnames)
+                for each in codes
+            ],
+            [self.describe(_constants(each), names) for each in codes],
+            self.describe((used, enclosed, defaults), names),
+        ]
+
+
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
+
+
+def _constants(code: CodeType) -> list[object]:
+    return [None if isinstance(each, CodeType) else each for each in code.co_consts]
+
+
+def _imports_authors_code(codes: list[CodeType]) -> bool:
+    from dis import get_instructions
+    from importlib.util import find_spec
+
+    for code in codes:
+        for instruction in get_instructions(code):
+            if instruction.opname == "IMPORT_NAME":
+                package = instruction.argval.partition(".")[0]
+                spec = find_spec(package) if package and package != "derivekit" else None
+                if not spec or not spec.origin or _is_authors_origin(spec.origin, package):
+                    return True
+    return False
+
+
+def _is_authors_origin(origin: str, module: str) -> bool:
+    return origin not in ("built-in", "frozen") and is_authors(origin, module)
+
+
+def _is_library(value: type | ModuleType) -> bool:
+    module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+    origin = module and module.__spec__ and module.__spec__.origin
+    return bool(module and origin and not _is_authors_origin(origin, module.__name__))
+
+
+def _describe_numpy(value: object) -> object:
+    import numpy as np
+
+    if isinstance(value, np.ufunc):
+        return value.__name__
+    if not isinstance(value, np.ndarray | np.generic) or value.dtype.hasobject:
+        raise _Opaque
+    return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()

@@ -1,0 +1,183 @@
+"""Which lines the gaps edition blanks, and the removal of whatever would give them away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import derivekit_templates as page
+from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.working import Line
+from derivekit.building.links import rewritten
+
+BLANK = r"\underline{\qquad\qquad}"
+# A shorter formula, such as `N_k`, turns up everywhere and tells nothing by doing so.
+TELLING_LENGTH = 5
+
+_LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)\b|\\[,;:! ]|[~&]")
+_NUMERIC_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\d+(?:\.\d+)?|\S")
+_NUMBER = re.compile(r" (- )?[\d.]+ (/ \d+ )?")
+
+
+def spelling(latex: str) -> str:
+    """Tokens between spaces and without layout, so that one formula can be sought in another."""
+    plain = _NUMERIC_FRACTION.sub(r" \1/\2 ", _LAYOUT.sub(" ", latex))
+    tokens = " ".join(_TOKEN.findall(re.sub(r"\\[dt]frac", r"\\frac", plain)))
+    return " " + re.sub(r"\{ (\S+) \}", r"\1", tokens) + " "
+
+
+class _Secret(NamedTuple):
+    text: str
+    derivation: Derivation
+    position: int
+
+    def is_in(self, text: str) -> bool:
+        """A long formula counts wherever it stands; a number, only as one side of an equation."""
+        if self.text not in text or _is_long(self.text):
+            return self.text in text
+        is_number = _NUMBER.fullmatch(self.text) and self.text not in (" 0 ", " 1 ")
+        return bool(is_number) and (" / " in self.text or self.text in _sides(text))
+
+
+class Blanks:
+    """`exercises` are derivations in answers, and `solutions` is the page with nothing blanked."""
+
+    def __init__(
+        self, exercises: list[Derivation], lemmas: list[Derivation], solutions: page.Blocks
+    ) -> None:
+        self._lines = {each: each.lines for each in (*exercises, *lemmas)}
+        questions = rewritten(solutions, lambda node: "" if _is_answer(node) else node)
+        self._asked, self._printed = _all_text(questions), _all_text(solutions)
+        self._chosen: dict[Derivation, list[int]] = {}
+        self._secrets: list[_Secret] = []
+        for derivation, lines in self._lines.items():
+            chosen = [position for position, line in enumerate(lines) if line.is_gap]
+            if not chosen and derivation in exercises:
+                chosen = self._by_default(lines)
+            self._chosen[derivation] = chosen
+            self._secrets += [
+                _Secret(text, derivation, position)
+                for position in chosen
+                for text in _hidden_by(lines, position)
+            ]
+
+    def _by_default(self, lines: Sequence[Line]) -> list[int]:
+        """Every other step that is printed nowhere else or, if there is none, the last step."""
+        steps = {at: _hidden_by(lines, at) for at, line in enumerate(lines) if line.step}
+        chosen: list[int] = []
+        for at, hidden in steps.items():
+            is_unique = all(self._printed.count(text) == 1 for text in hidden if _is_long(text))
+            if is_unique and any(map(_is_long, hidden)) and not lines[at].is_result:
+                chosen += [at] * (at - 1 not in chosen)
+        return (
+            chosen
+            or [
+                at
+                for at, hidden in steps.items()
+                if not any(_is_long(text) and text in self._asked for text in hidden)
+            ][-1:]
+        )
+
+    def applied(
+        self, derivation: Derivation, rows: list[page.Row | page.Gap]
+    ) -> list[page.Row | page.Gap]:
+        if derivation not in self._lines:
+            return rows
+        lines, blanked = self._lines[derivation], list(rows)
+        for position, (line, row) in enumerate(zip(lines, rows, strict=True)):
+            is_chosen = position in self._chosen[derivation]
+            if is_chosen or self._repeats(derivation, position, _whole(line)):
+                keeps_left = not is_chosen or _keeps_left(lines, position)
+                if keeps_left and not self._repeats(derivation, position, spelling(line.left)):
+                    blanked[position] = page.Gap(
+                        left=row.left, relation=row.relation, label=row.label
+                    )
+                else:
+                    blanked[position] = page.Gap(label=row.label)
+        return blanked
+
+    def _repeats(self, derivation: Derivation, position: int, text: str) -> bool:
+        line = self._lines[derivation][position]
+        for secret in self._secrets:
+            if secret.text not in text:
+                continue
+            if secret.derivation is not derivation:
+                if secret.is_in(text):
+                    return True
+            # The rows above a gap are what the student works from, so they may hold a part of it.
+            elif position > secret.position and (
+                secret.is_in(text) or (line.is_result and secret.text in _sides(text))
+            ):
+                return True
+        return False
+
+    def scrubbed(self, body: page.Blocks) -> page.Blocks:
+        """Blank each repeat in answers and lemmas. Questions stay as their author wrote them."""
+        return rewritten(body, lambda n: rewritten(n, self._scrub) if _is_answer(n) else n)
+
+    def _scrub(self, node: Any) -> Any:
+        match node:
+            case page.Math(latex) | page.Display(latex) if self._tells(latex):
+                left, equals, _ = latex.partition("=")
+                is_safe = equals and not self._tells(left) and _is_balanced(left)
+                return replace(node, latex=f"{left}= {BLANK}" if is_safe else BLANK)
+            case str(text) | page.Code(text) if self._tells(text):
+                return " … "
+            case page.Figure() if self._tells(node.alt):
+                # A picture whose description gives the line away must show it too.
+                return page.Display(BLANK, label=node.label)
+            case page.Listing(code, output) if self._tells(f"{code}\n{output}"):
+                return page.Display(BLANK) if self._tells(code) else page.Listing(code)
+        return node
+
+    def _tells(self, latex: str) -> bool:
+        text = spelling(latex)
+        return any(secret.is_in(text) for secret in self._secrets if secret.text in text)
+
+
+def _keeps_left(lines: Sequence[Line], position: int) -> bool:
+    """Whether the left side only names what is worked out, and is not itself the step's work."""
+    left = lines[position].left
+    is_continued = position + 1 < len(lines) and not lines[position + 1].left
+    is_known = any(left in (line.left, line.right) for line in lines[:position])
+    return not position or is_continued or is_known or not _is_long(spelling(left))
+
+
+def _hidden_by(lines: Sequence[Line], position: int) -> list[str]:
+    line = lines[position]
+    if _keeps_left(lines, position):
+        return [spelling(line.right)]
+    known = {side for earlier in lines[:position] for side in (earlier.left, earlier.right)}
+    return [spelling(side) for side in (line.left, line.right) if side not in known]
+
+
+def _whole(line: Line) -> str:
+    return spelling(f"{line.left} {line.relation} {line.right}")
+
+
+def _sides(text: str) -> list[str]:
+    return re.split(r"(?<= )(?:[=<>]|\\(?:approx|propto|leq?|geq?))(?= )", text.rstrip(" .,") + " ")
+
+
+def _is_long(text: str) -> bool:
+    return len(text.split()) >= TELLING_LENGTH
+
+
+def _is_balanced(latex: str) -> bool:
+    pairs = (("{", "}"), (r"\left", r"\right"), (r"\begin", r"\end"))
+    return all(latex.count(opening) == latex.count(closing) for opening, closing in pairs)
+
+
+def _is_answer(node: object) -> bool:
+    return isinstance(node, page.Solution | page.Lemma)
+
+
+def _all_text(blocks: page.Blocks) -> str:
+    return "\n".join(map(spelling, _strings(blocks)))
+
+
+def _strings(blocks: page.Blocks) -> Iterator[str]:
+    return (node for node in page.walk(blocks) if isinstance(node, str))

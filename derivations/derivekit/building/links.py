@@ -1,0 +1,109 @@
+"""Where on a sheet each label and each cited derivation is to be found."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass, replace
+from typing import Any, TypeVar
+
+import derivekit_templates as page
+from derivekit.authoring.derivation import Derivation
+from derivekit.errors import InputError, Source
+from derivekit.sheet.content import Item, Plot, Ready
+from derivekit.sheet.questions import Part, Question
+from derivekit.sheet.sheet import Filled, with_lemmas
+
+Node = TypeVar("Node")
+
+_KINDS = {page.Table: "the table", page.Display: "the equation", Plot: "the figure"}
+
+
+class Links:
+    """Labels made here have a space in them, so they never meet one that an author can cite."""
+
+    def __init__(self, filled: Filled) -> None:
+        self._labels: dict[Derivation | Part, str] = {}
+        self._names: dict[str, page.Inline] = {}
+        self.derivations = dict(filled.contents.cited)
+        self._labels.update((each, label) for label, each in self.derivations.items())
+        # The question or part whose answer holds each label.
+        self.holders: dict[str, Part] = {}
+        self.answers: list[Derivation] = []
+        shown: dict[Derivation, None] = {}
+        for part, is_answer, item in _placed(filled):
+            if isinstance(item, Derivation):
+                labels = [] if item in shown else [self.of(item)]
+                self.answers += [item] if labels and is_answer else []
+                shown[item] = None
+            else:
+                labels = [self._claim(node, item.source) for node in _labelled(item)]
+            if part and is_answer:
+                self.holders |= dict.fromkeys(labels, part)
+        for item in filled.items():
+            for label in _cited_by(item):
+                if label not in self._names and label not in self.derivations:
+                    raise InputError(f"nothing on the sheet is labelled {label}", item.source)
+        needed = with_lemmas([*shown, *filled.contents.cited.values()])
+        self.lemmas = [each for each in needed if each not in shown]
+
+    def of(self, derivation: Derivation) -> str:
+        label = self._labels.setdefault(derivation, f"derivation {len(self._labels)}")
+        self.derivations[label] = derivation
+        return label
+
+    def of_part(self, part: Part) -> str:
+        return part.label or self._labels.setdefault(part, f"part {len(self._labels)}")
+
+    def standing_alone(self, node: Any) -> Any:
+        """Words in place of a link, for a card that is read away from its sheet."""
+        if not isinstance(node, page.Ref):
+            return replace(node, label=None) if getattr(node, "label", None) else node
+        if derivation := self.derivations.get(node.label):
+            return page.Emphasis(page.inlines(derivation.title))
+        return self._names.get(node.label, "an earlier line")
+
+    def _claim(self, node: Any, source: Source | None) -> str:
+        label: str = node.label
+        if label in self._names:
+            raise InputError(f"the label {label} is used twice", source)
+        title = getattr(node, "title", None)
+        self._names[label] = page.Emphasis(title) if title else _KINDS.get(type(node), "a question")
+        return label
+
+
+def _placed(filled: Filled) -> Iterator[tuple[Part | None, bool, Item | Part]]:
+    """Everything in reading order, with the part that it is in and whether it answers that."""
+    for entry in filled.contents.entries:
+        if not isinstance(entry, Question):
+            yield None, False, entry
+            continue
+        for part in (entry, *entry.parts):
+            yield from ((part, False, each) for each in (part, *part.asked))
+            if part is not entry:
+                yield from ((part, True, each) for each in part.answered)
+        yield from ((entry, True, each) for each in entry.answered)
+
+
+def _labelled(item: Item | Part) -> list[object]:
+    nodes = item.blocks if isinstance(item, Ready) else [item]
+    return [node for node in nodes if getattr(node, "label", None)]
+
+
+def _cited_by(item: Item) -> list[str]:
+    prose = item.blocks if isinstance(item, Ready) else getattr(item, "caption", ())
+    return [node.label for node in page.walk(prose) if isinstance(node, page.Ref)]
+
+
+def rewritten(node: Node, change: Callable[[Any], Any]) -> Node:
+    """A copy of part of a document, with `change` applied to every node, innermost first."""
+    new: Any = node
+    if isinstance(node, tuple):
+        new = tuple(rewritten(each, change) for each in node)
+        return node if all(a is b for a, b in zip(node, new, strict=True)) else new
+    if is_dataclass(node):
+        fields = {
+            name: changed
+            for name, value in vars(node).items()
+            if isinstance(value, tuple) and (changed := rewritten(value, change)) is not value
+        }
+        new = replace(new, **fields) if fields else node
+    result: Node = change(new)
+    return result

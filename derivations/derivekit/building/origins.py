@@ -1,0 +1,80 @@
+"""Where sheets come from: a file, which a worker process can load again, or memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from derivekit.authoring.derivation import Derivation
+from derivekit.building.inputs import FILE_NAMES, Inputs
+from derivekit.building.request import is_file_name
+from derivekit.errors import InputError, Source
+from derivekit.loading import Loaded, load
+from derivekit.sheet.course import Course
+from derivekit.sheet.sheet import Sheet, sheet_of
+
+Target = Path | Sheet | Derivation
+
+
+class Origin:
+    """`inputs` gains every file that the author's code reads."""
+
+    def __init__(self, target: Target, inputs: Inputs) -> None:
+        self.target = target
+        self.inputs = inputs
+        self._loaded: Loaded | None = None
+        if isinstance(target, Path):
+            inputs.add(target)
+            # A new file beside the sheet may be one that its code looked for and did not find.
+            inputs.add(target.parent, FILE_NAMES)
+            with inputs.recording():
+                self._loaded = Loaded(target)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _loaded_in_a_worker, (self.target,)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self.inputs.recording(), self._loaded.running() if self._loaded else nullcontext():
+            yield
+
+    @property
+    def derivations(self) -> tuple[Derivation, ...]:
+        """Those that a file names. They must hold even if no sheet shows them."""
+        return self._loaded.derivations if self._loaded else ()
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        if isinstance(self.target, Sheet):
+            slug = "-".join(re.findall(r"\w+", self.target.title.lower()))[:60]
+            sheets = {self.target.name or slug or "sheet": self.target}
+        elif isinstance(self.target, Derivation):
+            sheets = {self.target.name: sheet_of([self.target])}
+        elif self._loaded:
+            with self.running():
+                sheets = self._loaded.sheets
+        else:
+            raise InputError(f"expected a sheet, a derivation or a file, but got {self.target!r}")
+        for name, sheet in sheets.items():
+            if not is_file_name(name):
+                raise InputError(f"{name!r} cannot begin the name of a file", sheet.source)
+        return sheets
+
+
+@cache
+def _loaded_in_a_worker(path: Path) -> Origin:
+    return Origin(path, Inputs())
+
+
+def read_course(file: str | Path, inputs: Inputs) -> Course:
+    inputs.add(file)
+    with inputs.recording():
+        courses = load(file).courses
+    if len(courses) != 1:
+        cause = f"--course needs a file with one Course in it, but this has {len(courses)}"
+        raise InputError(cause, Source(str(file)))
+    return courses[0]

@@ -1,0 +1,88 @@
+"""The start of a build: find the targets, and do nothing for those that are up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derivekit.building.cache import cache_folder
+from derivekit.building.inputs import FILE_NAMES, Inputs
+from derivekit.building.manifests import Manifests
+from derivekit.building.request import Built, BuiltSheet, Request
+from derivekit.errors import InputError, Source
+from derivekit.loading import locate, shipped
+
+if TYPE_CHECKING:
+    from derivekit.building.origins import Target
+
+
+def run(
+    targets: Sequence[Target | str],
+    request: Request,
+    *,
+    jobs: int | None,
+    inputs: Inputs | None = None,
+) -> Built:
+    """Build. `inputs` gains all that is read, even if the build fails.
+
+    Only the command line gives `inputs`, and only then is a whole file skipped: in any other
+    process, modules may be in memory that are older than their files.
+    """
+    manifests = Manifests(request, cache_folder()) if inputs is not None else None
+    inputs = inputs or Inputs()
+    sheets: dict[Target, list[BuiltSheet]] = {}
+    for target in _expanded(targets or list(shipped().values()), inputs):
+        recalled = manifests and isinstance(target, Path) and manifests.recall(target, inputs)
+        sheets[target] = recalled or []
+    reads = {target: Inputs() for target, built in sheets.items() if not built}
+    current = [sheet for built in sheets.values() for sheet in built]
+    written: list[str] = []
+    if reads:
+        from derivekit.building.production import produce
+
+        try:
+            made, written = produce(reads, current, request, inputs, jobs)
+        finally:
+            for each in reads.values():
+                inputs.merge(each)
+        sheets |= made
+        for target, built in made.items():
+            if manifests and isinstance(target, Path):
+                manifests.keep(target, reads[target], built)
+    else:
+        request.refuse_conflicts(current)
+    everything = tuple(sheet for built in sheets.values() for sheet in built)
+    return Built(request.out, everything, tuple(request.out / name for name in written))
+
+
+def _expanded(targets: Sequence[Target | str], inputs: Inputs) -> list[Target]:
+    found: dict[object, Target] = {}
+    for target in targets:
+        if isinstance(target, str | Path):
+            for file in _files(target, inputs):
+                found.setdefault(file.resolve(), file)
+        else:
+            found[id(target)] = target
+    return list(found.values())
+
+
+def _files(target: str | Path, inputs: Inputs) -> list[Path]:
+    # A folder of output that shares a shipped sheet's name must not hide the sheet.
+    is_folder, is_shipped = Path(target).is_dir(), isinstance(target, str) and target in shipped()
+    if is_folder and not is_shipped:
+        from derivekit.checking.targets import find_targets
+
+        errors: list[InputError] = []
+        inputs.add(target, FILE_NAMES)
+        files = [each.path for each in find_targets([target], errors) if each.kind == "script"]
+        if errors or not files:
+            raise next(iter(errors), InputError("no sheet is in this folder", Source(str(target))))
+        return files
+    if not is_shipped:
+        inputs.add(target)
+    file = locate(target)
+    if file.suffix.lower() != ".py":
+        cause = "build reads `.py` files; notes and step files are for `derivekit check`"
+        raise InputError(cause, Source(str(file)))
+    return [file]

@@ -1,0 +1,136 @@
+"""Typesetting documents into a staging folder, unless the output folder already has them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import derivekit_templates as page
+from derivekit.building.cache import Store, digest, digest_of_file, latex_version
+from derivekit.building.request import is_figure
+
+ENDINGS: dict[page.Format, str] = {
+    "pdf": ".pdf",
+    "tex": ".tex",
+    "html": ".html",
+    "fragment": "-fragment.tex",
+    "anki": ".txt",
+}
+
+
+class Folders(NamedTuple):
+    out: Path
+    staging: Path
+    cache: Path
+
+
+class Look(NamedTuple):
+    """A style, the engine that it gets, and a hash of all else that its pages depend on."""
+
+    style: page.Style
+    engine: str
+    digest: str
+
+
+class Order(NamedTuple):
+    document: page.Document
+    edition: str
+    stem: str
+    formats: tuple[page.Format, ...]
+
+
+class Press:
+    def __init__(self, look: Look, folders: Folders) -> None:
+        self._look = look
+        self._folders = folders
+        self._made = Store("files", folders.cache)
+
+    def close(self) -> None:
+        if "_renderer" in vars(self):
+            self._renderer.__exit__()
+
+    @cached_property
+    def _renderer(self) -> page.Renderer:
+        formulas = Store("formula", self._folders.cache)
+        logs = self._folders.cache / "logs"
+        engine = self._look.engine or "auto"
+        return page.Renderer(self._look.style, engine, formulas=formulas, logs=logs).__enter__()
+
+    def run(self, orders: Sequence[Order]) -> dict[str, str]:
+        """Stage the files of each order, and return their paths with their hashes."""
+        files: dict[str, str] = {}
+        due: list[tuple[Order, str, list[page.Format]]] = []
+        for order in orders:
+            key = digest(order.stem, digest_of_page(order.document), self._look.digest)
+            missing = [each for each in order.formats if not self._reuse(key, each, files)]
+            missing += self._outdated(order, key)
+            due += [(order, key, missing)] * bool(missing)
+        if due:
+            formats = {each for _, _, missing in due for each in missing}
+            self._renderer.prepare([order.document for order, _, _ in due], sorted(formats))
+        for order, key, missing in due:
+            made = self._renderer.render(order.document, order.stem, missing)
+            hashes: dict[str, str] = {}
+            for name, data in made.items():
+                hashes |= self.add(f"{order.edition}/{name}", data)
+            for each in missing:
+                own = f"{order.edition}/{order.stem}{ENDINGS[each]}"
+                shared = [n for n in hashes if own.endswith(".tex") and is_figure(n)]
+                entry = self._engine_for(each), {name: hashes[name] for name in (own, *shared)}
+                self._made[f"{key} {each}"] = entry
+            files |= hashes
+        return dict(sorted(files.items()))
+
+    def add(self, name: str, data: bytes) -> dict[str, str]:
+        (self._folders.staging / name).write_bytes(data)
+        return {name: hashlib.sha256(data).hexdigest()}
+
+    def merge(self, name: str, parts: dict[str, str]) -> dict[str, str]:
+        """One PDF of staged ones, in the order given."""
+        key, files = digest(name, parts), dict[str, str]()
+        if not self._reuse(key, "pdf", files):
+            path = self._folders.staging / name
+            with path.open("wb") as merged:
+                page.merge_pdfs([self._folders.staging / each for each in parts], merged)
+            files[name] = str(digest_of_file(path))
+            self._made[f"{key} pdf"] = self._engine_for("pdf"), files
+        return files
+
+    def _reuse(self, key: str, format: page.Format, files: dict[str, str]) -> bool:
+        """Stage copies, because another build may replace the originals before this one ends."""
+        engine, made = self._made.get(f"{key} {format}", (None, {}))
+        if engine != self._engine_for(format):
+            return False
+        for name, expected in made.items():
+            try:
+                data = (self._folders.out / name).read_bytes()
+            except OSError:
+                return False
+            if hashlib.sha256(data).hexdigest() != expected:
+                return False
+            self.add(name, data)
+        files |= made
+        return True
+
+    def _outdated(self, order: Order, key: str) -> Iterable[page.Format]:
+        """Formats left by an earlier build, which could still show what the author has removed."""
+        for format in ("pdf", "tex", "html", "fragment"):
+            name = f"{order.edition}/{order.stem}{ENDINGS[format]}"
+            if format not in order.formats and (found := digest_of_file(self._folders.out / name)):
+                _, made = self._made.get(f"{key} {format}", (None, {}))
+                if made.get(name) != found:
+                    yield format
+
+    def _engine_for(self, format: page.Format) -> str:
+        engine = self._look.engine if format == "pdf" else ""
+        return engine + (latex_version() if engine == "latex" else "")
+
+
+def digest_of_page(document: page.Document | page.Blocks) -> str:
+    text = repr(document)
+    drawings = page.walk(document) if "Drawing(" in text else ()
+    pictures = [hashlib.sha256(each).digest() for each in drawings if isinstance(each, bytes)]
+    return digest(text, pictures)

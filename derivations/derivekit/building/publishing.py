@@ -1,0 +1,86 @@
+"""Moving staged files into the output folder: whole files only, and one build at a time."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from derivekit.building.cache import digest, digest_of_file
+from derivekit.building.request import is_figure
+from derivekit.errors import InputError, Source
+
+_INCOMING = ".derivekit-incoming"
+
+
+def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable[str]) -> list[str]:
+    """Replace the files whose bytes differ, and return their names."""
+    from filelock import FileLock
+
+    protected = set(filter(None, map(_identity, inputs)))
+    lock = Path(tempfile.gettempdir(), f"derivekit-{digest(os.path.normcase(out))[:24]}.lock")
+    with FileLock(lock, mode=0o666):
+        changed = [name for name, hashed in files.items() if digest_of_file(out / name) != hashed]
+        for name in changed:
+            _refuse_to_replace(out / name, protected)
+        # Staging may be on another disk, and only a rename within one disk is atomic.
+        incoming = out / _INCOMING
+        shutil.rmtree(incoming, ignore_errors=True)
+        try:
+            for folder in {(out / name).parent for name in changed} | {incoming}:
+                folder.mkdir(parents=True, exist_ok=True)
+            for number, name in enumerate(changed):
+                shutil.move(staging / name, incoming / str(number), shutil.copyfile)
+            for number, name in enumerate(changed):
+                _rename(incoming / str(number), out / name)
+        finally:
+            shutil.rmtree(incoming, ignore_errors=True)
+        for edition in {name.partition("/")[0] for name in files if "/" in name}:
+            _sweep(
+                out / edition,
+                {Path(name).name for name in files if name.startswith(edition)},
+                protected,
+            )
+    return changed
+
+
+def _refuse_to_replace(path: Path, protected: set[tuple[int, int]]) -> None:
+    if _identity(path) in protected:
+        cause = "the build reads this file, so it will not overwrite it; choose another folder"
+        raise InputError(f"{cause} with -o, or rename the file", Source(str(path)))
+    if path.is_dir():
+        raise InputError("this folder stands where a file must be written", Source(str(path)))
+
+
+def _rename(source: Path, target: Path) -> None:
+    try:
+        source.replace(target)
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            raise InputError(
+                "this is on another disk than -o", Source(str(target.parent))
+            ) from None
+        cause = f"{error.strerror}; if a viewer has the file open, close it and build again"
+        raise InputError(cause, Source(str(target))) from None
+
+
+def _sweep(folder: Path, current: set[str], protected: set[tuple[int, int]]) -> None:
+    """Remove our pictures that no `.tex` uses now: one may have moved into an answer."""
+    unused = {path for path in folder.glob("figure-*.pdf") if is_figure(path.name)}
+    unused = {path for path in unused if path.name not in current}
+    for tex in folder.glob("*.tex") if unused else ():
+        text = tex.read_bytes()
+        unused = {path for path in unused if path.stem.encode() not in text}
+    for path in unused:
+        if _identity(path) not in protected:
+            path.unlink()
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    """What stays the same through links and changes of letter case."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino

@@ -1,0 +1,146 @@
+"""What a build is asked for, and what comes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derivekit.errors import InputError, Source
+
+if TYPE_CHECKING:
+    from derivekit.checking.findings import Findings
+    from derivekit.sheet import Course
+
+EDITIONS = ("handout", "solutions", "gaps", "cards")
+FORMATS = ("pdf", "tex", "html", "fragment")
+ENGINES = ("auto", "latex", "typst")
+MOST_STUDENTS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    out: Path
+    editions: tuple[str, ...]
+    formats: tuple[str, ...]
+    engine: str
+    values: Mapping[str, object]
+    course: Course | str | Path | None
+    variants: int | None
+    roster: Path | None
+    id_column: str | None
+    seed: str
+    redraw: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        for name, given, allowed in (
+            ("edition", self.editions, EDITIONS),
+            ("format", self.formats, FORMATS),
+            ("engine", (self.engine,), ENGINES),
+        ):
+            if not given or set(given) - set(allowed):
+                got = ", ".join(map(repr, given)) or "none"
+                raise InputError(f"{name} accepts {', '.join(allowed)}, but got {got}")
+        if self.variants is not None and self.roster:
+            raise InputError("give --variants or --roster, not both")
+        if self.variants is not None and not 1 <= self.variants <= MOST_STUDENTS:
+            raise InputError(f"--variants accepts a whole number from 1 to {MOST_STUDENTS:,}")
+        if (self.redraw or self.id_column) and not self.roster:
+            raise InputError("--redraw and --id-column go with --roster")
+        if self.out.exists() and not self.out.is_dir():
+            raise InputError("this is a file, but the output needs a folder", Source(str(self.out)))
+
+    @property
+    def is_for_a_class(self) -> bool:
+        return bool(self.variants or self.roster)
+
+    def refuse_conflicts(self, sheets: Sequence[BuiltSheet]) -> None:
+        """Refuse two sheets with one name, and a value for a parameter that no sheet has."""
+        named: dict[str, BuiltSheet] = {}
+        for sheet in sheets:
+            if (other := named.setdefault(sheet.name.casefold(), sheet)) is not sheet:
+                raise InputError(
+                    f"two sheets are named {sheet.name}, at {other.source} and {sheet.source}; "
+                    "rename a file, or give one of them `name=`"
+                )
+        accepted = {name: text for sheet in sheets for name, text in sheet.parameters.items()}
+        for name in self.values:
+            if name not in accepted:
+                known = "".join(f"\n  {each} accepts {text}" for each, text in accepted.items())
+                raise InputError(f"there is no parameter {name}{known or ', nor any other'}")
+
+
+@dataclass
+class BuiltSheet:
+    """`files` maps each path within the output folder to a hash of its bytes.
+
+    `parameters` says what each accepts. The counts are of one copy's steps.
+    `engine` is empty if no PDF was asked for.
+    """
+
+    name: str
+    source: str
+    parameters: dict[str, str]
+    engine: str = ""
+    proved: int = 0
+    checked: int = 0
+    students: int = 0
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Built:
+    """`written` holds the files that were new or changed."""
+
+    out: Path
+    sheets: tuple[BuiltSheet, ...]
+    written: tuple[Path, ...]
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple({self.out / name: None for sheet in self.sheets for name in sheet.files})
+
+    def __str__(self) -> str:
+        written = set(self.written)
+        return "\n".join(line for sheet in self.sheets for line in self._lines(sheet, written))
+
+    def _lines(self, sheet: BuiltSheet, written: set[Path]) -> list[str]:
+        names = [name for name in sheet.files if not is_figure(name)]
+        facts = [f"{sheet.proved} steps proved, {sheet.checked} only checked"]
+        if sheet.students:
+            facts = [f"{sheet.students} different sheets, all checked", f"the first has {facts[0]}"]
+        if sheet.engine:
+            facts.append("PDFs by " + {"latex": "LaTeX", "typst": "Typst"}[sheet.engine])
+        if not any(self.out / name in written for name in names):
+            facts.append("nothing changed")
+        if sheet.students:
+            names = list({name.partition("/")[0]: None for name in names})
+        return [f"{sheet.name}: {'; '.join(facts)}", *(f"  {self.out / name}" for name in names)]
+
+
+class CheckFailed(Exception):
+    """A step is refuted or undecided, so nothing was written. `findings` has every verdict."""
+
+    def __init__(self, findings: Findings, where: str = "") -> None:
+        super().__init__(findings, where)
+        self.findings = findings
+        self.where = where
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [self.where, str(self.findings), "Nothing was written."]))
+
+
+def is_figure(name: str) -> bool:
+    """Whether this is a picture for a `.tex` file. Those are named by a hash of their bytes."""
+    stem, _, ending = name.rpartition("/")[2].partition(".")
+    mark = stem.removeprefix("figure-")
+    return (
+        ending == "pdf" and mark != stem and len(mark) > 7 and set(mark) <= set("0123456789abcdef")
+    )
+
+
+def is_file_name(name: str) -> bool:
+    """Whether this can begin the name of a visible file on Linux, macOS and Windows."""
+    is_plain = name.isprintable() and not set(name) & set('<>:"/\\|?*') and name[:1] != "."
+    return is_plain and 0 < len(name.encode()) <= 120

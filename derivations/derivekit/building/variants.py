@@ -1,0 +1,142 @@
+"""Each student's parameters, as a function of the seed and their id alone.
+
+No such function can keep every possible roster free of repeats, so repeats are made rare, and are
+reported rather than mended: mending one would make a sheet depend on who else is in the class.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count, islice
+from math import prod
+
+from derivekit.building.roster import Student
+from derivekit.errors import InputError
+from derivekit.sheet.parameters import Values
+from derivekit.sheet.sheet import Sheet
+
+# Up to this many combinations are listed in full, so that the count of sheets is exact.
+MOST_LISTED = 20_000
+MOST_TRIES = 100_000
+SAMPLE = 5_000
+SEEDS_TO_SUGGEST = 20
+
+
+class Deck:
+    """The variants of a sheet. Parameters in `given` are the same for everyone."""
+
+    def __init__(self, sheet: Sheet, given: Values) -> None:
+        self._sheet = sheet
+        self._parameters = parameters = sheet.parameters
+        declared = sorted(parameters.declared.items())
+        self._drawn = {name: p.draw for name, p in declared if p.draw and name not in given}
+        self._fixed = {name: p.default for name, p in declared} | parameters.read(given)
+        self._size = prod(domain.size for domain in self._drawn.values())
+
+    def count(self) -> int:
+        """How many different variants there are: exact for a few, and estimated for many."""
+        if self._size <= MOST_LISTED:
+            return len(self._listed)
+        tried = (_number(self._size, "count", attempt) for attempt in range(SAMPLE))
+        return self._size * sum(map(self._suits, tried)) // SAMPLE
+
+    def numbered(self, number: int, seed: str) -> list[Values]:
+        """Different variants 1 to `number`. Asking for more leaves the earlier ones as they are."""
+        self._refuse_too_few(number)
+        if self._size <= MOST_LISTED:
+            return list(map(self._values, self._shuffled(seed)[:number]))
+        taken: dict[int, None] = {}
+        for position in range(number):
+            fresh = (each for each in self._stream(seed, position) if each not in taken)
+            taken[next(fresh)] = None
+        return list(map(self._values, taken))
+
+    def dealt(self, students: Sequence[Student], seed: str, redraw: Sequence[str]) -> list[Values]:
+        self._refuse_too_few(len(students))
+        again = [each.casefold() for each in redraw]
+        for unknown in sorted(set(again) - {student.id.casefold() for student in students}):
+            raise InputError(f"--redraw {unknown}: nobody on the roster has that id")
+        indices = self._indices(students, seed, again)
+        holders: dict[int, Student] = {}
+        pairs = [
+            (holders[index], student)
+            for student, index in zip(students, indices, strict=True)
+            if holders.setdefault(index, student) is not student
+        ]
+        if pairs:
+            raise InputError(self._collision(pairs, students, again), self._sheet.source)
+        return list(map(self._values, indices))
+
+    def _indices(self, students: Sequence[Student], seed: str, again: list[str]) -> list[int]:
+        ids = [student.id.casefold() for student in students]
+        if self._size > MOST_LISTED:
+            return [next(self._stream(seed, each, again.count(each))) for each in ids]
+        deck = self._shuffled(seed)
+        return [deck[_place(each, again.count(each), seed, len(deck))] for each in ids]
+
+    def _collision(
+        self, pairs: list[tuple[Student, Student]], students: Sequence[Student], again: list[str]
+    ) -> str:
+        who = "; ".join(f"{a.id} (row {a.row}) and {b.id} (row {b.row})" for a, b in pairs[:5])
+        more = f", as would {len(pairs) - 5} more pairs" * (len(pairs) > 5)
+        seeds = map(str, range(1, SEEDS_TO_SUGGEST + 1))
+        good = (s for s in seeds if len(set(self._indices(students, s, again))) == len(students))
+        seed = next(good, None)
+        return (
+            f"{who} would get the same sheet{more}, out of {self.count():,} possible ones.\n"
+            f"To change one student's sheet and nobody else's, add --redraw {pairs[0][1].id}, "
+            "now and in later builds.\n"
+            "If nothing has been handed out yet, widen the ranges in `draw=`"
+            + (f", or use --seed {seed}, which has no repeat." if seed else ".")
+        )
+
+    def _refuse_too_few(self, needed: int) -> None:
+        if not self._drawn:
+            cause = "nothing varies: variants need a parameter that has `draw=` and is not set"
+            raise InputError(cause, self._sheet.source)
+        if self._size <= MOST_LISTED and len(self._listed) < needed:
+            raise self._too_few(f"only {len(self._listed):,} different sheets, not {needed:,}")
+
+    def _too_few(self, how_many: str) -> InputError:
+        advice = "widen the ranges in `draw=`, or loosen the conditions"
+        return InputError(f"the parameters give {how_many}; {advice}", self._sheet.source)
+
+    def _stream(self, *whose: object) -> Iterator[int]:
+        tried = (_number(self._size, *whose, attempt) for attempt in count())
+        yield from filter(self._suits, islice(tried, MOST_TRIES))
+        raise self._too_few(f"no new sheet in {MOST_TRIES:,} draws, so too few for everyone")
+
+    def _shuffled(self, seed: str) -> list[int]:
+        return sorted(self._listed, key=lambda index: _number(2**64, seed, index))
+
+    @cached_property
+    def _listed(self) -> list[int]:
+        return list(filter(self._suits, range(self._size)))
+
+    def _suits(self, index: int) -> bool:
+        return self._parameters.suit_a_variant(self._values(index))
+
+    def _values(self, index: int) -> Values:
+        values = dict(self._fixed)
+        for name, domain in self._drawn.items():
+            index, place = divmod(index, domain.size)
+            values[name] = domain.nth(place)
+        return values
+
+
+def _place(id: str, redraws: int, seed: str, size: int) -> int:
+    """Ids that count up, such as s001 to s090, take neighbouring places and so do not meet."""
+    parts = re.fullmatch(r"(.*?)([0-9]*)([^0-9]*)", id)
+    assert parts
+    before, digits, after = parts.groups()
+    # Counting the shorter strings first keeps 7 and 007 apart.
+    position: int = int(digits or 0) + 10 ** len(digits) // 9
+    start = _number(size, seed, before, after, *([id, redraws] if redraws else []))
+    return (start + position) % size
+
+
+def _number(below: int, *key: object) -> int:
+    # A hash, because Python does not promise that `random` draws alike in every version.
+    stream = hashlib.shake_256("\0".join(map(str, key)).encode())
+    return int.from_bytes(stream.digest(below.bit_length() // 8 + 9)) % below

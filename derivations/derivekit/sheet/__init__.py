@@ -1,0 +1,26 @@
+"""What a lecturer writes a sheet with. Nothing here checks, draws or typesets."""
+
+from derivekit.sheet.content import bullets, display, figure, listing, matrix, table
+from derivekit.sheet.course import Course
+from derivekit.sheet.domains import Choices, Fractions, Integers, Lists
+from derivekit.sheet.questions import Part, Question
+from derivekit.sheet.sheet import Sheet
+from derivekit.sheet.values import rounded
+
+__all__ = [
+    "Choices",
+    "Course",
+    "Fractions",
+    "Integers",
+    "Lists",
+    "Part",
+    "Question",
+    "Sheet",
+    "bullets",
+    "display",
+    "figure",
+    "listing",
+    "matrix",
+    "rounded",
+    "table",
+]

@@ -1,0 +1,183 @@
+"""What questions and answers are made of, besides prose and derivations."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import io
+import textwrap
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import derivekit_templates as page
+from derivekit.authoring.derivation import Derivation
+from derivekit.errors import Source, blaming_the_author, caller
+from derivekit.sheet.values import Value, latex_of, results_in, spread
+from derivekit_verify.terms import Term
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Ready:
+    """Blocks that need no more work, and the results whose values they show."""
+
+    blocks: page.Blocks
+    source: Source | None
+    results: tuple[Derivation, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """A figure that has not been drawn yet."""
+
+    draw: Callable[[Figure], object]
+    size: tuple[float, float]
+    alt: str
+    caption: page.Prose
+    label: str | None
+    source: Source | None
+
+
+@dataclass(frozen=True)
+class Program:
+    """A listing whose example has not been run yet."""
+
+    code: str
+    run: Callable[[], object] | None
+    source: Source | None
+
+    @cached_property
+    def block(self) -> page.Listing:
+        with blaming_the_author(self.source), redirect_stdout(io.StringIO()) as output:
+            if self.run:
+                self.run()
+        return page.Listing(self.code, output.getvalue().rstrip("\n"))
+
+
+@dataclass(frozen=True)
+class Matrix:
+    rows: tuple[tuple[Value, ...], ...]
+
+    def __str__(self) -> str:
+        body = r" \\ ".join(" & ".join(map(latex_of, row)) for row in self.rows)
+        return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+
+
+Item: TypeAlias = Ready | Plot | Program | Derivation
+Content: TypeAlias = str | Term | Matrix | Item
+
+
+def as_item(content: Content) -> Item:
+    if isinstance(content, Item):
+        return content
+    if isinstance(content, str):
+        return Ready(page.paragraphs(content), caller())
+    if isinstance(content, Term | Matrix) or type(content).__module__.startswith("sympy"):
+        return display(content)
+    raise TypeError(
+        "expected prose, a derivation, a term, or a table, figure, listing or display, "
+        f"but got {content!r}"
+    )
+
+
+def display(*pieces: Value | Matrix, label: str | None = None, boxed: bool = False) -> Ready:
+    """A centred formula of terms, numbers, matrices and LaTeX, side by side.
+
+    It claims nothing: only the results of `.at(...)` in it are checked.
+    """
+    latex = " ".join(str(each) if isinstance(each, Matrix) else latex_of(each) for each in pieces)
+    values = [each.rows if isinstance(each, Matrix) else each for each in pieces]
+    return Ready((page.Display(latex, boxed, label),), caller(), tuple(results_in(values)))
+
+
+def matrix(rows: Iterable[Iterable[Value]]) -> Matrix:
+    """A matrix to put in a `display`. A column vector has rows of one entry."""
+    entries = tuple(map(tuple, rows))
+    if len({len(row) for row in entries}) != 1:
+        raise ValueError("a matrix needs at least one row, and rows of equal length")
+    return Matrix(entries)
+
+
+def table(
+    header: Iterable[Value],
+    rows: Iterable[Iterable[Value]],
+    *,
+    caption: str = "",
+    label: str | None = None,
+    align: str = "",
+) -> Ready:
+    """A cell is prose, a number, a term, or a result of `.at(...)`, which is then checked.
+
+    A result with several values fills a cell with each.
+    """
+    cells = [tuple(header), *map(tuple, rows)]
+    top, *body = [tuple(cell for value in row for cell in _cells(value)) for row in cells]
+    for number, row in enumerate(body, 1):
+        if len(row) != len(top):
+            raise ValueError(f"row {number} has {len(row)} cells, but the header has {len(top)}")
+    if align and (len(align) != len(top) or set(align) - set("lcr")):
+        raise ValueError(f"align is {align!r}; it accepts l, c or r for each of {len(top)} columns")
+    block = page.Table(top, tuple(body), page.inlines(caption), label, align)
+    return Ready((block,), caller(), tuple(results_in(cells)))
+
+
+def _cells(value: Value) -> list[page.Prose]:
+    if isinstance(value, str):
+        return [page.inlines(value)]
+    formulas = [latex_of(value)] if isinstance(value, tuple | list) else spread(value)
+    return [(page.Math(each),) for each in formulas]
+
+
+def bullets(*items: str, numbered: bool = False) -> Ready:
+    """A list, each item of which is prose."""
+    return Ready((page.ItemList(tuple(map(page.inlines, items)), numbered),), caller())
+
+
+def figure(
+    draw: Callable[[Figure], object],
+    *,
+    alt: str,
+    caption: str = "",
+    label: str | None = None,
+    size: tuple[float, float] = (5.0, 3.0),
+) -> Plot:
+    """`draw` is handed an empty matplotlib figure of `size` inches, if an edition shows it.
+
+    `alt` says what the picture shows, for those who cannot see it.
+    """
+    if not callable(draw):
+        raise TypeError("figure takes a function that draws on the matplotlib figure it is given")
+    if not alt.strip():
+        raise ValueError("a figure needs alt text that says what it shows")
+    return Plot(draw, size, " ".join(alt.split()), page.inlines(caption), label, caller())
+
+
+def listing(*functions: Callable[..., Any], run: Callable[[], object] | None = None) -> Program:
+    """The source of the functions, then the body of `run` and what it prints."""
+    sources = [_source_of(function) for function in functions]
+    if run:
+        sources.append(_body_of(_source_of(run)))
+    if not sources:
+        raise ValueError("a listing needs a function to show, or one to run")
+    return Program("\n\n\n".join(sources), run, caller())
+
+
+def _source_of(function: Callable[..., Any]) -> str:
+    if getattr(function, "__name__", "<lambda>") == "<lambda>":
+        raise TypeError(f"a listing shows functions written with def, but got {function!r}")
+    return textwrap.dedent(inspect.getsource(function)).rstrip()
+
+
+def _body_of(source: str) -> str:
+    definition = ast.parse(source).body[0]
+    assert isinstance(definition, ast.FunctionDef | ast.ClassDef | ast.AsyncFunctionDef)
+    lines = source.splitlines()
+    start = definition.body[0].lineno - 1
+    while lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    return textwrap.dedent("\n".join(lines[start:]))
