@@ -154,8 +154,7 @@ def unexplained(claim: Term, assumptions: Sequence[Term]) -> str:
         has_meaning = (
             operator_word(part) in _RANDOM
             or part.given
-            or len(operator_word(part)) > 1
-            and part.name.startswith(r"\mathrm")
+            or (len(operator_word(part)) > 1 and part.name.startswith(r"\mathrm"))
         )
         if (has_meaning or part.name == r"\Gamma") and all(
             match(each.head, part, each.variables) is None for each in definitions

@@ -207,7 +207,8 @@ def _varying(left: Term, right: Term) -> tuple[Term, ...]:
     if isinstance(left, Apply) and all(isinstance(a, Symbol | Indexed | Vector) for a in left.args):
         return left.args
     names = free_names(right)
-    bases = [free_names(part.base) for part in right.walk() if isinstance(part, Pow)]
+    powers = [part for part in right.walk() if isinstance(part, Pow) and free_names(part.exponent)]
+    bases = [free_names(part.base) for part in powers]
     for candidates in (names, names.intersection(*bases) if bases else ()):
         if len(candidates) == 1:
             ((text, arity),) = candidates

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from derivekit_verify.binding import fresh_symbol, substitute
+from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token
 from derivekit_verify.terms import (
     ONE,
@@ -20,71 +21,76 @@ from derivekit_verify.terms import (
     total,
 )
 
+UNCLEAR = "the pattern that the dots continue is not clear"
 GAP = Symbol(r"\dots")
 Linear = dict[Term, Fraction]
 
 
-def fill_sum(terms: list[Term], token: Token) -> list[Term]:
-    return _fill(terms, token, Sum)
-
-
-def fill_product(factors: list[Term], token: Token) -> list[Term]:
-    return _fill(factors, token, Product)
-
-
-def _fill(parts: list[Term], token: Token, kind: type[Sum | Product]) -> list[Term]:
+def fill(parts: list[Term], kind: type[Sum | Product], token: Token, scope: Scope) -> list[Term]:
+    """Replace each gap, and the terms round it that show its pattern, by a sum or product."""
     while (gap := next((place for place, part in enumerate(parts) if part is GAP), -1)) >= 0:
-        filled = _fill_gap(parts[:gap], parts[gap + 1 :], kind) if gap else None
-        if filled is None:
-            raise token.error("the pattern that the dots continue is not clear")
-        parts = filled
+        before, after = parts[:gap], parts[gap + 1 :]
+        if before and before[-1:] == after[:1]:
+            index = fresh_symbol(Symbol("i"), *parts)
+            repeated = kind(after[0], index, *scope.sum_limits(token, index, None, GAP.name))
+            parts = [*(each for each in before if each != after[0]), repeated, *after[1:]]
+        elif (filled := _fill_gap(before, after, kind)) is not None:
+            parts = filled
+        else:
+            raise token.error(UNCLEAR)
     return parts
 
 
 def _fill_gap(
     before: list[Term], after: list[Term], kind: type[Sum | Product]
 ) -> list[Term] | None:
-    if after and after[0] is GAP:
+    shown = [*before[-2:], *after[:1]]
+    if not before or len(shown) < 2 or any(part is GAP for part in shown):
         return None
     index = fresh_symbol(Symbol("i"), *before, *after)
-    if not after and len(before) < 2:
-        return None
     ends: list[tuple[Term, Term]] = []
-    other = after[0] if after else before[-2]
-    pattern = _common(before[-1], other, index, ends)
-    if not ends or any(not _same(ends[0], pair) for pair in ends):
+    pattern = _common(shown[-2], shown[-1], index, ends)
+    if not ends or not all(_same(ends[0], pair) for pair in ends):
         return None
-    first, last = ends[0] if after else (ends[0][0], OO)
+    first, last = ends[0] if after else (ends[0][1], OO)
 
-    def fits(part: Term, value: Term) -> bool:
-        return _normal(substitute(pattern, {index: value})) == _normal(part)
+    def fits(parts: list[Term], value: Term, shift: int) -> bool:
+        expected = _normal(substitute(pattern, {index: shifted(value, shift)}))
+        return bool(parts) and _normal(parts[0]) == expected
 
-    falling = len(before) > 1 and fits(before[-2], shifted(first, 1))
-    if len(before) > 1 and not falling and not fits(before[-2], shifted(first, -1)):
-        if _common(before[-2], before[-1], index, []) != index or isinstance(before[-2], Number):
+    before, after = before[:-1], after[1:]
+    step = next((step for step in (1, -1) if fits(before[-1:], first, -step)), 0)
+    if not step:
+        if last == OO or (before and _resembles(before[-1], shown[-2], pattern, index)):
             return None
-    if len(before) == 1 or not (falling or fits(before[-2], shifted(first, -1))):
-        difference = _linear(last - first)
-        falling = all(weight < 0 for term, weight in difference.items() if term != ONE) and (
-            len(difference) > (ONE in difference) or difference.get(ONE, 0) < 0
-        )
-    step, before, after = (-1 if falling else 1), before[:-1], after[1:]
-    while before and fits(before[-1], shifted(first, -step)):
+        rise = _linear(last - first)
+        weights = [weight for part, weight in rise.items() if part != ONE] or rise.values()
+        step = -1 if all(weight < 0 for weight in weights) else 1
+    while fits(before[-1:], first, -step):
         before, first = before[:-1], shifted(first, -step)
-    while after and after[0] is not GAP and fits(after[0], shifted(last, step)):
+    while last != OO and fits(after[:1], last, step):
         after, last = after[1:], shifted(last, step)
-    if falling and last == OO:
+    if last == OO and step < 0:
         return None
-    if pattern == index and kind is Product and not isinstance(first, Number):
+    if (
+        pattern == index
+        and kind is Product
+        and last != OO
+        and Number not in map(type, (first, last))
+    ):
         # Counting the factors keeps x real in x (x+1) ... (x+n-1).
-        count = _term(_linear(first - last if falling else last - first))
-        return [
-            *before,
-            kind(first - index if falling else first + index, index, ZERO, count),
-            *after,
-        ]
-    lower, upper = (last, first) if falling else (first, last)
-    return [*before, kind(pattern, index, lower, upper), *after]
+        count = _term(_linear(last - first if step > 0 else first - last))
+        whole = kind(first + index if step > 0 else first - index, index, ZERO, count)
+    else:
+        whole = kind(pattern, index, *(first, last)[::step])
+    return [*before, whole, *after]
+
+
+def _resembles(earlier: Term, first: Term, pattern: Term, index: Symbol) -> bool:
+    """Whether an earlier term belongs to the pattern, although it is not one step away."""
+    if pattern == index:
+        return set(_linear(earlier - first)) <= {ONE}
+    return _common(earlier, first, index, []) == pattern
 
 
 def _common(one: Term, other: Term, index: Symbol, ends: list[tuple[Term, Term]]) -> Term:
@@ -93,16 +99,12 @@ def _common(one: Term, other: Term, index: Symbol, ends: list[tuple[Term, Term]]
         return one
     if isinstance(other, Pow) and other.base == one:
         one = Pow(one, ONE)
-    mine, theirs = one.children, other.children
-    blank = [term.map(lambda _: ZERO) for term in (one, other)]
-    shifts = isinstance(one, Add) and any(isinstance(term, Number | Neg) for term in theirs[1:])
-    if (
-        mine
-        and blank[0] == blank[1]
-        and not (shifts and mine[0] != theirs[0] and mine[1:] != theirs[1:])
-    ):
-        pending = iter(theirs)
-        return one.map(lambda child: _common(child, next(pending), index, ends))
+    same_shape = one.map(lambda _: ZERO) == other.map(lambda _: ZERO)
+    # In (a + 1) ... (a + n - 1) and (n - 1) ... (n - k), the bracket as a whole is what counts.
+    counts = isinstance(one, Add) and set(_linear(one.terms[-1])) <= {ONE} != set(_linear(one))
+    if one.children and same_shape and not (counts and one.children[0] == other.children[0]):
+        theirs = iter(other.children)
+        return one.map(lambda child: _common(child, next(theirs), index, ends))
     ends.append((one, other))
     return index
 

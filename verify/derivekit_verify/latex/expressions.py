@@ -15,6 +15,8 @@ from derivekit_verify.terms import (
     Neg,
     Number,
     Pow,
+    Product,
+    Sum,
     Term,
     times,
     total,
@@ -43,7 +45,7 @@ def expression(cursor: Cursor) -> Term:
             terms.append(Neg(term) if sign and sign.text == "-" else term)
     if len(terms) > MAX_WIDTH:
         raise start.error(f"a sum may have at most {MAX_WIDTH} terms written out")
-    result = total(*dots.fill_sum(terms, start))
+    result = total(*dots.fill(terms, Sum, start, cursor.scope))
     if cursor.accept(r"\choose"):
         return Function("binomial", (result, _rest(cursor)))
     return Div(result, _rest(cursor)) if cursor.accept(r"\over") else result
@@ -67,7 +69,9 @@ def product(cursor: Cursor) -> Term:
         if len(factors) >= MAX_WIDTH:
             raise start.error(f"a product may have at most {MAX_WIDTH} factors written out")
         if cursor.accept("/"):
-            factors = [Div(times(*dots.fill_product(factors, start)), _denominator(cursor))]
+            factors = [
+                Div(times(*dots.fill(factors, Product, start, cursor.scope)), _denominator(cursor))
+            ]
             if (slashes := slashes + 1) > MAX_DEPTH:
                 raise start.error(TOO_DEEP)
             continue
@@ -81,7 +85,7 @@ def product(cursor: Cursor) -> Term:
             if not explicit:
                 _refuse_adjacent_numbers(token, factors[-1], following)
             factors.append(following)
-    return times(*dots.fill_product(factors, start))
+    return times(*dots.fill(factors, Product, start, cursor.scope))
 
 
 def _refuse_adjacent_numbers(token: Token, before: Term, after: Term) -> None:
@@ -153,8 +157,8 @@ def power(cursor: Cursor, base: Term, exponent: list[Token]) -> Term:
 
 def _primary(cursor: Cursor) -> Term:
     token = cursor.peek()
-    text = token.text
-    if text in DIGITS or (text == "." and cursor.peek(1).text in DIGITS):
+    text, adjacent = token.text, cursor.peek(1).start == token.end
+    if text in DIGITS or (text == "." and cursor.peek(1).text in DIGITS and adjacent):
         return _number(cursor)
     if functions.starts_function(cursor):
         return functions.named_function(cursor)
@@ -205,6 +209,8 @@ def _number(cursor: Cursor) -> Number:
         elif not (spelling([token]) == "{,}" and _thousands(cursor, 1)):
             break
         last = cursor.take()
+    if digits.endswith("."):
+        raise last.error("a digit must follow the decimal point")
     if len(digits) > _MAX_DIGITS:
         raise first.error(f"a number may have at most {_MAX_DIGITS} digits")
     return Number(Fraction(digits), len(digits.partition(".")[2]))

@@ -76,8 +76,8 @@ def _operand(cursor: Cursor, word: str) -> Term:
         inside = cursor.parse(cursor.take().items, expressions.expression)
         logarithm = word in ("log", "ln") and bool(inside.children)
         doubt = f"this could be a power of the {word} or of its argument: add brackets"
-        if cursor.text == "!" or (
-            logarithm and cursor.text == "^" and cursor.scope.either(cursor.peek(), doubt)
+        if logarithm and (
+            cursor.text == "!" or (cursor.text == "^" and cursor.scope.either(cursor.peek(), doubt))
         ):
             return expressions.postfix(cursor, inside)
         return inside
@@ -109,7 +109,7 @@ def named(cursor: Cursor) -> Term:
         return _call(cursor, found, cursor.take())
     scope = cursor.scope
     if found.bold:
-        if not cursor.in_arguments or found.indices:
+        if not cursor.in_arguments or found.indices or found.exponent:
             raise found.token.error("vectors and matrices are not supported")
         return Vector(found.name)
     if found.name == r"\mathbb{1}":

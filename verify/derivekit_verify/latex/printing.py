@@ -13,7 +13,8 @@ from derivekit_verify.terms import Term
 _SIGNS = {op: sign for sign, op in words.RELATIONS.items()}
 _CONSTANTS = {"e": "e", "pi": r"\pi", "oo": r"\infty"}
 _OPERATOR_NAMES = {
-    name: "\\" + name for name in "log sin cos tan cot sec csc sinh cosh tanh".split()
+    name: "\\" + name
+    for name in ["log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh"]
 }
 _OPERATOR_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
 _CALLED_NAMES = {"gamma": r"\Gamma", "beta": "B", "digamma": r"\psi", "zeta": r"\zeta"}
@@ -142,7 +143,7 @@ def _print(term: Term, small: bool) -> str:
                 return f"{_print(above, True)}/{_at_least(Level.FRACTION, below, True)}"
             return rf"\frac{{{_print(above, small)}}}{{{_print(below, small)}}}"
         case t.Pow(base, exponent):
-            return f"{_at_least(Level.ATOM, base, small)}^{_exponent(exponent)}"
+            return f"{_at_least(Level.ATOM, base, small)}^{_script(exponent)}"
         case t.Function(name, args):
             return _function(name, args, small)
         case t.Apply(name, args, given, indices, separator, brackets):
@@ -163,10 +164,6 @@ def _print(term: Term, small: bool) -> str:
         case t.Condition():
             return _condition(term, small)
     return _operator(term, small)
-
-
-def _exponent(term: Term) -> str:
-    return _script(term)
 
 
 def _is_simple_fraction(term: t.Div) -> bool:
@@ -211,24 +208,28 @@ def _factors(term: Term) -> list[Term]:
 def _product(factors: list[Term], small: bool) -> str:
     text = ""
     for place, factor in enumerate(factors):
-        following = factors[place + 1] if place + 1 < len(factors) else None
-        piece = _at_least(_needed(factor, following), factor, small)
+        slashes = small and not isinstance(factor, t.Div)
+        piece = _at_least(_needed(factor, factors[place + 1 :]), factor, slashes)
         text += (_joint(factors[place - 1], text, factor, piece) if place else "") + piece
     return text
 
 
-def _needed(factor: Term, following: Term | None) -> Level:
-    """What a factor must hold together against, given the one after it."""
-    if following is None:
+def _needed(factor: Term, rest: list[Term]) -> Level:
+    """What a factor must hold together against, given those after it."""
+    if not rest or (isinstance(factor, t.Integral) and isinstance(rest[0], t.Integral)):
         return Level.OPEN
-    if isinstance(factor, t.Integral) and isinstance(following, t.Integral):
+    if isinstance(factor, t.Product) and all(
+        isinstance(each, t.Product)
+        and each.variable == factor.variable
+        and not _ends_open(each.body)
+        for each in (factor, *rest)
+    ):
         return Level.OPEN
-    if isinstance(factor, t.Product) and isinstance(following, t.Product):
-        if factor.variable == following.variable and not _ends_open(factor.body):
-            return Level.OPEN
-    is_operator = isinstance(factor, t.Function) and _level(factor) == Level.OPERATOR
-    if is_operator and (_level(following) == Level.OPERATOR or not _is_bare(factor.children[0])):
-        return Level.OPERATOR
+    if _level(factor) == Level.OPERATOR:
+        argument = factor.children[0]
+        ends_plainly = _level(rest[0]) == Level.OPERATOR and _level(argument) != Level.OPEN
+        if ends_plainly or not _is_bare(argument):
+            return Level.OPERATOR
     return Level.FRACTION
 
 
@@ -274,8 +275,7 @@ def _is_bare(argument: Term) -> bool:
 
 
 def _called(name: str, inside: str, opening: str = "(", closing: str = ")") -> str:
-    fenced = _fenced(inside, opening, closing)
-    return name + fenced
+    return name + _fenced(inside, opening, closing)
 
 
 def _function(name: str, args: tuple[Term, ...], small: bool) -> str:
@@ -302,8 +302,9 @@ def _function(name: str, args: tuple[Term, ...], small: bool) -> str:
     if name in _CALLED_NAMES:
         return _called(_CALLED_NAMES[name], _listed(args, small))
     command = _OPERATOR_NAMES[name] + (f"_{_script(args[1])}" if len(args) > 1 else "")
-    bare = _is_bare(args[0]) and not (small and isinstance(args[0], t.Div))
-    return f"{command} {first}" if bare else _called(command, first)
+    return (
+        f"{command} {first}" if _is_bare(args[0]) and "/" not in first else _called(command, first)
+    )
 
 
 def _body(term: Term, small: bool, variable: Term | None = None) -> str:

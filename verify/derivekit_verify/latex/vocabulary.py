@@ -5,16 +5,17 @@ def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
-_GREEK = dict(
-    zip(
-        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        r"""\alpha \beta \gamma \delta \epsilon \varepsilon \zeta \eta \theta \vartheta \iota \kappa
-        \lambda \mu \nu \xi \pi \varpi \rho \varrho \sigma \varsigma \tau \upsilon \phi \varphi \chi
-        \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega
-        \ell""".split(),
-        strict=True,
-    )
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
+    "pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
+_GREEK = {
+    letter: "\\" + name
+    for letter, name in zip(
+        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", _GREEK_NAMES.split(), strict=True
+    )
+}
 LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") | {*_GREEK.values()}
 DIGITS = frozenset("0123456789")
 
@@ -108,9 +109,30 @@ SIGNS = frozenset({*RELATIONS, *EQUALITIES, r"\propto", r"\in", r"\notin"})
 
 # Operator names, as a command or in upright letters, with the function that each means.
 NAMED_FUNCTIONS = {
-    **{name: name for name in "exp log sin cos tan cot sec csc sinh cosh tanh min max".split()},
+    **{
+        name: name
+        for name in [
+            "exp",
+            "log",
+            "sin",
+            "cos",
+            "tan",
+            "cot",
+            "sec",
+            "csc",
+            "sinh",
+            "cosh",
+            "tanh",
+            "min",
+            "max",
+        ]
+    },
     **{name: name for name in ("erf", "erfc", "erfinv", "sign", "abs")},
-    **{"ln": "log", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan"},
+    "ln": "log",
+    "sgn": "sign",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
 }
 INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "erf": "erfinv"}
 # Letters that name a special function when brackets with this many arguments follow.
