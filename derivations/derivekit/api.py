@@ -57,8 +57,8 @@ from derivekit.authoring.variables import (
 )
 from derivekit.authoring.working import Report
 from derivekit.authoring.writer import Writer
-from derivekit.checking import Finding, Findings, check_files
 from derivekit.building import Built, CheckFailed, build
+from derivekit.checking import Finding, Findings, check_files
 from derivekit.errors import InputError
 from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
 from derivekit.rules.definitions import fold, unfold

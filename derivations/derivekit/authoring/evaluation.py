@@ -33,7 +33,7 @@ class Evaluation(Derivation):
         super().__init__(result.title, lambda _: None, f"{result.name}.at", source)
         self._result = result
         self._values = values
-        self._places = places
+        self.places = places
         self._answers: list[Term] = []
         self._is_several = False
 
@@ -112,8 +112,8 @@ class Evaluation(Derivation):
             value = data.number(closed)
             if isinstance(value, Fraction) and (exact := self._as_written(value)) != filled:
                 stages.append(Relation("=", filled, exact))
-            is_wanted = is_answer and (self._places is not None or not isinstance(value, Fraction))
-            if is_wanted and (decimal := _rounded(value, self._places)) != stages[-1].right:
+            is_wanted = is_answer and (self.places is not None or not isinstance(value, Fraction))
+            if is_wanted and (decimal := _rounded(value, self.places)) != stages[-1].right:
                 op: Any = "=" if data.number(decimal) == value else "~="
                 stages.append(Relation(op, stages[-1].right, decimal))
         self._show(page, data.label(equation.left), closed, stages, is_answer)

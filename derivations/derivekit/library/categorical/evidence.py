@@ -8,10 +8,7 @@ from derivekit.library.categorical.model import BAYES, B, D, K, alpha, counts, k
 @derivation("The Dirichlet–categorical evidence")
 def categorical_evidence(d: Writer) -> None:
     d.assume(*BAYES)
-    d.say(
-        r"Integrate $\boldsymbol{\theta}$ out over the simplex. We take as known the Dirichlet "
-        r"integral: $\prod_k \theta_k^{a_k - 1}$ integrates to $B(\mathbf{a})$ when all $a_k > 0$."
-    )
+    d.say(r"Integrate $\boldsymbol{\theta}$ out over the simplex.")
     kernel = Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K))
     c = d.calc(p(D))
     c.by(unfold(), because="the sum and product rules")

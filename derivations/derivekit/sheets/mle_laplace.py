@@ -1,0 +1,146 @@
+"""Maximum likelihood for K outcomes, by elimination and by Lagrange, and Laplace smoothing."""
+
+from derivekit import Integers, Lists, Sheet, display, matrix, table
+from derivekit.library.categorical.counts import n, theta
+from derivekit.library.categorical.linear_system import coefficients, linear_system
+from derivekit.library.categorical.log_likelihood import categorical_log_likelihood
+from derivekit.library.categorical.mle_elimination import mle_by_elimination
+from derivekit.library.categorical.mle_is_maximum import mle_is_maximum
+from derivekit.library.categorical.mle_lagrange import mle_by_lagrange
+from derivekit.library.categorical.mle_with_zeros import categorical_mle
+from derivekit.library.categorical.smoothing import laplace_smoothing
+from derivekit.library.categorical.smoothing_limit import smoothing_limit
+from derivekit.library.categorical.smoothing_prior import smoothing_is_posterior_mean
+
+LARGEST_MATRIX_IN_FULL = 6
+
+sheet = Sheet("Maximum likelihood and Laplace smoothing")
+sheet.parameter(
+    "counts",
+    default=(3, 1, 6),
+    accepts=Lists(Integers(0), length=(2, None)),
+    draw=Lists(Integers(1, 80), length=5, distinct=True),
+)
+sheet.parameter("strength", default=4, accepts=Integers(1), draw=Integers(2, 10))
+sheet.require(lambda counts: any(counts), "at least one count must be positive")
+sheet.draw_only_if(lambda counts: sum(counts) % 10 == 0)
+
+sheet.text(
+    r"An experiment has $K \ge 2$ outcomes, and outcome $i$ has probability $\theta_i$, where "
+    r"$\theta_1 + \dots + \theta_K = 1$. In $N \ge 1$ independent trials, outcome $i$ occurs $n_i$ "
+    r"times, so that $N = n_1 + \dots + n_K$ and the likelihood is "
+    r"$$L(\boldsymbol{\theta}) = \prod_{i=1}^{K} \theta_i^{n_i}.$$"
+)
+
+
+def system_as_matrix(outcomes: int) -> list[object]:
+    rows = range(1, outcomes)
+    if outcomes <= LARGEST_MATRIX_IN_FULL:
+        body: list[list[object]] = [[*coefficients(outcomes, row)] for row in rows]
+        unknowns: list[object] = [theta[row] for row in rows]
+        sides: list[object] = [n[row] for row in rows]
+    else:
+        shown = [coefficients(outcomes, row) for row in (1, 2, outcomes - 1)]
+        body = [[*row[:2], r"\cdots", row[-1]] for row in shown]
+        body.insert(2, [r"\vdots", r"\vdots", r"\ddots", r"\vdots"])
+        unknowns, sides = ([v[1], v[2], r"\vdots", v[outcomes - 1]] for v in (theta, n))
+    return [matrix(body), matrix([[v] for v in unknowns]), "=", matrix([[v] for v in sides])]
+
+
+@sheet.with_parameters
+def in_general(counts: tuple[int, ...]) -> None:
+    outcomes = len(counts)
+    q = sheet.question(
+        r"Find the probabilities $\hat{\theta}_1, \dots, \hat{\theta}_K$ that maximise the "
+        "likelihood. Until the last part, take every count to be positive.",
+        title="The maximum likelihood estimate",
+    )
+    q.part(
+        r"Write the log-likelihood $\ell(\boldsymbol{\theta})$ as a sum.", points=1, room=4
+    ).answer(categorical_log_likelihood)
+
+    elimination = q.part(
+        r"Eliminate $\theta_K$, and show that a stationary point solves a linear system of $K - 1$ "
+        f"equations. Solve it for general $K$, and write it as a matrix equation for $K = {outcomes}$.",
+        points=6,
+    )
+    elimination.hint("After clearing the denominators, add all the equations together.")
+    elimination.answer(mle_by_elimination)
+    if outcomes <= LARGEST_MATRIX_IN_FULL:
+        elimination.answer(
+            f"For $K = {outcomes}$, collect the unknowns on the left of each equation,",
+            linear_system(outcomes),
+        )
+    elimination.answer(
+        "so that the system is"
+        if outcomes <= LARGEST_MATRIX_IN_FULL
+        else f"For $K = {outcomes}$ the system is",
+        display(*system_as_matrix(outcomes)),
+    )
+
+    q.part("Find the stationary point again, with a Lagrange multiplier.", points=4).answer(
+        mle_by_lagrange
+    )
+    q.part("Show that this point is the maximum, and not merely stationary.", points=3).hint(
+        r"For every $t > 0$, $\log t \le t - 1$."
+    ).answer(mle_is_maximum)
+    q.part("What changes if some outcomes have a count of zero?", points=2, room=8).answer(
+        "The formula does not change: an outcome that was never seen gets probability zero.",
+        categorical_mle,
+    )
+
+
+@sheet.with_parameters
+def with_counts(counts: tuple[int, ...], strength: int) -> None:
+    estimates = categorical_mle.at(n=counts)
+    smoothed = laplace_smoothing.at(n=counts, k=strength)
+    uniform = smoothing_limit.at(K=len(counts))
+
+    q = sheet.question(
+        rf"There are $K = {len(counts)}$ outcomes, with the counts ${sheet.tex(counts)}$. Laplace "
+        r"smoothing of strength $k$ replaces the maximum likelihood estimates by "
+        r"$$\tilde{\theta}_i = \frac{n_i + k}{N + kK}.$$ Give exact fractions throughout.",
+        title="Laplace smoothing",
+    )
+    q.part("Find the total $N$ and the maximum likelihood estimates.", points=2).answer(
+        "Each estimate is the outcome’s share of the trials.", estimates
+    ).key(N=sum(counts), estimates=estimates)
+
+    unseen = "No outcome has probability zero any more. " if 0 in counts else ""
+    q.part(
+        "Show that the smoothed estimates add up to one for every $k > 0$, and find them for "
+        f"$k = {strength}$.",
+        points=3,
+    ).answer(laplace_smoothing, f"For $k = {strength}$,", smoothed).key(smoothed=smoothed)
+
+    q.part(
+        r"Find the limit of $\tilde{\theta}_i$ as $k \to \infty$, and compare the three sets of "
+        "estimates in a table.",
+        points=2,
+        room=9,
+    ).answer(
+        smoothing_limit,
+        f"The limit is the uniform distribution, whatever the counts. {unseen}In [@estimates], "
+        "each smoothed estimate lies between the data’s own share and the uniform one.",
+        table(
+            [
+                "Outcome $i$",
+                "Count $n_i$",
+                r"$\hat{\theta}_i$",
+                f"$k = {strength}$",
+                r"$k \to \infty$",
+            ],
+            [
+                [outcome, *row, uniform]
+                for outcome, row in enumerate(
+                    zip(counts, estimates.value, smoothed.value, strict=True), 1
+                )
+            ],
+            caption="The estimates without smoothing, with it, and in its limit.",
+            label="estimates",
+        ),
+    ).key(limit=uniform)
+
+    q.part("Which prior does smoothing correspond to, and in what sense?", points=2, room=8).answer(
+        smoothing_is_posterior_mean
+    ).card(r"It is the posterior mean under a Dirichlet prior with all parameters equal to $k$.")
