@@ -16,6 +16,8 @@ from typing import Any
 
 MOST_BYTES = 256 * 2**20
 MOST_IN_MEMORY = 4096
+_STORE = "derivekit-store"
+LOGS = f"{_STORE}/logs"
 _BLOCK = 4096
 _PACKAGES = ("derivekit", "derivekit_verify", "derivekit_templates")
 _WRITTEN_AS_A_USER = ("sheets", "library")
@@ -90,7 +92,7 @@ class Store(MutableMapping[str, Any]):
 
     def __init__(self, kind: str, folder: Path) -> None:
         self._prefix = f"{salts()[0]} {kind} "
-        self._folder = os.path.join(folder, "entries")
+        self._folder = os.path.join(folder, _STORE)
         self._recent: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
@@ -145,7 +147,7 @@ class Store(MutableMapping[str, Any]):
     def _prune(self) -> None:
         """Remove the entries that have gone unused the longest."""
         entries = []
-        for path in Path(self._folder).glob("?/" + "[0-9a-f]" * 64):
+        for path in Path(self._folder).glob("*/*"):
             with suppress(OSError):
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size + _BLOCK, path))

@@ -58,6 +58,7 @@ class Done:
     reports: list[tuple[int, int]] = field(default_factory=list)
     key: list[dict[str, str]] = field(default_factory=list)
     likenesses: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 class Workshop:
@@ -91,11 +92,13 @@ class Workshop:
     def __call__(self, batch: Batch) -> Done:
         done = Done(batch.origin.inputs)
         orders = [order for copy in batch.copies for order in self._orders(batch, copy, done)]
+        press = self.press(batch.look)
         try:
-            done.files = self.press(batch.look).run(orders)
+            done.files = press.run(orders)
         except page.DocumentError as error:
             source = batch.origin.sheets[batch.name].source
             raise InputError(str(error), source and source._replace(line=None)) from error
+        done.warnings, press.warnings = press.warnings, []
         return done
 
     def _fill(self, batch: Batch, copy: Copy) -> Filled:

@@ -20,7 +20,8 @@ class Links:
     """Labels made here have a space in them, so they never meet one that an author can cite."""
 
     def __init__(self, filled: Filled) -> None:
-        self._labels: dict[Derivation | Part, str] = {}
+        self._labels: dict[Derivation, str] = {}
+        self._parts: dict[Part, str] = {}
         self._names: dict[str, page.Inline] = {}
         self.derivations = dict(filled.contents.cited)
         self._labels.update((each, label) for label, each in self.derivations.items())
@@ -50,7 +51,7 @@ class Links:
         return label
 
     def of_part(self, part: Part) -> str:
-        return part.label or self._labels.setdefault(part, f"part {len(self._labels)}")
+        return part.label or self._parts.setdefault(part, f"part {len(self._parts)}")
 
     def standing_alone(self, node: Any) -> Any:
         """Words in place of a link, for a card that is read away from its sheet."""

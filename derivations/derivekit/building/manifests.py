@@ -34,5 +34,5 @@ class Manifests:
         return sheets
 
     def keep(self, file: Path, inputs: Inputs, sheets: list[BuiltSheet]) -> None:
-        if inputs.complete:
+        if inputs.complete and not any(sheet.warnings for sheet in sheets):
             self._store[f"{self._context} {file}"] = inputs.states, list(map(asdict, sheets))

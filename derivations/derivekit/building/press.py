@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import derivekit_templates as page
-from derivekit.building.cache import Store, digest, digest_of_file, latex_version
-from derivekit.building.request import is_figure
+from derivekit.building.cache import LOGS, Store, digest, digest_of_file, latex_version
 
 ENDINGS: dict[page.Format, str] = {
     "pdf": ".pdf",
@@ -41,23 +40,27 @@ class Order(NamedTuple):
     stem: str
     formats: tuple[page.Format, ...]
 
+    def path(self, format: page.Format) -> str:
+        return f"{self.edition}/{self.stem}{ENDINGS[format]}"
+
 
 class Press:
     def __init__(self, look: Look, folders: Folders) -> None:
         self._look = look
         self._folders = folders
         self._made = Store("files", folders.cache)
+        self.warnings: list[str] = []
 
     def close(self) -> None:
         if "_renderer" in vars(self):
-            self._renderer.__exit__()
+            self._renderer.close()
 
     @cached_property
     def _renderer(self) -> page.Renderer:
         formulas = Store("formula", self._folders.cache)
-        logs = self._folders.cache / "logs"
+        logs = self._folders.cache / LOGS
         engine = self._look.engine or "auto"
-        return page.Renderer(self._look.style, engine, formulas=formulas, logs=logs).__enter__()
+        return page.Renderer(self._look.style, engine, formulas=formulas, logs=logs)
 
     def run(self, orders: Sequence[Order]) -> dict[str, str]:
         """Stage the files of each order, and return their paths with their hashes."""
@@ -72,17 +75,24 @@ class Press:
             formats = {each for _, _, missing in due for each in missing}
             self._renderer.prepare([order.document for order, _, _ in due], sorted(formats))
         for order, key, missing in due:
-            made = self._renderer.render(order.document, order.stem, missing)
-            hashes: dict[str, str] = {}
-            for name, data in made.items():
-                hashes |= self.add(f"{order.edition}/{name}", data)
-            for each in missing:
-                own = f"{order.edition}/{order.stem}{ENDINGS[each]}"
-                shared = [n for n in hashes if own.endswith(".tex") and is_figure(n)]
-                entry = self._engine_for(each), {name: hashes[name] for name in (own, *shared)}
-                self._made[f"{key} {each}"] = entry
-            files |= hashes
+            files |= self._typeset(order, key, missing)
         return dict(sorted(files.items()))
+
+    def _typeset(self, order: Order, key: str, formats: list[page.Format]) -> dict[str, str]:
+        files: dict[str, str] = {}
+        for name, data in self._renderer.render(order.document, order.stem, formats).items():
+            files |= self.add(f"{order.edition}/{name}", data)
+        if self._renderer.warnings:
+            # It is not remembered, because the cure may be a font, which no hash here covers.
+            self.warnings += self._renderer.warnings
+            self._renderer.warnings.clear()
+            return files
+        documents = {each: order.path(each) for each in formats}
+        beside_tex = [name for name in files if name not in documents.values()]
+        for each, path in documents.items():
+            names = [path, *beside_tex] if path.endswith(".tex") else [path]
+            self._made[f"{key} {each}"] = self._engine_for(each), {n: files[n] for n in names}
+        return files
 
     def add(self, name: str, data: bytes) -> dict[str, str]:
         (self._folders.staging / name).write_bytes(data)
@@ -118,7 +128,7 @@ class Press:
     def _outdated(self, order: Order, key: str) -> Iterable[page.Format]:
         """Formats left by an earlier build, which could still show what the author has removed."""
         for format in ("pdf", "tex", "html", "fragment"):
-            name = f"{order.edition}/{order.stem}{ENDINGS[format]}"
+            name = order.path(format)
             if format not in order.formats and (found := digest_of_file(self._folders.out / name)):
                 _, made = self._made.get(f"{key} {format}", (None, {}))
                 if made.get(name) != found:

@@ -16,7 +16,7 @@ from derivekit.building.key import key_file
 from derivekit.building.origins import Origin, Target, read_course
 from derivekit.building.press import Folders, Look
 from derivekit.building.publishing import publish
-from derivekit.building.request import BuiltSheet, Request, is_figure
+from derivekit.building.request import BuiltSheet, Request
 from derivekit.building.roster import Student, read_roster
 from derivekit.building.variants import Deck
 from derivekit.building.verdicts import checked
@@ -54,6 +54,7 @@ class _Plan:
         if not self.built.files:
             self.built.proved, self.built.checked = done.reports[0]
         _claim(self.built.files, done.files)
+        self.built.warnings += done.warnings
         self.key += done.key
         self.likenesses += done.likenesses
 
@@ -186,7 +187,6 @@ def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:
 
 
 def _claim(files: dict[str, str], more: Mapping[str, str]) -> None:
-    for name in more:
-        if name in files and not is_figure(name):
+    for name, hashed in more.items():
+        if files.setdefault(name, hashed) != hashed:
             raise InputError(f"two documents would both be written to {name}")
-    files.update(more)

@@ -2,16 +2,18 @@
 
 import errno
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from derivekit.building.cache import digest, digest_of_file
-from derivekit.building.request import is_figure
 from derivekit.errors import InputError, Source
 
 _INCOMING = ".derivekit-incoming"
+# What a `.tex` file includes is named by a hash of its bytes.
+_PICTURE = re.compile(r"(figure|words)-[0-9a-f]{12}\.pdf")
 
 
 def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable[str]) -> list[str]:
@@ -37,11 +39,7 @@ def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable
         finally:
             shutil.rmtree(incoming, ignore_errors=True)
         for edition in {name.partition("/")[0] for name in files if "/" in name}:
-            _sweep(
-                out / edition,
-                {Path(name).name for name in files if name.startswith(edition)},
-                protected,
-            )
+            _sweep(out / edition, files, protected)
     return changed
 
 
@@ -65,10 +63,10 @@ def _rename(source: Path, target: Path) -> None:
         raise InputError(cause, Source(str(target))) from None
 
 
-def _sweep(folder: Path, current: set[str], protected: set[tuple[int, int]]) -> None:
+def _sweep(folder: Path, current: Container[str], protected: set[tuple[int, int]]) -> None:
     """Remove our pictures that no `.tex` uses now: one may have moved into an answer."""
-    unused = {path for path in folder.glob("figure-*.pdf") if is_figure(path.name)}
-    unused = {path for path in unused if path.name not in current}
+    ours = (path for path in folder.glob("*.pdf") if _PICTURE.fullmatch(path.name))
+    unused = {path for path in ours if f"{folder.name}/{path.name}" not in current}
     for tex in folder.glob("*.tex") if unused else ():
         text = tex.read_bytes()
         unused = {path for path in unused if path.stem.encode() not in text}

@@ -17,6 +17,7 @@ EDITIONS = ("handout", "solutions", "gaps", "cards")
 FORMATS = ("pdf", "tex", "html", "fragment")
 ENGINES = ("auto", "latex", "typst")
 MOST_STUDENTS = 20_000
+_MOST_WARNINGS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +88,7 @@ class BuiltSheet:
     checked: int = 0
     students: int = 0
     files: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,9 @@ class Built:
         return "\n".join(line for sheet in self.sheets for line in self._lines(sheet, written))
 
     def _lines(self, sheet: BuiltSheet, written: set[Path]) -> list[str]:
-        names = [name for name in sheet.files if not is_figure(name)]
+        names = [
+            name for name in sheet.files if name.rpartition("/")[2].startswith(f"{sheet.name}-")
+        ]
         facts = [f"{sheet.proved} steps proved, {sheet.checked} only checked"]
         if sheet.students:
             facts = [f"{sheet.students} different sheets, all checked", f"the first has {facts[0]}"]
@@ -116,7 +120,10 @@ class Built:
             facts.append("nothing changed")
         if sheet.students:
             names = list({name.partition("/")[0]: None for name in names})
-        return [f"{sheet.name}: {'; '.join(facts)}", *(f"  {self.out / name}" for name in names)]
+        lines = [f"{sheet.name}: {'; '.join(facts)}", *(f"  {self.out / name}" for name in names)]
+        lines += [f"warning: {each}" for each in sheet.warnings[:_MOST_WARNINGS]]
+        more = len(sheet.warnings) - _MOST_WARNINGS
+        return lines + [f"and {more} more warnings"] * (more > 0)
 
 
 class CheckFailed(Exception):
@@ -129,15 +136,6 @@ class CheckFailed(Exception):
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self.where, str(self.findings), "Nothing was written."]))
-
-
-def is_figure(name: str) -> bool:
-    """Whether this is a picture for a `.tex` file. Those are named by a hash of their bytes."""
-    stem, _, ending = name.rpartition("/")[2].partition(".")
-    mark = stem.removeprefix("figure-")
-    return (
-        ending == "pdf" and mark != stem and len(mark) > 7 and set(mark) <= set("0123456789abcdef")
-    )
 
 
 def is_file_name(name: str) -> bool:

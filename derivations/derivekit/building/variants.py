@@ -6,6 +6,8 @@ reported rather than mended: mending one would make a sheet depend on who else i
 
 import hashlib
 import re
+import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, islice
@@ -20,7 +22,8 @@ from derivekit.sheet.sheet import Sheet
 MOST_LISTED = 20_000
 MOST_TRIES = 100_000
 SAMPLE = 5_000
-SEEDS_TO_SUGGEST = 20
+SEEDS_TO_TRY = tuple(map(str, range(1, 21)))
+MOST_REDRAWS = 20
 
 
 class Deck:
@@ -33,6 +36,7 @@ class Deck:
         self._drawn = {name: p.draw for name, p in declared if p.draw and name not in given}
         self._fixed = {name: p.default for name, p in declared} | parameters.read(given)
         self._size = prod(domain.size for domain in self._drawn.values())
+        self._orders: dict[str, list[int]] = {}
 
     def count(self) -> int:
         """How many different variants there are: exact for a few, and estimated for many."""
@@ -54,42 +58,58 @@ class Deck:
 
     def dealt(self, students: Sequence[Student], seed: str, redraw: Sequence[str]) -> list[Values]:
         self._refuse_too_few(len(students))
-        again = [each.casefold() for each in redraw]
+        again = Counter(each.casefold() for each in redraw)
         for unknown in sorted(set(again) - {student.id.casefold() for student in students}):
             raise InputError(f"--redraw {unknown}: nobody on the roster has that id")
-        indices = self._indices(students, seed, again)
+        indices = [self._index(each, seed, again[each.id.casefold()]) for each in students]
         holders: dict[int, Student] = {}
         pairs = [
             (holders[index], student)
             for student, index in zip(students, indices, strict=True)
             if holders.setdefault(index, student) is not student
         ]
-        if pairs:
-            raise InputError(self._collision(pairs, students, again), self._sheet.source)
-        return list(map(self._values, indices))
-
-    def _indices(self, students: Sequence[Student], seed: str, again: list[str]) -> list[int]:
-        ids = [student.id.casefold() for student in students]
-        if self._size > MOST_LISTED:
-            return [next(self._stream(seed, each, again.count(each))) for each in ids]
-        deck = self._shuffled(seed)
-        return [deck[_place(each, again.count(each), seed, len(deck))] for each in ids]
-
-    def _collision(
-        self, pairs: list[tuple[Student, Student]], students: Sequence[Student], again: list[str]
-    ) -> str:
+        if not pairs:
+            return list(map(self._values, indices))
         who = "; ".join(f"{a.id} (row {a.row}) and {b.id} (row {b.row})" for a, b in pairs[:5])
         more = f", as would {len(pairs) - 5} more pairs" * (len(pairs) > 5)
-        seeds = map(str, range(1, SEEDS_TO_SUGGEST + 1))
-        good = (s for s in seeds if len(set(self._indices(students, s, again))) == len(students))
-        seed = next(good, None)
-        return (
-            f"{who} would get the same sheet{more}, out of {self.count():,} possible ones.\n"
-            f"To change one student's sheet and nobody else's, add --redraw {pairs[0][1].id}, "
-            "now and in later builds.\n"
+        lines = [f"{who} would get the same sheet{more}, out of {self.count():,} possible ones."]
+        if options := self._redraws([second for _, second in pairs], set(holders), seed, again):
+            lines.append(f"To change no other sheet, add {options} to this and later builds.")
+        good = next((each for each in SEEDS_TO_TRY if self._is_fair(students, each, again)), None)
+        lines.append(
             "If nothing has been handed out yet, widen the ranges in `draw=`"
-            + (f", or use --seed {seed}, which has no repeat." if seed else ".")
+            + (f", or use --seed {good}, which has no repeat." if good else ".")
         )
+        raise InputError("\n".join(lines), self._sheet.source)
+
+    def _index(self, student: Student, seed: str, redraws: int) -> int:
+        if self._size > MOST_LISTED:
+            return next(self._stream(seed, student.id.casefold(), redraws))
+        deck = self._shuffled(seed)
+        return deck[_place(student.id.casefold(), redraws, seed, len(deck))]
+
+    def _is_fair(self, students: Sequence[Student], seed: str, again: Counter[str]) -> bool:
+        taken = set()
+        for number, each in enumerate(students, 1):
+            taken.add(self._index(each, seed, again[each.id.casefold()]))
+            if len(taken) < number:
+                return False
+        return True
+
+    def _redraws(
+        self, students: list[Student], taken: set[int], seed: str, again: Counter[str]
+    ) -> str:
+        """Options that are known to part these students from all others, unless it takes many."""
+        options: list[str] = []
+        for student in students:
+            redraws = again[student.id.casefold()]
+            while (index := self._index(student, seed, redraws)) in taken:
+                redraws += 1
+                options.append(f"--redraw {shlex.quote(student.id)}")
+                if len(options) > MOST_REDRAWS:
+                    return ""
+            taken.add(index)
+        return " ".join(options)
 
     def _refuse_too_few(self, needed: int) -> None:
         if not self._drawn:
@@ -108,7 +128,9 @@ class Deck:
         raise self._too_few(f"no new sheet in {MOST_TRIES:,} draws, so too few for everyone")
 
     def _shuffled(self, seed: str) -> list[int]:
-        return sorted(self._listed, key=lambda index: _number(2**64, seed, index))
+        if seed not in self._orders:
+            self._orders[seed] = sorted(self._listed, key=lambda each: _number(2**64, seed, each))
+        return self._orders[seed]
 
     @cached_property
     def _listed(self) -> list[int]:
