@@ -80,6 +80,7 @@ from derivekit.rules.rule import rule
 from derivekit.rules.sums import merge, merge_integrals, peel, pull_out, shift_index, split, swap
 from derivekit.sheet import (
     Choices,
+    Content,
     Course,
     Fractions,
     Integers,
@@ -105,6 +106,7 @@ __all__ = [
     "Built",
     "CheckFailed",
     "Choices",
+    "Content",
     "Course",
     "Derivation",
     "Derivative",

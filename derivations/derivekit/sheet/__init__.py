@@ -1,6 +1,6 @@
 """What a lecturer writes a sheet with. Nothing here checks, draws or typesets."""
 
-from derivekit.sheet.content import bullets, display, figure, listing, matrix, table
+from derivekit.sheet.content import Content, bullets, display, figure, listing, matrix, table
 from derivekit.sheet.course import Course
 from derivekit.sheet.domains import Choices, Fractions, Integers, Lists
 from derivekit.sheet.questions import Part, Question
@@ -9,6 +9,7 @@ from derivekit.sheet.values import rounded
 
 __all__ = [
     "Choices",
+    "Content",
     "Course",
     "Fractions",
     "Integers",
