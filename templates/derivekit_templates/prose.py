@@ -12,7 +12,7 @@ _MARKS = re.compile(
     rf"""\\(?P<escaped>[$*`]|\[(?=@))
     | `(?P<code>[^`]+)`
     | \$(?P<math>{_FORMULA})\$(?!\d)
-    | \[@(?P<ref>[^\]\s]+)\]
+    | \[@(?P<ref>[^\]]+)\]
     | (?<![\w*])\*\*(?P<strong>{_MARKED})\*\*(?![\w*])
     | (?<![\w*])\*(?P<emphasis>{_MARKED})(?<!\*)\*(?![\w*])
     | (?P<dollar>\$)""",

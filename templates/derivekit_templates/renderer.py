@@ -134,7 +134,9 @@ class Renderer:
         if engine == "typst":
             files[f"{name}.pdf"] = self._typst.compile(self._typst_writer.write(page), name)
         if "fragment" in wanted:
-            source, companions = self._latex(self._lay_out(document, _FRAGMENT_WIDTH), name, "fragment")
+            source, companions = self._latex(
+                self._lay_out(document, _FRAGMENT_WIDTH), name, "fragment"
+            )
             files |= {f"{name}-fragment.tex": source.encode(), **companions}
         if "html" in wanted:
             files[f"{name}.html"] = self._html_writer.write(page, part="whole").encode()

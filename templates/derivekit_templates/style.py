@@ -44,7 +44,9 @@ class Style:
             raise DocumentError(f"{self.templates} is no folder with any of {', '.join(names)}")
 
     def has_template(self, language: str) -> bool:
-        return self.templates is not None and Path(self.templates, TEMPLATE_NAMES[language]).is_file()
+        return (
+            self.templates is not None and Path(self.templates, TEMPLATE_NAMES[language]).is_file()
+        )
 
     def customises(self, language: str) -> bool:
         preamble = self.latex_preamble if language == "latex" else self.typst_preamble

@@ -65,7 +65,9 @@ class _MergedFile:
                 if value.idnum not in numbers:
                     numbers[value.idnum] = self.reserve()
                     target = value.get_object()
-                    pending.append((numbers[value.idnum], NullObject() if target is None else target))
+                    pending.append(
+                        (numbers[value.idnum], NullObject() if target is None else target)
+                    )
                 return IndirectObject(numbers[value.idnum], 0, None)
             if isinstance(value, DictionaryObject | ArrayObject):
                 for key, child in list(value.items()):
@@ -77,7 +79,9 @@ class _MergedFile:
             for page in reader.pages
         ]
         if len(pages) % 2:
-            blank = {key: value for key, value in pages[-1].items() if key in ("/Type", "/MediaBox")}
+            blank = {
+                key: value for key, value in pages[-1].items() if key in ("/Type", "/MediaBox")
+            }
             pages.append(DictionaryObject({**blank, NameObject("/Resources"): DictionaryObject()}))
         for page in pages:
             page[NameObject("/Parent")] = IndirectObject(_PAGES, 0, None)

@@ -62,7 +62,9 @@ class Pdflatex:
                 context = re.search(r"^l\.\d+ (.*)", log, re.MULTILINE)
                 near = f" near '{context[1][-50:].strip()}'" if context else ""
                 kept = keep_log(self.logs, name, log, source, ".tex")
-                raise DocumentError(f"pdflatex failed on {name}: {cause.rstrip('.')}{near}\nlog: {kept}")
+                raise DocumentError(
+                    f"pdflatex failed on {name}: {cause.rstrip('.')}{near}\nlog: {kept}"
+                )
             if (excess := max(map(float, _OVERFULL.findall(log)), default=0.0)) > 0.5:
                 kept = keep_log(self.logs, name, log, source, ".tex")
                 self.warnings.append(f"{name}: a box is overfull by {excess:.0f} pt\nlog: {kept}")

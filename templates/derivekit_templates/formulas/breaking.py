@@ -14,9 +14,11 @@ _SCOPED = commands("over choose atop color rm bf it cal \\") | {"&"}
 _BARS = ("|", r"\|", r"\vert", r"\Vert")
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\mathrm d", r"\partial", r"\nabla")
 _CONNECTIVES = commands("dots ldots cdots forall exists bmod pmod mod") | TEXTS | {"/", "!", "."}
+_NUMERALS = {*"0123456789.", "{,}"}
 _LINE_COST = 100.0
 _DEPTH_COST = 70.0
 _PRODUCT_COST = 45.0
+_MOST_SHRINKING = 1.55
 _TIMES = r"{}\times "
 
 
@@ -49,10 +51,14 @@ def break_formula(latex: str, width: float, display: bool = True) -> tuple[str, 
 
 def _join(atoms: list[Atom]) -> str:
     """The atoms' source, with the digits of a number kept together."""
-    digits = "0123456789."
     return "".join(
-        " " * (before.source[-1] not in digits or atom.head not in digits) + atom.source
-        for before, atom in pairwise([atoms[0], *atoms])
+        " "
+        * (
+            before.source not in _NUMERALS
+            or (atom.source[:1] not in _NUMERALS and atom.source != "{,}")
+        )
+        + atom.source
+        for before, atom in pairwise(atoms[:1] + atoms)
     ).removeprefix(" ")
 
 
@@ -75,9 +81,8 @@ def _open_up(atoms: list[Atom], width: float, style: int) -> list[Atom]:
             # An evaluation bar has no opening partner to show how far it reaches.
             inner = _bracket(_in_brackets(atom.arguments[0]), width, style)
             opened += _bracket(replace(atom, arguments=[inner]), math.inf, style)
-        elif atom.head in FRACTIONS and excess > 1.35 and not _is_differential(atom):
-            top, bottom = (_in_brackets(part) for part in atom.arguments)
-            quotient = [top, *parse(r"\big/"), bottom]
+        elif atom.head in FRACTIONS and excess > _MOST_SHRINKING and not _is_differential(atom):
+            quotient = _as_quotient(atom, width, style)
             neighbours = atoms[max(position - 1, 0) : position] + atoms[position + 1 : position + 2]
             if atom.scripts_source or any(other.head not in "+-=," for other in neighbours):
                 whole = replace(_in_brackets(quotient), scripts_source=atom.scripts_source)
@@ -88,8 +93,17 @@ def _open_up(atoms: list[Atom], width: float, style: int) -> list[Atom]:
     return opened
 
 
+def _as_quotient(fraction: Atom, width: float, style: int) -> list[Atom]:
+    """Bring a fraction's numerator down to the line, and its denominator too if that is long."""
+    top, bottom = fraction.arguments
+    reciprocal = parse(rf"\frac{{1}}{{{_join(bottom)}}}")
+    if measure(reciprocal, style).width <= width:
+        return [*reciprocal, _in_brackets(top)]
+    return [_in_brackets(top), *parse(r"\big/"), _in_brackets(bottom)]
+
+
 def _in_brackets(atoms: list[Atom]) -> Atom:
-    return parse(rf"\left[ {_join(atoms) if atoms else ''} \right]")[0]
+    return parse(rf"\left[ {_join(atoms)} \right]")[0]
 
 
 def _bracket(atom: Atom, width: float, style: int) -> list[Atom]:
@@ -129,7 +143,7 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
             if before_role == "function" and role != "open" and atom.head != r"\left":
                 delicate[-1] = True
             if before_role == "comma":
-                breaks.append(_Break(position, cost + 10))
+                breaks.append(_Break(position, 1.5 * cost + 10))
             elif role == "relation" and before_role != "relation" and before.head != r"\not":
                 if atoms[position - 1].head != r"\not":
                     breaks.append(_Break(position, cost - 15, "{}"))
@@ -159,7 +173,7 @@ def _multiplies(left: Atom, left_role: Role, right: Atom, right_role: Role) -> b
     """Whether two neighbours are surely factors, and not, say, a function and its argument."""
     if left_role not in ("operand", "close") or right_role in ("close", "comma", "relation"):
         return False
-    if _is_differential(left) or right.head not in FRACTIONS and _is_differential(right):
+    if _is_differential(left) or (right.head not in FRACTIONS and _is_differential(right)):
         return False
     if {left.head, right.head, right.opener} & {*_CONNECTIVES, *_BARS} - {"!"} or right.head == "!":
         return False
@@ -178,7 +192,7 @@ def _cheapest(atoms: list[Atom], breaks: list[_Break], width: float, style: int)
     offsets = [0.0, *accumulate(widths)]
     best = [(0.0, 0)]
     for end_index, end in enumerate(breaks[1:], 1):
-        options = []
+        options: list[tuple[float, int]] = []
         for index in range(end_index - 1, -1, -1):
             start = breaks[index]
             lead = (CONTINUATION_INDENT if index else 0.0) + 1.2 * (start.prefix == _TIMES)

@@ -4,11 +4,12 @@ Lines are planned from these estimates, so both engines break them alike. The en
 each formula for real, and shrink one that is wider than the room that was planned for it.
 """
 
+import math
 import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from .syntax import BINOMIALS, FRACTIONS, SIZES, STACKS, TEXTS, Atom, commands, parse
+from .syntax import BINOMIALS, FRACTIONS, SIZES, STACKS, TEXTS, TOKEN, Atom, commands, parse
 
 Role = Literal[
     "operand", "function", "large", "binary", "relation", "open", "close", "comma", "space"
@@ -65,6 +66,9 @@ _SYMBOL_WIDTHS = (
     | dict.fromkeys(_LONG_ARROWS, 2.3)
     | SPACES
 )
+_KNOWN = {*_SYMBOL_WIDTHS, *_ROLES, *FRACTIONS, *BINOMIALS, *SIZES} | commands(
+    "left right hat bar sqrt mathrm mathbf mathbb mathcal boldsymbol text"
+)
 # Display, text, script and scriptscript style. Small sizes of the font are cut wider.
 _SCALES = (1.0, 1.0, 0.79, 0.66)
 
@@ -84,6 +88,16 @@ def text_width(text: str) -> float:
 @lru_cache(maxsize=4096)
 def formula_width(latex: str, display: bool = True) -> float:
     return measure(parse(latex), 0 if display else 1).width
+
+
+@lru_cache(maxsize=4096)
+def widest_possible(latex: str, display: bool) -> float:
+    """A generous bound, and none at all if the formula has anything of unknown size."""
+    if all(
+        token in _KNOWN or (len(token) == 1 and token.isascii()) for token in TOKEN.findall(latex)
+    ):
+        return 1.2 * formula_width(latex, display) + 0.5
+    return math.inf
 
 
 def role_of(atom: Atom) -> Role:
@@ -187,5 +201,5 @@ def _grid(atom: Atom, style: int) -> Size:
         max(measure(row[column], style).width for row in cells if column < len(row))
         for column in range(max(map(len, cells)))
     ]
-    brackets = 1.5 if atom.opener else 0.0
+    brackets = 0.0 if atom.opener in ("", "matrix", "array", "aligned") else 1.5
     return Size(sum(widths) + 0.95 * (len(widths) - 1) + brackets, 1.25 * len(cells))

@@ -5,8 +5,9 @@ import json
 import re
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterable, MutableMapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in {
         r"\\tbinom\b": r"\\binom",
+        r"\\hphantom\b": r"\\phantom",
         r"\\cfrac\b": r"\\dfrac",
         r"\\mathbbm\b": r"\\mathbb",
         r"\\(textnormal|textup)\b": r"\\text",
@@ -48,22 +50,30 @@ class Converter:
 
     def learn(self, formulas: Iterable[Formula]) -> None:
         """Convert the new ones together. One that fails is reported when it is asked for."""
-        new = [formula for formula in dict.fromkeys(formulas) if _key(formula) not in self.known]
+        new = [formula for formula in dict.fromkeys(formulas) if self.recall(formula) is None]
         for formula, mathml in zip(new, run_pandoc(new), strict=True):
             if mathml is not None:
-                self.known[_key(formula)] = mathml
+                self.known[_key(formula)] = _checksum(formula, mathml) + mathml
+
+    def recall(self, formula: Formula) -> str | None:
+        """A damaged entry is as good as none: it would print a line that was never checked."""
+        entry = str(self.known.get(_key(formula), ""))
+        return entry[8:] if entry[:8] == _checksum(formula, entry[8:]) else None
 
     def mathml(self, formula: Formula) -> str:
-        key = _key(formula)
-        if key not in self.known:
-            output, complaints = _run([formula])
-            found = _MATHML.search(output)
-            if not found:
-                cause = re.search(r"^\s*(unexpected .*)$", complaints, re.MULTILINE)
-                detail = f": {cause[1].strip()}" if cause else ""
-                raise formula_error(formula.latex, f"cannot be set in Typst or HTML{detail}")
-            self.known[key] = found[1]
-        return self.known[key]
+        if (known := self.recall(formula)) is not None:
+            return known
+        parse(formula.latex)
+        output, complaints = _run([formula])
+        if found := _MATHML.search(output):
+            return found[1]
+        cause = re.search(r"^\s*(unexpected .*)$", complaints, re.MULTILINE)
+        detail = f": {cause[1].strip()}" if cause else ""
+        raise formula_error(formula.latex, f"cannot be set in Typst or HTML{detail}")
+
+
+def _checksum(formula: Formula, mathml: str) -> str:
+    return f"{zlib.crc32((formula.latex + mathml).encode(errors='replace')):08x}"
 
 
 def run_pandoc(formulas: Sequence[Formula]) -> list[str | None]:
@@ -122,7 +132,11 @@ def _program() -> Path:
     # Importing pypandoc would start every pandoc on the machine to compare their versions.
     package = find_spec("pypandoc")
     name = "pandoc.exe" if sys.platform == "win32" else "pandoc"
-    if package and package.origin and (path := Path(package.origin).parent / "files" / name).exists():
+    if (
+        package
+        and package.origin
+        and (path := Path(package.origin).parent / "files" / name).exists()
+    ):
         return path
     raise DocumentError("pandoc is missing; run: pip install --force-reinstall pypandoc-binary")
 
@@ -132,6 +146,7 @@ def _version() -> str:
     return f"{_program().stat().st_size} {_RESPELLINGS}"
 
 
+@lru_cache(maxsize=4096)
 def _key(formula: Formula) -> str:
     text = f"{_version()} {formula.display} {formula.latex}"
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()

@@ -12,7 +12,8 @@ _WORDS = {
     "⇔": "if and only if", "⟺": "if and only if", "+": "plus", "−": "minus", "±": "plus or minus",
     "×": "times", "⋅": "times", "·": "times", "/": "divided by", "!": "factorial", "∗": "star",
     "(": "open paren", ")": "close paren", "[": "open bracket", "]": "close bracket",
-    "{": "open brace", "}": "close brace", "…": "and so on", "⋯": "and so on", "⋮": "and so on",
+    "{": "open brace", "}": "close brace", "⟨": "open angle", "⟩": "close angle",
+    "…": "and so on", "⋯": "and so on", "⋮": "and so on",
     "⋱": "and so on", "∞": "infinity", "∂": "partial", "∇": "gradient", "′": "prime",
     "″": "double prime", "⊤": "transpose", "∑": "sum", "∏": "product", "∫": "integral",
     "∬": "double integral", "⋃": "union", "⋂": "intersection", "%": "percent", ",": ",", ";": ";",
@@ -26,7 +27,7 @@ _STYLES = {"BOLD": "bold", "SCRIPT": "script", "DOUBLE-STRUCK": "blackboard"}
 
 
 def speak(root: Node) -> str:
-    return " ".join(_say(root).split()).replace(" ,", ",") or "blank"
+    return " ".join(_say(root).split()).replace(" ,", ",").replace(",,", ",").strip(", ") or "blank"
 
 
 def _say(node: Node) -> str:

@@ -15,7 +15,8 @@ OPENERS = frozenset("([{⟨⌊⌈")
 CLOSERS = frozenset(")]}⟩⌋⌉")
 LARGE = frozenset("∑∏∐∫∬∭∮⋃⋂⨁⨂⋁⋀")
 SCRIPTED = frozenset({"msub", "msup", "msubsup", "munder", "mover", "munderover"})
-_SIGNS = frozenset("−+±∓")
+SIGNS = frozenset("−+±∓")
+_NAME = re.compile(r"[A-Za-z][A-Za-z\s]*")
 _APPLY = "\u2061"
 _GRID = re.compile(r"\\begin\{array\}\s*\{([^}]*)\}|\\begin\b|\\substack\b")
 
@@ -43,8 +44,21 @@ class Node:
         return self.attributes.get("stretchy") == "true" and "minsize" not in self.attributes
 
     @property
+    def height(self) -> float:
+        r"""Of a delimiter such as `\big(`, in ems."""
+        return float(self.attributes["minsize"].removesuffix("%")) / 100
+
+    @property
     def form(self) -> str:
         return self.attributes.get("form", "")
+
+    @property
+    def ends_operand(self) -> bool:
+        if self.tag == "bar":
+            return self.form == "postfix"
+        if self.tag == "mo":
+            return self.text in CLOSERS or self.text == "!"
+        return self.tag != "function"
 
     def descendants(self) -> Iterator[Node]:
         yield self
@@ -99,13 +113,10 @@ def _token(node: Node) -> Node:
     is_bracket = node.form in ("prefix", "postfix") or "stretchy" in node.attributes
     if text in ("|", "‖") or (text in ("∣", "∥") and is_bracket):
         node.tag, node.text = "bar", "|" if text in "|∣" else "‖"
-    elif text.isalpha() and (len(text) > 1 or node.tag == "mo") and text.isascii():
+    elif _NAME.fullmatch(text) and (len(text) > 1 or node.tag == "mo"):
         node.tag = "function"
-    elif node.tag == "mi" and " " in text.replace("\u2006", " ").replace("\u2009", " "):
-        node.tag = "function"
-    elif node.tag == "mi" and text in _SIGNS:
+    elif node.tag == "mi" and text in SIGNS:
         node.tag = "mo"
-        node.attributes["form"] = "prefix"
     elif text in ("/", "!", "×", "*", "⋅"):
         node.tag, node.text = "mo", text.replace("*", "∗")
     return node
@@ -115,7 +126,6 @@ def _settle_roles(row: list[Node]) -> None:
     """Pair the bars within each bracket, and tell signs from sums and differences."""
     levels: list[list[Node]] = [[]]
     finished = []
-    before = None
     for item in row:
         node = item.core
         if node.tag == "mo" and node.text in OPENERS:
@@ -124,12 +134,14 @@ def _settle_roles(row: list[Node]) -> None:
             finished.append(levels.pop())
         elif node.tag == "bar" and not node.stretches:
             levels[-1].append(node)
-        elif node.text in _SIGNS and before and (before.tag == "function" or before.text in LARGE):
-            node.attributes["form"] = "prefix"
-        before = node
     for bars in finished + levels:
         for kind in "|‖":
             alike = [bar for bar in bars if bar.text == kind]
             for position, bar in enumerate(alike):
                 paired = ("prefix", "postfix")[position % 2]
                 bar.attributes["form"] = "infix" if len(alike) % 2 else paired
+    before = None
+    for node in (item.core for item in row if item.tag != "mspace"):
+        if node.text in SIGNS:
+            node.attributes["form"] = "infix" if before and before.ends_operand else "prefix"
+        before = node

@@ -1,14 +1,17 @@
 """Write a formula in Typst's notation for mathematics."""
 
+from itertools import pairwise
+
 from ..errors import DocumentError
-from .tree import LARGE, SCRIPTED, Node
+from .tree import LARGE, SCRIPTED, SIGNS, Node
 
 _ACCENTS = {
     "\u0302": "hat", "\u0303": "tilde", "\u0307": "dot", "\u0308": "dot.double", "\u030c": "caron",
     "\u0306": "breve", "\u0301": "acute", "\u0300": "grave", "‾": "macron", "¯": "overline",
     "_": "underline", "→": "arrow", "\u20d7": "arrow", "⏞": "overbrace", "⏟": "underbrace",
 }  # fmt: skip
-_CLASSES = {"prefix": "opening", "postfix": "closing"}
+# Like TeX's {}, this prints nothing, but an operator beside it gets its full spacing.
+_NOTHING = 'class("normal", zws)'
 
 
 def quote(text: str) -> str:
@@ -41,7 +44,9 @@ def write_typst(node: Node) -> str:
         case "mroot":
             return f"root({write_typst(children[1])}, {write_typst(children[0])})"
         case "mstyle":
-            size = {"true": "display", "false": "inline"}.get(node.attributes.get("displaystyle", ""))
+            size = {"true": "display", "false": "inline"}.get(
+                node.attributes.get("displaystyle", "")
+            )
             return f"{size}({_row(children)})" if size else _row(children)
         case "menclose":
             name = "boxed" if node.attributes.get("notation") == "box" else "cancel"
@@ -56,31 +61,51 @@ def write_typst(node: Node) -> str:
 
 
 def _row(nodes: list[Node]) -> str:
-    return " ".join(map(write_typst, nodes)) or "zws"
+    separators = (_separator(before.core, node.core) for before, node in pairwise(nodes))
+    written = zip(map(write_typst, nodes), [*separators, ""], strict=False)
+    return "".join(item + separator for item, separator in written) or _NOTHING
+
+
+def _separator(before: Node, after: Node) -> str:
+    if after.tag == "fenced" and before.text in LARGE:
+        return " thin "
+    # Typst prints a space that is written beside a word, so a comment parts those items.
+    return "/**/" if _is_word(before) or _is_word(after) else " "
+
+
+def _is_word(node: Node) -> bool:
+    if node.tag == "mn":
+        return not node.text.isascii() or "." in node.text
+    return node.tag == "mtext" or (node.tag == "mi" and len(node.text) > 1)
 
 
 def _word(text: str) -> str:
-    # Without a class of its own, a string would keep the spaces that are written around it.
-    return f'class("normal", upright({quote(text)}))'
+    return f"upright({quote(text)})"
 
 
 def _token(node: Node) -> str:
     text = node.text
-    if node.tag == "mn" and text.isascii() and text.replace(".", "", 1).isdigit() and text[0] != ".":
+    if (
+        node.tag == "mn"
+        and text.isascii()
+        and text.replace(".", "", 1).isdigit()
+        and text[0] != "."
+    ):
         return text
     if len(text) > 1:
         return f'class("relation", {quote(text)})' if node.tag == "mo" else _word(text)
-    symbol = "\\" + text if text.isascii() and not text.isalnum() else text.strip() or "zws"
+    if not text.strip():
+        return "space"
+    symbol = text if text.isalnum() else "\\" + text
     if "minsize" in node.attributes:
-        symbol = f"stretch({symbol}, size: #{float(node.attributes['minsize'][:-1]) / 100}em)"
+        symbol = f"stretch({symbol}, size: #{node.height:g}em)"
     if node.stretches:
         return f"mid({symbol})" if node.form == "infix" else symbol
-    if node.tag == "bar":
-        return f'class("{_CLASSES.get(node.form, "normal")}", {symbol})'
-    if text in "…⋯":
-        return f'op({symbol})'
-    if node.tag == "mi" and text in "⊤⊥":
+    is_sign = node.text in SIGNS and node.form == "prefix"
+    if is_sign or node.tag == "bar" or (node.tag == "mi" and text in "⊤⊥"):
         return f'class("normal", {symbol})'
+    if text in "…⋯":
+        return f"op({symbol})"
     return f"upright({symbol})" if node.attributes.get("mathvariant") == "normal" else symbol
 
 
@@ -101,11 +126,17 @@ def _scripted(node: Node) -> str:
         name = _ACCENTS.get(mark)
         return f"{name}({base})" if name else f"accent({base}, {quote(mark)})"
     if node.tag in ("munder", "mover", "munderover"):
-        base = f"limits({base})"
+        # Sums and named operators take limits in a display, but not within a fraction.
+        if nucleus.tag == "function":
+            base = f"op({quote(nucleus.text)}, limits: #true)"
+        elif nucleus.text not in LARGE or nucleus.text in "∫∬∭∮":
+            base = f"limits({base})"
     elif nucleus.text in LARGE or nucleus.tag in SCRIPTED:
         base = f"scripts({base})"
     places = "t" if node.tag in ("msup", "mover") else "bt"
-    attached = (f"{place}: {_script(script)}" for place, script in zip(places, scripts, strict=False))
+    attached = (
+        f"{place}: {_script(script)}" for place, script in zip(places, scripts, strict=False)
+    )
     return f"attach({base}, {', '.join(attached)})"
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 from ..formulas.breaking import CONTINUATION_INDENT, break_formula
 from ..formulas.metrics import formula_width
@@ -18,6 +19,7 @@ _REASON_SIZE = 0.9
 _REASON_SHARE = 0.4
 _NARROWEST_REASON = 10.0
 _TALLEST_STACK = 10
+_UNINDENTED_COST = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,18 @@ class _Draft:
 
 @lru_cache(maxsize=1024)
 def plan_chain(rows: tuple[Row | Gap, ...], marks: tuple[Mark, ...], width: float) -> Lines:
-    indent = _INDENT if width > 25 else 0.0
-    lefts = sorted({_slack(formula_width(row.left)) for row in rows if row.left})
+    indent = _INDENT if width > 25 else _FRAME / 2
+    lefts = sorted({_slack(formula_width(row.left)) for row in rows if row.left}, reverse=True)
     possible = [left for left in lefts if left < 0.62 * width]
     # Trying every left side would make a long chain quadratic.
-    candidates = {0.0, *possible[-3:], *possible[:: len(possible) // 3 + 1]}
-    plans = (
-        _plan(rows, marks, margin, margin + max(left, 1.0 if lefts else 0.0), width)
-        for left in sorted(candidates, reverse=True)
-        for margin in dict.fromkeys([indent, min(indent, _FRAME / 2)])
-    )
-    lines = min(plans, key=lambda plan: plan[0])[1]
+    candidates = dict.fromkeys([*possible[:3], *possible[3 :: len(possible) // 3 + 1], 0.0])
+    lowest, lines = math.inf, []
+    for left, margin in product(candidates, dict.fromkeys([indent, _FRAME / 2])):
+        cost, attempt = _plan(rows, marks, margin, margin + max(left, 1.0 * bool(lefts)), width)
+        if cost < lowest:
+            lowest, lines = cost, attempt
+        if lowest <= _UNINDENTED_COST:
+            break
     # No single line is left alone at the foot or the head of a page.
     for position in {0, len(lines) - 2} if len(lines) > 1 else ():
         lines[position] = replace(lines[position], keep=True)
@@ -98,7 +101,7 @@ def _plan(
         if isinstance(row, Row) and row.reason and _fits_beside(row, edge - draft.end - _GUTTER):
             reasons_at = max(reasons_at, min(draft.end + _GUTTER, width - _NARROWEST_REASON))
     lines = []
-    cost = 0.3 * (margin < _INDENT)
+    cost = _UNINDENTED_COST * (margin < _INDENT)
     for row, draft, mark in zip(rows, drafts, marks, strict=True):
         draft.lines[-1] = replace(draft.lines[-1], number=mark.number, anchor=mark.anchor)
         if isinstance(row, Row) and row.reason:
@@ -124,7 +127,9 @@ def _draft(row: Row | Gap, margin: float, column: float, edge: float, is_continu
     above = _pieces(row.left, edge - margin)
     draft = _aligned(row, "", column, edge)
     lines = [Line(column=margin, stack=(piece,)) for piece in above]
-    return _Draft(lines + draft.lines, draft.end, draft.cost + 1.1 * len(above))
+    return _Draft(
+        lines + draft.lines, draft.end, draft.cost + len(above) + 4 / max(left_width, 2.0)
+    )
 
 
 def _aligned(row: Row | Gap, left: str, column: float, edge: float) -> _Draft:
@@ -140,9 +145,13 @@ def _aligned(row: Row | Gap, left: str, column: float, edge: float) -> _Draft:
     room = edge - start - _FRAME * row.result
     pieces = _pieces(row.right, room, CONTINUATION_INDENT if row.result else 0.0)
     widths = [formula_width(piece.latex) for piece in pieces]
-    shrinking = sum(max(wide / piece.room - 1, 0) for wide, piece in zip(widths, pieces, strict=True))
+    shrinking = sum(
+        max(wide / piece.room - 1, 0) for wide, piece in zip(widths, pieces, strict=True)
+    )
     if row.result and left and len(pieces) == 1 and not shrinking:
-        whole = Fitted(f"{left} {row.relation} {row.right}", room + relation_width + formula_width(left))
+        whole = Fitted(
+            f"{left} {row.relation} {row.right}", room + relation_width + formula_width(left)
+        )
         lines = [replace(first, stack=(whole,), frame="whole")]
     elif row.result:
         head, *others = _stacks(pieces)
@@ -153,18 +162,26 @@ def _aligned(row: Row | Gap, left: str, column: float, edge: float) -> _Draft:
         lines = [replace(first, stack=(Fitted(joined, edge - column),))]
         lines += [Line(start, stack=(piece,)) for piece in pieces[1:]]
     end = start + _slack(max(widths) + len(pieces[1:2]) + _FRAME if row.result else widths[-1])
-    cost = 1.6 * (len(pieces) - 1) + 10 * shrinking
+    cost = 1.6 * (len(pieces) - 1) + 7 * shrinking
 
     if row.qualifier:
         needed = 1 + _slack(prose_width(row.qualifier))
         if end + needed <= edge:
-            lines[-1] = replace(lines[-1], qualifier=row.qualifier)
+            lines[-1] = replace(_narrowed(lines[-1], needed), qualifier=row.qualifier)
             end += needed
         else:
             at = max(min(start, edge - needed), 0.0)
-            lines.append(Line(at, qualifier=fit_prose(row.qualifier, edge - at - 1)))
+            qualifier = fit_prose(row.qualifier, edge - at)
+            lines.append(Line(at, qualifier=qualifier, qualifier_width=edge - at - 0.1))
             end, cost = at + needed, cost + 1
     return _Draft(lines, end, cost)
+
+
+def _narrowed(line: Line, taken: float) -> Line:
+    """Take room from a line's formulas, so that they cannot run into what follows them."""
+    stack = tuple(replace(piece, room=piece.room - taken) for piece in line.stack)
+    width = max(line.qualifier_width - taken, 0.0)
+    return replace(line, stack=stack, qualifier_width=width)
 
 
 def _fits_beside(row: Row, room: float) -> bool:
@@ -182,7 +199,7 @@ def _place_reason(row: Row, draft: _Draft, reasons_at: float, column: float, wid
     at = max(reasons_at, draft.end + _GUTTER)
     if _fits_beside(row, edge - at) and (at == reasons_at or needed <= edge - at):
         draft.cost += 0.15 * (needed // (edge - at))
-        draft.lines.pop()
+        last = _narrowed(draft.lines.pop(), edge - at + _GUTTER / 2)
     else:
         edge, last = width, Line()
         at = reasons_at

@@ -58,6 +58,7 @@ class Line:
 
     `frame` is "stack" for a frame round the stack, and "whole" when the stack repeats `left`
     within the frame, so that `left` only says how far to step back. `blank` is room to write in.
+    A qualifier has a width, to wrap within, only on a line of its own.
     """
 
     column: float = 0.0
@@ -67,6 +68,7 @@ class Line:
     frame: Literal["", "stack", "whole"] = ""
     blank: float = 0.0
     qualifier: Prose = ()
+    qualifier_width: float = 0.0
     reason: Prose = ()
     reason_at: float = 0.0
     reason_width: float = 0.0

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from .. import model
@@ -36,6 +37,14 @@ class Page:
     items: Items
     targets: Mapping[str, Target]
     width: float
+
+    @property
+    def student(self) -> str:
+        """Whose copy this is, for the foot of each page."""
+        name, identity = self.document.student_name, self.document.student_id
+        if name and identity:
+            return f"{name} ({identity})"
+        return name or (identity and f"Variant {identity}")
 
     @cached_property
     def formulas(self) -> list[Formula]:
@@ -92,7 +101,9 @@ class _Planner:
         number = f"({self.count('equation')})"
         return Mark(number, self.anchor(label, number))
 
-    def caption(self, kind: str, block: model.Table | model.Figure, width: float) -> tuple[Prose, str]:
+    def caption(
+        self, kind: str, block: model.Table | model.Figure, width: float
+    ) -> tuple[Prose, str]:
         if not block.caption and block.label not in self.cited:
             return (), ""
         name = f"{kind}\u00a0{self.count(kind)}"
@@ -101,7 +112,7 @@ class _Planner:
 
     def blocks(self, blocks: model.Blocks, width: float) -> Items:
         items = [item for block in blocks for item in self.block(block, width)]
-        for position, (item, following) in enumerate(zip(items, items[1:], strict=False)):
+        for position, (item, following) in enumerate(pairwise(items)):
             if isinstance(item, Text) and _belongs_to_text(following):
                 items[position] = replace(item, keep=True)
         return tuple(items)
@@ -177,7 +188,9 @@ class _Planner:
         anchor = self.anchor(part.label, self.owner)
         first, others = _opening_text(self.blocks(part.body, width - INDENT))
         self.owner, self.counts["part"] = outer, number
-        return Indented((replace(first, tag=tag, points=_points(part.points), anchor=anchor), *others))
+        return Indented(
+            (replace(first, tag=tag, points=_points(part.points), anchor=anchor), *others)
+        )
 
 
 def _opening_text(items: Items) -> tuple[Text, Items]:

@@ -15,7 +15,9 @@ def plan_table(table: Table, width: float) -> list[Grid]:
     if not count:
         raise DocumentError("a table has no columns")
     if len(align) != count or set(align) - set("lcr"):
-        raise DocumentError(f"a table's align is {align!r}; it needs {count} of the letters l, c, r")
+        raise DocumentError(
+            f"a table's align is {align!r}; it needs {count} of the letters l, c, r"
+        )
     for number, row in enumerate(table.rows, 1):
         if len(row) != count:
             raise DocumentError(f"row {number} of a table has {len(row)} cells, not {count}")

@@ -4,12 +4,11 @@
 
 // A formula with its wording for screen readers: within a sentence, or in display style.
 #let said(alt, formula) = math.equation(alt: alt, formula.body)
+#let shown(alt, formula) = box(math.equation(block: true, alt: alt, formula.body))
 #let fit(room, body) = context {
   let width = measure(body).width
-  if width <= room { body } else { box(scale(room / width * 100%, reflow: true, body)) }
+  if width <= room { box(body) } else { box(scale(room / width * 100%, reflow: true, box(width: width, body))) }
 }
-#let fitted(room, alt, formula) = fit(room, box(said(alt, formula)))
-#let shown(room, alt, formula) = fit(room, box(math.equation(block: true, alt: alt, formula.body)))
 
 #let anchor(name) = [#box()#label(name)]
 #let points(body) = [#h(1em, weak: true)#h(1fr)#box(text(10pt, quiet, weight: "regular")[\[#body\]])]
@@ -19,7 +18,7 @@
 #let blank(width) = box(width: width, inset: (top: 1.9em, bottom: 0.7em), hide[.] + place(
   dy: 0.6em, line(length: 100%, stroke: 0.4pt + faint),
 ))
-#let reason(width, body) = box(width: width, text(10pt, quiet, top-edge: 0.7em, par(leading: 0.5em, body)))
+#let reason(width, body) = box(width: width, text(10pt, quiet, top-edge: 0.7em, par(leading: 0.28em, body)))
 #let picture(width, alt, svg) = context {
   let drawn(width) = image(bytes(svg), format: "svg", width: width, alt: alt)
   drawn(width * calc.min(1, 0.7 * page.height / measure(drawn(width)).height))

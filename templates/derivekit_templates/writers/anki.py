@@ -26,7 +26,9 @@ class AnkiWriter(HtmlWriter):
         rows = csv.writer(file, delimiter="\t", quoting=csv.QUOTE_ALL, lineterminator="\n")
         for card in cards:
             faces = (replace(page, items=items) for items in (card.front, card.back))
-            rows.writerow(self.write(face, part="bare").replace("\n", " ").strip() for face in faces)
+            rows.writerow(
+                self.write(face, part="bare").replace("\n", " ").strip() for face in faces
+            )
         return file.getvalue()
 
     def math(self, math: Math) -> str:

@@ -19,7 +19,7 @@ from ..style import PAPERS, TEMPLATE_NAMES, Style
 BUILT_IN = Path(__file__).parent.parent / "templates"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\ud800-\udfff\ufffe\uffff]")
-_LONG_WORD = re.compile(r"\S{19,}")
+_LONG_WORD = re.compile(r"\S{25,}")
 
 
 class Writer(ABC):
@@ -28,13 +28,14 @@ class Writer(ABC):
     language: ClassVar[str]
 
     def __init__(self, style: Style) -> None:
-        self.style = style
+        self.is_extended = style.has_template(self.language)
         self.targets: dict[str, Target] = {}
         built_in = jinja2.FileSystemLoader(BUILT_IN)
+        prefixed = jinja2.PrefixLoader({"derivekit": built_in})
         own = [jinja2.FileSystemLoader(style.templates, "utf-8-sig")] if style.templates else []
         self.environment = jinja2.Environment(
             "<%", "%>", "<<", ">>", "<#", "#>",
-            loader=jinja2.ChoiceLoader([*own, jinja2.PrefixLoader({"derivekit": built_in}), built_in]),
+            loader=jinja2.ChoiceLoader([*own, prefixed, built_in]),
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
@@ -44,25 +45,35 @@ class Writer(ABC):
             auto_reload=False,
         )  # fmt: skip
         self.environment.filters["strong"] = _as_strong
-        self.environment.globals.update(style=style, paper=PAPERS[style.paper], writer=self, built_in=_built_in)
+        self.environment.globals.update(
+            style=style, paper=PAPERS[style.paper], writer=self, built_in=_built_in
+        )
 
     def write(self, page: Page, **options: object) -> str:
         self.targets = dict(page.targets)
         name = TEMPLATE_NAMES[self.language]
         try:
             template = self.environment.get_template(name)
-            known = self.environment.get_template(f"derivekit/{name}").blocks if self.style.has_template(self.language) else template.blocks
-            source = template.render(page=page, document=page.document, **options)
-        except jinja2.TemplateError as error:
+            if self.is_extended:
+                self.check_blocks(template)
+            return template.render(page=page, document=page.document, **options)
+        except DocumentError:
+            raise
+        except Exception as error:
+            if not self.is_extended:
+                raise
             frames = traceback.extract_tb(error.__traceback__)
             places = [f"{f.filename}:{f.lineno}" for f in frames if f.filename.endswith(".j2")]
-            cause = "no template " * isinstance(error, jinja2.TemplateNotFound) + str(error.message)
+            cause = "no template " * isinstance(error, jinja2.TemplateNotFound) + str(error)
             raise DocumentError(f"{places[-1] if places else name}: {cause}") from error
+
+    def check_blocks(self, template: jinja2.Template) -> None:
+        """Jinja would pass over a block with a misspelt name in silence."""
+        known = self.environment.get_template(f"derivekit/{template.name}").blocks
         if unknown := sorted(template.blocks.keys() - known.keys()):
             raise DocumentError(
                 f"{template.filename}: no block is named {unknown[0]}; there are {', '.join(known)}"
             )
-        return source
 
     def escape(self, value: object) -> Markup:
         if isinstance(value, Markup):

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ..formulas.breaking import break_formula
 from ..formulas.conversion import as_html
-from ..formulas.metrics import formula_width
+from ..formulas.metrics import formula_width, widest_possible
 from ..formulas.pandoc import Converter, Formula
 from ..layout.page import Page, Target, formula_of
 from ..model import Emphasis, Math, Strong
@@ -63,7 +63,7 @@ def _lines(text: str) -> Markup:
 
 
 def _is_long(formula: Formula) -> bool:
-    return formula_width(*formula) > 0.8 * _PHONE_WIDTH
+    return widest_possible(*formula) > _PHONE_WIDTH
 
 
 def _versions(formula: Formula) -> list[Formula]:

@@ -28,12 +28,14 @@ class LatexWriter(Writer):
 
     def write(self, page: Page, **options: object) -> str:
         # Several fragments may share one document, and their links must not meet.
-        self.prefix = _digest(page.document.title.encode(errors="replace"))[:4] * (options["part"] == "fragment")
+        self.prefix = _digest(page.document.title.encode(errors="replace"))[:4] * (
+            options["part"] == "fragment"
+        )
         self.is_whole = options["part"] == "whole"
         self.figures: dict[str, bytes] = {}
         self.foreign: dict[tuple[str, bool], int] = {}
         source = super().write(page, **options)
-        self.foreign_file = f"words-{_digest(repr(self.foreign).encode())}.pdf"
+        self.foreign_file = f"figure-{_digest(repr(self.foreign).encode())}.pdf"
         return source.replace("\0", self.foreign_file)
 
     def figure_file(self, drawing: Drawing) -> Markup:
@@ -54,10 +56,15 @@ class LatexWriter(Writer):
         if not is_foreign(text):
             return r"\allowbreak{}".join(map(spell, split_long_words(text)))
         pieces = _WORDS.split(text)
-        return "".join(self.word(piece) if is_foreign(piece) else self.text(piece) for piece in pieces)
+        return "".join(
+            self.word(piece) if is_foreign(piece) else self.text(piece) for piece in pieces
+        )
 
     def word(self, text: str) -> str:
-        if not unicodedata.bidirectional(text[0]).startswith(("R", "AL")) and len(text) > 18:
+        if (
+            not unicodedata.bidirectional(text[0]).startswith(("R", "AL"))
+            and len(split_long_words(text)) > 1
+        ):
             return "".join(map(self.word, split_long_words(text)))
         page = self.foreign.setdefault((text, self.bold), len(self.foreign) + 1)
         letters = "".join(filter(str.isalnum, text))

@@ -8,7 +8,7 @@ _ESCAPES = {
     "&": r"\&", "%": r"\%", "#": r"\#", "$": r"\textup{\char36}", "{": r"\ensuremath{\{}",
     "}": r"\ensuremath{\}}", "<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "|": r"\ensuremath{|}",
     "\\": r"\ensuremath{\backslash}", "_": r"\dkascii{95}", '"': r"\dkascii{34}",
-    "'": r"\dkascii{13}", "`": r"\dkascii{18}",
+    "`": r"\dkascii{18}",
     "^": r"\dkascii{94}", "~": r"\dkascii{126}", "\u00a0": "~", "\u2009": r"\,", "\u202f": r"\,",
     "\u00ad": r"\-", "\u200b": r"\allowbreak{}", "–": "{--}", "—": "{---}", "‘": "{`}", "’": "{'}",
     "“": "{``}", "”": "{''}", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}",
@@ -16,10 +16,14 @@ _ESCAPES = {
 }  # fmt: skip
 # These are built from other glyphs, so the PDF is told which character each one stands for.
 _BUILT = {
-    "ł": r"\l", "Ł": r"\L", "…": r"\dots",
+    "'": "{'}", "ł": r"\l", "Ł": r"\L", "…": r"\dots",
     "£": r"\textit{\char36}",
 }  # fmt: skip
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True))  # fmt: skip
+_ACCENTS = {
+    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
+    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0323": "d",
+    "\u0327": "c",
+}  # fmt: skip
 _SYMBOLS = {
     "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∝": r"\propto", "∼": r"\sim",
     "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "−": "-", "±": r"\pm", "→": r"\to", "∈": r"\in",
@@ -74,15 +78,16 @@ def _character(character: str) -> str:
         return r"-\kern0pt{}"
     if character in _ESCAPES:
         return _ESCAPES[character]
-    base, *marks = unicodedata.normalize("NFD", character)
+    parts = unicodedata.normalize("NFD", character)
+    base, mark = parts[0], parts[1:]
     if character in _BUILT:
         glyph = _BUILT[character]
     elif character in _SYMBOLS or character in _GREEK:
         glyph = rf"\ensuremath{{{(_SYMBOLS | _GREEK)[character]}}}"
-    elif base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        is_above = unicodedata.combining(marks[0]) == 230
+    elif base.isascii() and base.isalpha() and mark in _ACCENTS:
+        is_above = unicodedata.combining(mark) == 230
         letter = f"\\{base}" if base in "ij" and is_above else base
-        glyph = f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+        glyph = f"\\{_ACCENTS[mark]}{{{letter}}}"
     else:
         return ""
     return rf"\dkchar{{{ord(character):04X}}}{{{glyph}}}"

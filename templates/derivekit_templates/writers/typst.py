@@ -1,9 +1,12 @@
 """Typst source, in which an author's text appears only within string literals."""
 
+import re
+
 from markupsafe import Markup
 
 from ..engines.typst import FONTS
 from ..formulas.conversion import as_typst
+from ..formulas.metrics import widest_possible
 from ..formulas.pandoc import Converter
 from ..formulas.typst import quote
 from ..layout.items import Fitted
@@ -11,6 +14,11 @@ from ..layout.page import Target, formula_of
 from ..model import Emphasis, Math, Strong
 from ..style import Style
 from .base import Writer, clean, split_long_words
+
+# The font would join these pairs into a dash, a quotation mark or an inverted sign.
+_LIGATURE = re.compile(
+    r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)|(?<=<)(?=<)|(?<=>)(?=>)"
+)
 
 
 class TypstWriter(Writer):
@@ -20,20 +28,25 @@ class TypstWriter(Writer):
     def __init__(self, style: Style, converter: Converter) -> None:
         super().__init__(style)
         self.converter = converter
+        self.is_custom = style.customises("typst")
         self.environment.filters["string"] = lambda text: Markup(quote(clean(text)))
-        self.environment.filters["lines"] = lambda lines: Markup(quote("\n".join(map(clean, lines))))
+        self.environment.filters["lines"] = lambda lines: Markup(
+            quote("\n".join(map(clean, lines)))
+        )
         self.environment.filters["svg"] = lambda drawing: Markup(quote(drawing.svg.decode()))
 
     def text(self, text: str) -> str:
-        return "#box();".join(f"#{quote(piece)};" for piece in split_long_words(text) if piece)
+        pieces = (piece for part in split_long_words(text) for piece in _LIGATURE.split(part))
+        return "#box();".join(f"#{quote(piece)};" for piece in pieces if piece)
 
     def math(self, math: Math) -> str:
         formula = formula_of(math)
         arguments = as_typst(formula, self.converter.mathml(formula))
-        if isinstance(math, Fitted):
-            name = "shown" if math.display else "fitted"
-            return f"#{name}({math.room:.2f}*u, {arguments});"
-        return f"#said({arguments});"
+        call = f"{'shown' if formula.display else 'said'}({arguments})"
+        # Measuring a formula costs as much as setting it, so it is spared where it cannot matter.
+        if isinstance(math, Fitted) and (self.is_custom or widest_possible(*formula) > math.room):
+            return f"#fit({math.room:.2f}*u, {call});"
+        return f"#box({call});" if isinstance(math, Fitted) and not math.display else f"#{call};"
 
     def code(self, text: str) -> str:
         return "#box();".join(f"#raw({quote(piece)});" for piece in split_long_words(text))
@@ -42,4 +55,6 @@ class TypstWriter(Writer):
         return f"#link(<{target.anchor}>, {quote(target.text)});"
 
     def styled(self, inline: Strong | Emphasis) -> str:
-        return f"#{'strong' if isinstance(inline, Strong) else 'emph'}[{self.escape(inline.content)}];"
+        return (
+            f"#{'strong' if isinstance(inline, Strong) else 'emph'}[{self.escape(inline.content)}];"
+        )

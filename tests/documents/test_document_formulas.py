@@ -1,0 +1,166 @@
+import io
+import re
+import subprocess
+import unicodedata
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pypdf import PdfReader
+from specimen import DOUBLE_INTEGRAL, LONG_SUM, ODDS_AND_ENDS, SIX_GAMMAS, TRIPLE_PRODUCT
+
+from derivekit_templates import Display, Document, DocumentError, Renderer, to_mathml
+from derivekit_templates.formulas.breaking import break_formula
+from derivekit_templates.formulas.macros import expand
+from derivekit_templates.formulas.metrics import formula_width
+from derivekit_templates.formulas.pandoc import Converter, Formula
+from derivekit_templates.formulas.speech import speak
+from derivekit_templates.formulas.syntax import parse
+from derivekit_templates.formulas.tree import read
+
+SHAPES = [
+    "{} + {}", "{} - {}", r"{} \cdot {}", r"\frac{{{}}}{{{}}}", r"\left({}\right)^{{{}}}",
+    r"({}) ({})", r"\left[{}\right] \left({}\right)",
+]  # fmt: skip
+formulas = st.recursive(
+    st.sampled_from(["a", "b", "x", "2", "37", "1.5"]),
+    lambda parts: st.builds(str.format, st.sampled_from(SHAPES), parts, parts),
+    max_leaves=25,
+)
+
+
+def value(atoms):
+    """The number that a formula in a, b and x stands for, read by the usual precedence."""
+    text = "".join(map(python, atoms))
+    text = re.sub(r"(?<=[\d)abx])(?=[(abx])|(?<=[)abx])(?=\d)", "*", text)
+    return eval(text, {"a": 1.1, "b": 0.7, "x": 1.9})
+
+
+def python(atom):
+    parts = [f"({''.join(map(python, part))})" for part in atom.arguments]
+    if atom.head == "{":
+        text = parts[0] if atom.arguments[0] else ""
+    elif atom.arguments:
+        text = f"({'/'.join(parts)})"
+    else:
+        text = atom.opener or {r"\cdot": "*", r"\times": "*"}.get(atom.head, atom.head)
+    power = "".join(f"**({''.join(map(python, script))})" for script in atom.scripts)
+    return text.replace("[", "(").replace("]", ")") + power
+
+
+@settings(max_examples=300)
+@given(formulas, st.sampled_from([5.0, 8.0, 14.0]))
+def test_breaking_keeps_the_value(latex, width):
+    lines = break_formula(latex, width)
+    try:
+        expected = value(parse(latex))
+    except (ZeroDivisionError, OverflowError):
+        return
+    assert value([atom for line in lines for atom in parse(line)]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("latex", [LONG_SUM, TRIPLE_PRODUCT, rf"\exp\left({LONG_SUM}\right)"])
+def test_lines_fit_and_start_at_an_operator(latex):
+    first, *others = break_formula(latex, 20.0)
+    assert others
+    assert all(formula_width(line) <= 20 for line in [first, *others])
+    assert all(line.startswith(("{}+", r"{}\times")) for line in others)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\log x^2 y^2 z^2 w^2 u^2 v^2",
+        r"a / b^2 c^2 e^2 f^2 g^2 h^2",
+        r"\frac{\partial}{\partial x} \frac{\partial}{\partial y} \Gamma(x)",
+        r"\int_0^1 \int_0^1 x^2 \, dx \, dy",
+        r"a + b + c + e \over f + g + h + i",
+    ],
+)
+def test_no_break_that_would_change_the_meaning(latex):
+    assert break_formula(latex, 4.0) == (latex,)
+
+
+def test_a_fraction_is_kept_while_shrinking_a_little_will_do():
+    assert break_formula(SIX_GAMMAS, 16.0) == (SIX_GAMMAS,)
+
+
+def test_estimates_agree_with_latex(program, tmp_path):
+    samples = [LONG_SUM, SIX_GAMMAS, TRIPLE_PRODUCT, DOUBLE_INTEGRAL, *ODDS_AND_ENDS]
+    boxes = "".join(rf"\setbox0\hbox{{$\displaystyle {s}$}}\typeout{{W=\the\wd0}}" for s in samples)
+    source = rf"\documentclass{{article}}\usepackage{{amsmath,amssymb}}\begin{{document}}{boxes}"
+    (tmp_path / "w.tex").write_text(source + r"\end{document}")
+    log = subprocess.check_output(
+        [program("pdflatex"), "-halt-on-error", "w"], cwd=tmp_path, text=True
+    )
+    widths = [float(points) / 10 for points in re.findall(r"W=([\d.]+)pt", log)]
+    assert [formula_width(sample) for sample in samples] == pytest.approx(widths, rel=0.13)
+
+
+def symbols(text):
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    return Counter(re.findall(r"[abx\d+.()\[\]-]", text))
+
+
+@settings(max_examples=5)
+@given(st.lists(formulas, min_size=8, max_size=8))
+def test_every_symbol_reaches_mathml_and_typst(batch):
+    written = [re.sub(r"\\[a-z]+", "", latex) for latex in batch]
+    for source, mathml in zip(written, to_mathml(batch), strict=True):
+        assert symbols("".join(ElementTree.fromstring(mathml).itertext())) == symbols(source)
+    pdf = Renderer(engine="typst").render(Document("T", tuple(map(Display, batch))), "t", ["pdf"])
+    printed = symbols("".join(p.extract_text() for p in PdfReader(io.BytesIO(pdf["t.pdf"])).pages))
+    assert all(printed[mark] == symbols("".join(written))[mark] for mark in "abx+-")
+
+
+SPOKEN = {
+    r"\frac{n_k}{N} \ge 0": "fraction n sub k, over N, end fraction, is at least 0",
+    r"\sum_{k=1}^K \theta_k^2": "sum from k equals 1 to K of, theta sub k squared",
+    r"p(D | \boldsymbol{\theta})": "p open paren D given bold theta close paren",
+    r"|J| \Gamma": "absolute value of J, end absolute value, capital gamma",
+    r"\|x\|": "norm of x, end norm",
+    r"\hat{\lambda} \binom{n}{k}": "lambda hat binomial coefficient n choose k, end binomial",
+    r"e^{x-1} - 1": "e to the power x minus 1, end power, minus 1",
+    r"\left. f \right|_{x=a}": "f, evaluated at x equals a",
+}
+
+
+def test_formulas_are_spoken():
+    converter = Converter({})
+    converter.learn(Formula(latex, True) for latex in SPOKEN)
+    trees = {latex: read(converter.mathml(Formula(latex, True)), latex) for latex in SPOKEN}
+    assert {latex: speak(tree) for latex, tree in trees.items()} == SPOKEN
+
+
+def test_other_peoples_latex_reads_no_file_and_injects_nothing(tmp_path):
+    secret = tmp_path / "secret.tex"
+    secret.write_text("swordfish")
+    results = to_mathml([
+        rf"\input{{{secret.as_posix()}}}", r"\def\a{\a}\a", "{" * 500, r"\nosuchcommand", "5% of x",
+        r"\text{</math><p><script>alert(1)</script>}", "a\x00b", "x < 1",
+    ])  # fmt: skip
+    assert results[:5] == [None] * 5
+    assert "<script" not in results[5] and "alert(1)" in results[5]
+    assert "<mi>b</mi>" in results[6] and "&lt;" in results[7]
+
+
+@pytest.mark.parametrize(
+    ("latex", "expected"),
+    [
+        (r"\E{X + \E Y}", r"\mathbb{E}[X + \mathbb{E}[Y]]"),
+        (r"\Expect \al x", r"\Expect \alpha x"),
+        (r"x^\pair ab", "x^{(b, a)}"),
+        (r"\glue\beta x", r"\beta x"),
+    ],
+)
+def test_macros(latex, expected):
+    macros = {"E": r"\mathbb{E}[#1]", "al": r"\alpha", "pair": "(#2, #1)", "glue": "#1#2"}
+    assert expand(latex, macros) == expected
+
+
+@pytest.mark.parametrize(("body", "cause"), [(r"\m\m", "refers to itself"), ("#1", "fewer than")])
+def test_bad_macros_are_refused(body, cause):
+    with pytest.raises(DocumentError, match=cause):
+        expand(r"\m", {"m": body})
