@@ -60,13 +60,13 @@ def blaming_the_author(fallback: Source | None = None) -> Iterator[None]:
 
 def _first_authors_line(frames: Iterable[tuple[FrameType, int]]) -> Source | None:
     for frame, line in frames:
-        if _is_authors(frame.f_code.co_filename, frame.f_globals.get("__name__", "")):
+        if is_authors(frame.f_code.co_filename, frame.f_globals.get("__name__", "")):
             return Source(frame.f_code.co_filename, line)
     return None
 
 
 @cache
-def _is_authors(file: str, module: str) -> bool:
+def is_authors(file: str, module: str) -> bool:
     if any(map(Path(file).is_relative_to, _WRITTEN_AS_A_USER)):
         return True
     installed = (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))

@@ -18,7 +18,7 @@ sheet.parameter(
     "counts",
     default=(2, 0, 5),
     accepts=Lists(Integers(0), length=(2, None)),
-    draw=Lists(Integers(1, 60), length=4, distinct=True),
+    draw=Lists(Integers(1, 80), length=4, distinct=True),
 )
 sheet.parameter(
     "prior",
@@ -40,16 +40,16 @@ sheet.draw_only_if(
 sheet.text(
     r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N$ independent draws from the outcomes "
     r"$1, \dots, K$, whose probabilities $\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are "
-    r"positive and add up to one. The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise, so "
-    r"the probability of one draw and the count of outcome $k$ are "
+    r"positive and add up to one. The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise, "
+    r"so the probability of one draw and the count of outcome $k$ are "
     r"$$p(x_n \mid \boldsymbol{\theta}) = \prod_{k=1}^{K} \theta_k^{[x_n = k]}, \qquad "
     r"N_k = \sum_{n=1}^{N} [x_n = k].$$"
 )
 
 q = sheet.question(title="The likelihood")
 q.part(
-    r"Express the probability $p(\mathcal{D} \mid \boldsymbol{\theta})$ of the sequence in terms of "
-    "the counts.",
+    r"Express the probability $p(\mathcal{D} \mid \boldsymbol{\theta})$ of the sequence in terms "
+    "of the counts.",
     points=3,
 ).answer(categorical_likelihood)
 q.part(

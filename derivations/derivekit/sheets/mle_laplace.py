@@ -19,7 +19,7 @@ sheet.parameter(
     "counts",
     default=(3, 1, 6),
     accepts=Lists(Integers(0), length=(2, None)),
-    draw=Lists(Integers(1, 80), length=5, distinct=True),
+    draw=Lists(Integers(1, 90), length=5, distinct=True),
 )
 sheet.parameter("strength", default=4, accepts=Integers(1), draw=Integers(2, 10))
 sheet.require(lambda counts: any(counts), "at least one count must be positive")
@@ -61,7 +61,8 @@ def in_general(counts: tuple[int, ...]) -> None:
 
     elimination = q.part(
         r"Eliminate $\theta_K$, and show that a stationary point solves a linear system of $K - 1$ "
-        f"equations. Solve it for general $K$, and write it as a matrix equation for $K = {outcomes}$.",
+        f"equations. Solve it for general $K$, and write it as a matrix equation for "
+        f"$K = {outcomes}$.",
         points=6,
     )
     elimination.hint("After clearing the denominators, add all the equations together.")
