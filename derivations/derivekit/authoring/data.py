@@ -216,7 +216,7 @@ class Data:
                     for each in limits
                     if each.term == index
                 )
-                values = self._range(next(stated, None) or for_every(index, equation))
+                values = self._range(next(stated, for_every(index, equation)))
                 if values and index not in self._scalars:
                     ranges[index] = values
         return ranges

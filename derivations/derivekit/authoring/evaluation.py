@@ -71,6 +71,8 @@ class Evaluation(Derivation):
         results = []
         for equation in equations:
             self._answers.append(self._work_out(page, equation, found, is_answer=True))
+            if self._data.meaning(equation.left) != equation.left:
+                found[equation.left] = self._answers[-1]
             assert page.latest is not None
             results.append(page.latest)
         return results
