@@ -1,4 +1,4 @@
-"""The product of the predictives is the evidence, whatever the order of the tokens."""
+"""The product of the predictives depends on the tokens only through their counts."""
 
 from derivekit import (
     Eq,
@@ -6,48 +6,67 @@ from derivekit import (
     Sum,
     Writer,
     cite,
+    definition,
     derivation,
     indices,
     integer,
     peel,
-    positive,
     sequence,
 )
-from derivekit.library.beta_binomial.gamma_free import rising
+from derivekit.library.beta_binomial.model import (
+    COMPLEMENTS,
+    concentration,
+    prior_no,
+    prior_yes,
+    rising,
+)
 
-a, b = positive("a b")
 N = integer("N", at_least=0)
 m, t = indices("m t")
 x = sequence("x", integer=True, between=(0, 1))
 c, q = sequence("c q")
 
+count_so_far = definition(c[t], Sum(x[m], (m, 1, t)))
+one_token = definition(
+    q[t],
+    (prior_no + c[t - 1]) ** x[t]
+    * (prior_yes + t - 1 - c[t - 1]) ** (1 - x[t])
+    / (concentration + t - 1),
+)
+TOKENS = (count_so_far, one_token)
+
 
 @derivation("The evidence by the chain rule")
 def evidence_by_chain_rule(d: Writer) -> None:
+    d.assume(*COMPLEMENTS)
     d.say(
-        r"Write $a = \beta n_1$ and $b = \beta (1 - n_1)$, and let $x_t$ be $1$ if token $t$ is "
-        "“no” and $0$ if it is “yes”. By the chain rule the evidence is the product of the $q_t$."
+        "Let $x_t$ be $1$ if token $t$ is “no” and $0$ if it is “yes”. By the chain rule, the "
+        "evidence is the product of the probabilities $q_t$ of each token given those before it."
     )
-    d.define(c[t], Sum(x[m], (m, 1, t)), because="how many of the first $t$ tokens are “no”")
-    d.define(
-        q[t],
-        (a + c[t - 1]) ** x[t] * (b + t - 1 - c[t - 1]) ** (1 - x[t]) / (a + b + t - 1),
-        because="the predictive probability of token $t$",
+    d.define(count_so_far, because="how many of the first $t$ tokens are “no”")
+    d.define(one_token, because="the predictive, after $t - 1$ tokens")
+    after_N = rising(prior_no, c[N]) * rising(prior_yes, N - c[N]) / rising(concentration, N)
+    proof = d.induct(Eq(Product(q[t], (t, 1, N)), after_N), on=N)
+
+    d.say(
+        r"We claim that the numerators for “no” run through $\beta n_1, \beta n_1 + 1, \dots$ "
+        "wherever those tokens stand, and likewise for “yes”. Use induction on $N$."
     )
-    so_far = rising(a, c[N]) * rising(b, N - c[N]) / rising(a + b, N)
-    proof = d.induct(Eq(Product(q[t], (t, 1, N)), so_far), on=N)
+    proof.base().equals(1, because="an empty product, as are all three in the claim")
 
-    d.say("We find the product by induction on $N$. With no tokens,")
-    proof.base().equals(1, because="an empty product, as are all those in the result")
-
-    d.say("One more token adds one factor below the line, and one to its own product above.")
+    d.say(
+        r"Token $N + 1$ brings the factor $\beta + N$ below the line. Above it, a “no” brings "
+        r"$\beta n_1 + c_N$ and raises the count $c$ by one; a “yes” brings $\beta n_2 + N - c_N$."
+    )
     step = proof.step()
-    step.by(peel("last"))
+    step.by(peel("last"), because="separate the last factor")
     step.by(cite(proof.hypothesis), because="the induction hypothesis")
     step.equals(
-        rising(a, c[N + 1]) * rising(b, N + 1 - c[N + 1]) / rising(a + b, N + 1),
-        because="for $x_{N+1} = 1$, and for $x_{N+1} = 0$",
+        rising(prior_no, c[N + 1])
+        * rising(prior_yes, N + 1 - c[N + 1])
+        / rising(concentration, N + 1),
+        because="in either case, each new factor extends its product",
         gap=True,
     )
-    d.say("Only the count $c_N = N_1$ remains, so the order of the tokens does not matter.")
+    d.say("So the claim holds for every $N$:")
     proof.conclude()

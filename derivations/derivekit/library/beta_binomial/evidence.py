@@ -3,11 +3,12 @@
 from derivekit import Integral, Writer, beta, cite, derivation, gamma, unfold
 from derivekit.library.beta_binomial.model import (
     MODEL,
-    N_1,
     D,
     N,
+    all_no,
+    all_yes,
     concentration,
-    normaliser,
+    kernel,
     p,
     prior_no,
     prior_yes,
@@ -15,20 +16,20 @@ from derivekit.library.beta_binomial.model import (
 )
 from derivekit.library.gamma_function.beta_gamma import beta_gamma
 
-no, yes = prior_no + N_1, prior_yes + N - N_1
-
 
 @derivation("The beta-binomial evidence")
 def beta_binomial_evidence(d: Writer) -> None:
     d.assume(*MODEL)
-    d.say(r"Average the likelihood over the prior. The powers of $\theta$ form a Beta integral.")
+    d.say("Average the likelihood over the prior.")
+    normaliser = beta(prior_no, prior_yes)
     c = d.calc(p(D))
     c.by(unfold(), because="the sum and product rules")
     c.equals(
-        normaliser * Integral(theta ** (no - 1) * (1 - theta) ** (yes - 1), (theta, 0, 1)),
+        1 / normaliser * Integral(kernel(all_no, all_yes), (theta, 0, 1)),
         because="put in both factors and add the exponents",
+        gap=True,
     )
-    c.equals(normaliser * beta(no, yes), because="definition of the Beta function", gap=True)
-    c.equals(
-        normaliser * (gamma(no) * gamma(yes) / gamma(concentration + N)), using=cite(beta_gamma)
-    )
+    c.equals(beta(all_no, all_yes) / normaliser, because="a Beta integral")
+    before = gamma(concentration) / (gamma(prior_no) * gamma(prior_yes))
+    after = gamma(all_no) * gamma(all_yes) / gamma(concentration + N)
+    c.equals(before * after, because="above and below the line", using=cite(beta_gamma))

@@ -1,0 +1,1 @@
+"""Independent Gaussian observations: the estimates, and a classifier made from them."""

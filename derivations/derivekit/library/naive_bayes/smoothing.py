@@ -1,0 +1,17 @@
+"""Adding α to every count gives (N_cjk + α) / (N_c + s α). At α = 0 that is the plain estimate."""
+
+from derivekit import Sum, Writer, definition, derivation, nonnegative, sequence, unfold
+from derivekit.library.naive_bayes.model import COUNTS, N, c, j, k, l, s
+
+alpha = nonnegative("alpha")
+smoothed = sequence("phi_tilde")
+raised = definition(smoothed[c, j, k], (N[c, j, k] + alpha) / Sum(N[c, j, l] + alpha, (l, 1, s)))
+
+
+@derivation("Smoothed class-conditional probabilities")
+def smoothing(d: Writer) -> None:
+    d.assume(*COUNTS, raised)
+    d.say(r"Take the shares as before, as if each value had been seen $\alpha$ more times.")
+    share = d.calc(smoothed[c, j, k])
+    share.by(unfold(), because="the share of the raised counts")
+    share.equals((N[c, j, k] + alpha) / (N[c] + s * alpha), because="the counts add up to $N_c$")

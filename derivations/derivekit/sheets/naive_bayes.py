@@ -1,0 +1,267 @@
+"""Naive Bayes: the likelihood, its maximum, and a classifier with smoothing."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import product
+from math import prod
+
+from derivekit import Content, Evaluation, Fractions, Integers, Lists, Part, Sheet, table
+from derivekit.library.naive_bayes.classification import classification
+from derivekit.library.naive_bayes.counting import counting
+from derivekit.library.naive_bayes.feature_estimate import feature_estimate
+from derivekit.library.naive_bayes.feature_maximum import feature_maximum
+from derivekit.library.naive_bayes.joint import naive_bayes_joint
+from derivekit.library.naive_bayes.label_estimate import label_estimate
+from derivekit.library.naive_bayes.label_maximum import label_maximum
+from derivekit.library.naive_bayes.likelihood import naive_bayes_likelihood
+from derivekit.library.naive_bayes.log_likelihood import naive_bayes_log_likelihood
+from derivekit.library.naive_bayes.smoothing import smoothing
+from derivekit.library.naive_bayes.totals import counts_add_up
+
+Example = tuple[int, ...]
+Examples = tuple[Example, ...]
+
+EXAMPLE = Lists(Integers(1, 6), (1, 6))
+DRAWN_EXAMPLE = Lists(Integers(1, 3), 2)
+
+sheet = Sheet("Naive Bayes")
+sheet.parameter("values", 3, accepts=Integers(2, 6))
+sheet.parameter(
+    "features",
+    "1,2; 2,1; 1,1; 3,2; 2,3; 1,2; 3,3; 2,2; 1,3; 2,1",
+    accepts=Lists(EXAMPLE, (2, 30)),
+    draw=Lists(DRAWN_EXAMPLE, 10),
+)
+sheet.parameter(
+    "labels",
+    "0,0,0,1,1,0,1,1,0,0",
+    accepts=Lists(Integers(0, 1), (2, 30)),
+    draw=Lists(Integers(0, 1), 10),
+)
+sheet.parameter("query", "2,2", accepts=EXAMPLE, draw=DRAWN_EXAMPLE)
+sheet.parameter("strength", 1, accepts=Fractions(high=1000, above=0))
+
+sheet.require(lambda features, labels: len(features) == len(labels), "each example needs one label")
+sheet.require(lambda labels: set(labels) == {0, 1}, "each class needs an example")
+sheet.require(
+    lambda features, query: all(len(example) == len(query) for example in features),
+    "every example needs as many features as the query",
+)
+sheet.require(
+    lambda features, query, values: max(map(max, (*features, query))) <= values,
+    "no feature may be above `values`",
+)
+
+
+def classes_showing(features: Examples, labels: Example, j: int, value: int) -> set[int]:
+    return {label for example, label in zip(features, labels, strict=True) if example[j] == value}
+
+
+def with_unseen_value(features: Examples, labels: Example, query: Example, values: int) -> Example:
+    """The query with one feature changed to a value that a class never shows, if there is one."""
+    for wanted, j, value in product((1, 0), range(len(query)), range(1, values + 1)):
+        if len(classes_showing(features, labels, j, value)) == wanted:
+            return (*query[:j], value, *query[j + 1 :])
+    return query
+
+
+@sheet.draw_only_if
+def makes_a_good_exercise(
+    features: Examples, labels: Example, query: Example, values: int, strength: Fraction
+) -> bool:
+    def is_tie(example: Example, extra: Fraction) -> bool:
+        scores = set()
+        for label in (0, 1):
+            rows = [row for row, y in zip(features, labels, strict=True) if y == label]
+            counts = (sum(row[j] == k for row in rows) for j, k in enumerate(example))
+            scores.add(len(rows) * prod((n + extra) / (len(rows) + values * extra) for n in counts))
+        return len(scores) == 1
+
+    second = with_unseen_value(features, labels, query, values)
+    return (
+        abs(labels.count(0) - labels.count(1)) <= 2
+        and all(len(classes_showing(features, labels, *each)) == 2 for each in enumerate(query))
+        and second != query
+        and not any(map(is_tie, (query, second, second), (Fraction(0), Fraction(0), strength)))
+    )
+
+
+sheet.text(
+    r"""The data $\mathcal{D}$ are $m$ independent examples. Example $i$ has a label $y_i$, which
+    is $0$ or $1$, and $n$ features $x_{i1}, \dots, x_{in}$, each with a value in $1, \dots, s$.
+    The naive Bayes assumption is that the features are independent given the label. The indicator
+    $[A]$ is $1$ if $A$ is true, and $0$ if it is false."""
+)
+
+joint = sheet.question(
+    r"""The label is $0$ with probability $\theta_0$. In class $c$, feature $j$ has the value $k$
+    with probability $\phi_{cjk}$. For each class and feature the first $s - 1$ of these are free,
+    and the last is $\phi_{cjs} = 1 - \sum_{l=1}^{s-1} \phi_{cjl}$.""",
+    title="The probability of the data",
+)
+joint.part(
+    r"""Use indicators to write the joint probability $p(\mathcal{D})$ of the labels $y_i$ and the
+    features $x_{ij}$ of all $m$ examples.""",
+    points=3,
+).answer(naive_bayes_joint).card(naive_bayes_joint.statement)
+joint.part(
+    r"""Let $N_c$ be the number of examples in class $c$, and $N_{cjk}$ the number of those whose
+    feature $j$ has the value $k$. Write $p(\mathcal{D})$ in these counts.""",
+    points=3,
+).answer(naive_bayes_likelihood).card(naive_bayes_likelihood.statement)
+joint.part(
+    "What do the two class counts $N_c$ add up to? And the $s$ counts $N_{cjk}$ of one class and "
+    "feature?",
+    points=2,
+).answer(counts_add_up)
+
+estimation = sheet.question(
+    r"""Of the $m$ examples, $N_c$ are in class $c$, and $N_{cjk}$ of those have the value $k$ for
+    feature $j$. We maximise $p(\mathcal{D})$ over the probability $\theta_0$ of class $0$ and the
+    class-conditional probabilities $\phi_{cjk}$. Until the last part, every count is positive.""",
+    title="Maximum likelihood",
+)
+estimation.part("Write the log-likelihood in the free parameters alone.", points=2).answer(
+    naive_bayes_log_likelihood,
+    r"No parameter occurs in two of these pieces, so each piece can be maximised on its own.",
+)
+estimation.part(r"Find the $\theta_0$ at which the log-likelihood is stationary.", points=3).answer(
+    label_estimate, "This is the share of the examples that are in class $0$."
+).card(label_estimate.statement, "The share of the examples that are in class $0$.")
+estimation.part(
+    r"Find the $\phi_{cjk}$ at which it is stationary, for every $k$ up to and including $s$.",
+    points=5,
+).hint("Clear the denominators, and then add up the equations of one class and feature.").answer(
+    feature_estimate,
+    "Within each class, the estimate is the share of the examples that show the value.",
+).card(feature_estimate.statement, "The share of the value within its class.")
+estimation.part("Show that this stationary point is the maximum.", points=4).hint(
+    r"For $t > 0$ we have $\log t \le t - 1$, with equality only at $t = 1$."
+).answer(
+    label_maximum,
+    feature_maximum,
+    """So no piece can rise, and any piece whose parameters move must fall. The stationary point
+    is the only maximum.""",
+).card(
+    r"""Write the change in each piece of the log-likelihood as a sum of counts times logs of
+    ratios. Then $\log t \le t - 1$ bounds it by a sum that is zero."""
+)
+estimation.part("What becomes of the estimates when a count is zero?", points=2).answer(
+    r"""A value with $N_{cjk} = 0$ has no factor in the likelihood. Any probability given to it is
+    taken from the values that were seen, so its estimate is $0$. The same formulas therefore
+    hold, but the maximum is on the boundary, where the derivatives need not vanish. If a whole
+    class is empty, its class probability is estimated as $0$, and the data say nothing about its
+    $\phi_{cjk}$."""
+)
+
+use = sheet.question(
+    r"""A naive Bayes model has the probability $\theta_0$ for class $0$, and $\phi_{cjk}$ for the
+    value $k$ of feature $j$ in class $c$. There are $n$ features, with $s$ values each.""",
+    title="Classifying and smoothing",
+)
+use.part(
+    r"A new example has the features $z = (z_1, \dots, z_n)$. How do we classify it?", points=2
+).answer(
+    classification, "We choose class $0$ if this is above one half, and class $1$ if it is below."
+)
+use.part(
+    r"""Smoothing adds $\alpha > 0$ to every count $N_{cjk}$ before the probabilities are
+    estimated. Find the smoothed estimates $\tilde{\phi}_{cjk}$.""",
+    points=2,
+).answer(smoothing, r"None of them is zero, and as $\alpha$ grows they all approach $1 / s$.")
+
+
+def by_value(n: int, values: int, quantities: dict[str, Sequence[Fraction]]) -> Content:
+    """A table with a row for each feature and value, and a column for each quantity and class."""
+    header = [
+        "Feature $j$",
+        "Value $k$",
+        *(f"${name}_{{{c}jk}}$" for name in quantities for c in (0, 1)),
+    ]
+    places = product(range(1, n + 1), range(1, values + 1))
+    rows = [
+        [*place, *(each[c * n * values + row] for each in quantities.values() for c in (0, 1))]
+        for row, place in enumerate(places)
+    ]
+    return table(header, rows, align="c" * len(header))
+
+
+def classify(
+    part: Part, name: str, example: Example, share: Evaluation, estimates: Evaluation, values: int
+) -> None:
+    """Answer with the posterior of an example, under one set of estimates."""
+    phi = dict(
+        zip(
+            product((0, 1), range(len(example)), range(1, values + 1)), estimates.value, strict=True
+        )
+    )
+    u, v = ([phi[c, j, k] for j, k in enumerate(example)] for c in (0, 1))
+    part.answer(f"The table gives $u = ({sheet.tex(u)})$ and $v = ({sheet.tex(v)})$.")
+    if 0 in u and 0 in v:
+        part.answer("Both classes give the example probability zero, so it has no posterior.")
+        part.key(**{f"{name}_posterior": "none", f"{name}_class": "none"})
+        return
+    posterior = classification.at(theta_0=share.value, u=u, v=v)
+    if posterior.value == Fraction(1, 2):
+        choice, verdict = "tie", "The classes are equally probable, so either choice is as good."
+    elif posterior.value > Fraction(1, 2):
+        choice, verdict = "0", "This is above one half, so we choose class $0$."
+    else:
+        choice, verdict = "1", "This is below one half, so we choose class $1$."
+    if posterior.value in (0, 1):
+        verdict += f" A single zero has ruled out class ${posterior.value}$ altogether."
+    part.answer(posterior, verdict).key(**{f"{name}_posterior": posterior, f"{name}_class": choice})
+
+
+@sheet.with_parameters
+def small_data_set(
+    features: Examples, labels: Example, query: Example, values: int, strength: Fraction
+) -> None:
+    m, n = len(labels), len(query)
+    data = [["$i$", *(f"$x_{{i{j}}}$" for j in range(1, n + 1)), "$y_i$"]]
+    data += [[i, *row, y] for i, (row, y) in enumerate(zip(features, labels, strict=True), 1)]
+    header, *rows = zip(*data, strict=True) if m <= 12 else data
+    question = sheet.question(
+        f"In these $m = {m}$ examples, each feature takes one of $s = {values}$ values.",
+        table(header, rows, align="c" * len(header)),
+        title="A small data set",
+    )
+
+    given = {"x": features, "y": labels, "n": n, "s": values}
+    share, counts = label_maximum.at(y=labels), counting.at(given)
+    plain, smoothed = (smoothing.at(given, alpha=alpha) for alpha in (0, strength))
+
+    question.part(
+        r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
+    ).answer(
+        share,
+        f"""Divide each count by the size of its class, $N_0 = {counts.value[0]}$ or
+        $N_1 = {counts.value[1]}$.""",
+        by_value(n, values, {"N": counts.value[2:], r"\hat{\phi}": plain.value}),
+    ).key(theta_0=share, counts=counts, estimates=plain)
+
+    part = question.part(f"Use these estimates to classify $z = ({sheet.tex(query)})$.", points=2)
+    classify(part, "query", query, share, plain, values)
+
+    second = with_unseen_value(features, labels, query, values)
+    part = question.part(
+        rf"""Smooth the estimates of the $\phi_{{cjk}}$ with $\alpha = {sheet.tex(strength)}$.
+        Classify $z = ({sheet.tex(second)})$ before and after smoothing, and comment.""",
+        points=4,
+    ).answer("**Before smoothing.**")
+    classify(part, "unsmoothed", second, share, plain, values)
+    part.answer(
+        rf"""**After smoothing.** Add ${sheet.tex(strength)}$ to each count. We leave $\theta_0$
+        as it is.""",
+        by_value(n, values, {r"\tilde{\phi}": smoothed.value}),
+    ).key(smoothed_estimates=smoothed)
+    classify(part, "smoothed", second, share, smoothed, values)
+    part.answer(
+        """A value that a class never showed in a few examples is not thereby impossible. Smoothing
+        gives it a small probability, so that it counts against the class without settling the
+        matter."""
+        if 0 in plain.value
+        else """Here both classes show every value, so smoothing only moves the estimates towards
+        $1 / s$. It matters most for a value that a class never shows, whose unsmoothed estimate
+        of zero would rule that class out."""
+    )
