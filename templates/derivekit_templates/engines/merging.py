@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 from array import array
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ from pypdf.generic import (
 from ..errors import DocumentError
 
 _CATALOGUE, _PAGES = 1, 2
+_MOST_REMEMBERED = 20_000
 # Links and tags lead to the rest of their own document, and paper needs neither.
 _PRINTED = ("/Type", "/Resources", "/Contents", "/MediaBox", "/CropBox", "/Rotate", "/Group")
 
@@ -45,6 +47,7 @@ class _MergedFile:
         self.size = output.write(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
         self.offsets = array("Q", [0, 0, 0])
         self.pages = array("L")
+        self.recent: dict[bytes, int] = {}
 
     def reserve(self) -> int:
         self.offsets.append(0)
@@ -54,25 +57,36 @@ class _MergedFile:
         self.offsets[number] = self.size
         self.size += self.output.write(b"%d 0 obj\n%s\nendobj\n" % (number, content))
 
+    def add(self, content: bytes) -> int:
+        """Students' sheets share most fonts and figures, which need be stored only once."""
+        digest = hashlib.sha256(content).digest()
+        if digest not in self.recent:
+            if len(self.recent) > _MOST_REMEMBERED:
+                self.recent.clear()
+            self.recent[digest] = self.reserve()
+            self.write(self.recent[digest], content)
+        return self.recent[digest]
+
     def append(self, reader: PdfReader) -> None:
         numbers: dict[int, int] = {}
-        pending: list[tuple[int, PdfObject]] = []
 
-        def renumber(value: PdfObject) -> PdfObject:
-            if isinstance(value, IndirectObject):
-                if value.pdf is None:
-                    return value
+        def renumbered(value: PdfObject) -> PdfObject:
+            if isinstance(value, IndirectObject) and value.pdf is not None:
                 if value.idnum not in numbers:
-                    numbers[value.idnum] = self.reserve()
                     target = value.get_object()
-                    pending.append(
-                        (numbers[value.idnum], NullObject() if target is None else target)
+                    numbers[value.idnum] = self.add(
+                        written(NullObject() if target is None else target)
                     )
                 return IndirectObject(numbers[value.idnum], 0, None)
             if isinstance(value, DictionaryObject | ArrayObject):
                 for key, child in list(value.items()):
-                    value[key] = renumber(child)
+                    value[key] = renumbered(child)
             return value
+
+        def written(value: PdfObject) -> bytes:
+            content = io.BytesIO()
+            renumbered(value).write_to_stream(content)
+            return content.getvalue()
 
         pages = [
             DictionaryObject({key: value for key, value in page.items() if key in _PRINTED})
@@ -86,12 +100,7 @@ class _MergedFile:
         for page in pages:
             page[NameObject("/Parent")] = IndirectObject(_PAGES, 0, None)
             self.pages.append(self.reserve())
-            pending.append((self.pages[-1], page))
-        while pending:
-            number, value = pending.pop()
-            content = io.BytesIO()
-            renumber(value).write_to_stream(content)
-            self.write(number, content.getvalue())
+            self.write(self.pages[-1], written(page))
 
     def finish(self) -> None:
         kids = b" ".join(b"%d 0 R" % number for number in self.pages)

@@ -49,14 +49,14 @@ class Pdflatex:
             self.precompile(packages)
         with tempfile.TemporaryDirectory(dir=self.scratch.name) as path:
             folder = Path(path)
+            pdf = folder / "sheet.pdf"
             for file_name, content in files.items():
                 (folder / file_name).write_bytes(content)
             if marker and packages == self.precompiled:
                 same_line_numbers = "%\n" * packages.count("\n") + marker + rest
                 log = _run(folder, "sheet", same_line_numbers, "-fmt=../packages")
-            else:
+            if not pdf.exists():
                 log = _run(folder, "sheet", source)
-            pdf = folder / "sheet.pdf"
             if (fault := _FAULT.search(log)) or not pdf.exists():
                 cause = fault[fault.lastindex or 0] if fault else "no PDF was written"
                 context = re.search(r"^l\.\d+ (.*)", log, re.MULTILINE)

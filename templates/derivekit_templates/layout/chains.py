@@ -95,11 +95,12 @@ def _plan(
         is_continued = position + 1 < len(rows) and not rows[position + 1].left
         edge = width - _NUMBER * bool(mark.number)
         drafts.append(_draft(row, margin, column, edge, is_continued))
-    reasons_at = width * (1 - _REASON_SHARE)
-    for row, draft, mark in zip(rows, drafts, marks, strict=True):
-        edge = width - _NUMBER * bool(mark.number)
-        if isinstance(row, Row) and row.reason and _fits_beside(row, edge - draft.end - _GUTTER):
-            reasons_at = max(reasons_at, min(draft.end + _GUTTER, width - _NARROWEST_REASON))
+    explained = [
+        (row, draft.end + _GUTTER, width - _NUMBER * bool(mark.number))
+        for row, draft, mark in zip(rows, drafts, marks, strict=True)
+        if isinstance(row, Row) and row.reason
+    ]
+    reasons_at = _reason_column(explained, width * (1 - _REASON_SHARE))
     lines = []
     cost = _UNINDENTED_COST * (margin < _INDENT)
     for row, draft, mark in zip(rows, drafts, marks, strict=True):
@@ -113,6 +114,16 @@ def _plan(
             for place, line in enumerate(draft.lines)
         ]
     return cost, lines
+
+
+def _reason_column(explained: list[tuple[Row, float, float]], usual: float) -> float:
+    """Where most reasons can line up, given each one's row, earliest start and right edge."""
+    starts = {math.ceil(start * 2) / 2 for _, start, _ in explained if start > usual}
+
+    def lined_up(at: float) -> int:
+        return sum(start <= at and _fits_beside(row, edge - at) for row, start, edge in explained)
+
+    return max([usual, *sorted(starts)], key=lined_up) if starts else usual
 
 
 def _draft(row: Row | Gap, margin: float, column: float, edge: float, is_continued: bool) -> _Draft:
