@@ -127,6 +127,10 @@ SPOKEN = {
 }
 
 
+def test_upright_and_slanted_bold_stay_apart():
+    assert "<mi>𝐍</mi><mi>𝑵</mi>" in to_mathml([r"\mathbf{N} \boldsymbol{N}"])[0]
+
+
 def test_formulas_are_spoken():
     converter = Converter({})
     converter.learn(Formula(latex, True) for latex in SPOKEN)

@@ -83,6 +83,8 @@ def read(mathml: str, latex: str) -> Node:
 def _read(element: ElementTree.Element) -> Node:
     children = [_read(child) for child in element]
     node = Node(element.tag, "" if children else element.text or "", children, element.attrib)
+    if node.attributes.get("mathvariant") == "bold" and node.text.isalpha() and len(node.text) == 1:
+        node.tag = "mi"
     if node.tag in ("mi", "mo"):
         return _token(node)
     if node.tag == "mtext":

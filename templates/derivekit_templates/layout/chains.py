@@ -75,7 +75,8 @@ def _slack(width: float) -> float:
 
 def _pieces(latex: str, room: float, indent: float = CONTINUATION_INDENT) -> list[Fitted]:
     """Widths are rounded down, so that similar rooms share one remembered breaking."""
-    pieces = break_formula(latex, max(math.floor(room * 2) / 2, 4.0))
+    room = max(room, 4.0)
+    pieces = break_formula(latex, math.floor(room * 2) / 2)
     return [
         Fitted(piece, room - indent, indent=indent) if position else Fitted(piece, room)
         for position, piece in enumerate(pieces)
