@@ -1,8 +1,7 @@
 """The numeric route: claims tried at sampled points, and terms put to numbers."""
 
-from derivekit_verify.problem import Problem
-from derivekit_verify.verdicts import Counterexample, Held, Unknown
+from derivekit_verify.numeric.effort import EvaluationError, NoValue
+from derivekit_verify.numeric.evaluation import evaluate, float_function
+from derivekit_verify.numeric.sampling import glance, sample
 
-
-def sample(problem: Problem) -> Held | Counterexample | Unknown:
-    return Unknown("the numeric route is not finished")
+__all__ = ["EvaluationError", "NoValue", "evaluate", "float_function", "glance", "sample"]

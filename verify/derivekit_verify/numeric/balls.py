@@ -9,7 +9,6 @@ from typing import TypeAlias
 from derivekit_verify.numeric.effort import NoValue, TooLarge, Unsure
 
 Exact: TypeAlias = int | Fraction
-Real: TypeAlias = "int | Fraction | Ball"
 
 
 class Ball:
@@ -91,6 +90,9 @@ class Ball:
 
     def __repr__(self) -> str:
         return f"Ball(({self.mid} ± {self.radius}) * 2^{self.scale})"
+
+
+Real: TypeAlias = int | Fraction | Ball
 
 
 def as_ball(value: Real | float, bits: int) -> Ball:

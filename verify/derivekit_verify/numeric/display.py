@@ -1,0 +1,57 @@
+"""Numbers and variables as they are shown in a counterexample."""
+
+import math
+from fractions import Fraction
+
+from derivekit_verify.numeric.balls import Ball, Real, as_ball, as_fraction, good_bits, length, size
+from derivekit_verify.numeric.compiler import Key
+from derivekit_verify.numeric.effort import Diverges, NoValue
+
+Side = Real | NoValue
+
+
+def show(value: Side, digits: int = 6) -> str:
+    if isinstance(value, NoValue):
+        return f"{'divergent' if isinstance(value, Diverges) else 'undefined'} ({value})"
+    if not isinstance(value, Ball):
+        if (value.denominator == 1 and length(value) < 50) or length(value) < 22:
+            return str(value)
+    elif abs(value.mid) <= value.radius:
+        return "0"
+    elif abs(value.scale) > 100_000:
+        exponent, fraction = divmod(size(value) * math.log10(2), 1)
+        leading = f"{10**fraction:.4g}e" if abs(exponent) < 1e9 else "1e"
+        return f"{'-' if value.mid < 0 else ''}{leading}{exponent:+.12g}"
+    return _decimal(as_fraction(value), max(2, int(min(digits, good_bits(value) * 0.301))))
+
+
+def _decimal(value: Fraction, digits: int) -> str:
+    from decimal import Context
+
+    context = Context(prec=digits, Emax=10**9, Emin=-(10**9))
+    rounded = context.divide(value.numerator, value.denominator).normalize(context)
+    return f"{rounded:f}" if -5 <= rounded.adjusted() < digits else f"{rounded:e}"
+
+
+def show_both(left: Side, right: Side) -> tuple[str, str]:
+    """With enough digits to tell them apart, or else with their difference."""
+    if isinstance(left, NoValue) or isinstance(right, NoValue):
+        return show(left), show(right)
+    gap = right - left
+    if good_bits(gap) < 1 or size(gap) == -math.inf:
+        return show(left), show(right)
+    digits = (max(size(left), size(right)) - size(gap)) * 0.302 + 3
+    if digits > 40:
+        more = "more" if as_ball(gap, 64).mid > 0 else "less"
+        return show(left), f"{show(abs(gap), 3)} {more} than that"
+    return show(left, max(6, int(digits))), show(right, max(6, int(digits)))
+
+
+def show_key(key: Key) -> str:
+    if isinstance(key, str):
+        return key
+    name, *indices = key
+    texts = [str(index) for index in indices]
+    subscript = ("" if all(len(text) == 1 for text in texts) else ",").join(texts)
+    name = f"{{{name}}}" if "_" in name else name
+    return f"{name}_{subscript}" if len(subscript) == 1 else f"{name}_{{{subscript}}}"

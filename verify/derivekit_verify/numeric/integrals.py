@@ -1,0 +1,203 @@
+"""Definite integrals: cut at every landmark, tried on a grid, and examined when that fails."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from derivekit_verify.numeric import quadrature
+from derivekit_verify.numeric.acceleration import unbounded_tail
+from derivekit_verify.numeric.balls import (
+    Ball,
+    Real,
+    as_ball,
+    as_fraction,
+    error_size,
+    may_be_zero,
+    sign,
+)
+from derivekit_verify.numeric.compiler import Compiler, Values, as_function
+from derivekit_verify.numeric.effort import ROUGH_BITS, Diverges, NoValue, OutOfReach, Unsure
+from derivekit_verify.numeric.landmarks import landmarks
+from derivekit_verify.numeric.quadrature import End, Integrand
+from derivekit_verify.numeric.roots import Roots
+from derivekit_verify.numeric.structure import dependent_parts, infinity, weight
+from derivekit_verify.terms import Integral
+
+# Nodes per unit and reach, in the order tried, for single, double and deeper integrals.
+MESHES = (
+    ((32, 10), (64, 12), (256, 12)),
+    ((8, 5), (16, 6), (32, 8), (64, 8)),
+    ((4, 4), (8, 5), (16, 5)),
+)
+# The bits that a grid is asked for, and the fewest that are worth having.
+GRID_BITS = (34, 28, 22)
+FEWEST_BITS = 18
+
+
+class Integrator:
+    def __init__(self, compiler: Compiler, term: Integral) -> None:
+        self.compiler, self.term, self.effort = compiler, term, compiler.effort
+        self.ends = [compiler.compile(end) for end in (term.lower, term.upper)]
+        self.roots = Roots(compiler, landmarks(term.body, term.variable), term.variable)
+        self.nesting = min(2, _nesting(term) - 1)
+
+    def __call__(self, values: Values) -> Real:
+        infinite = [infinity(end) for end in (self.term.lower, self.term.upper)]
+        lower, upper = (None if i else end(values) for i, end in zip(infinite, self.ends, strict=True))
+        if lower is None or upper is None:
+            way = sign(infinite[1] - infinite[0])
+        else:
+            way = sign(upper - lower)
+        if not way:
+            return 0
+        try:
+            return way * self._integral(values, *(lower, upper)[::way])
+        except Diverges as divergence:
+            divergence.__init__("integral", way * divergence.sign)  # type: ignore[misc]
+            raise
+
+    def _points(self, values: Values, lower: End, upper: End, poles: bool) -> list[End]:
+        cuts = self.roots.between(values, lower, upper, poles)
+        return [lower, *(cuts or ([0] if lower is None and upper is None else [])), upper]
+
+    def _integral(self, values: Values, lower: End, upper: End) -> Real:
+        effort = self.effort
+        points = self._points(values, lower, upper, poles=False)
+        rough = effort.bits <= ROUGH_BITS
+        best: tuple[float, Real, float] = (-math.inf, 0, -math.inf)
+        examined = False
+        for stage, mesh in enumerate(self._meshes(rough)):
+            best = max(best, self._on_grid(values, points, mesh), key=lambda found: found[0])
+            if best[0] >= (GRID_BITS[self.nesting] if rough or not self.nesting else 40):
+                break
+            if not examined and (best[0] < 8 or stage):
+                points, examined = self._examined(values, lower, upper), True
+            if not self.nesting and stage < 2:
+                points = self._cut_at_peaks(values, points)
+        accuracy, value, mass = best
+        if accuracy >= FEWEST_BITS and (self.nesting or (rough and accuracy >= 28)):
+            return value
+        if not examined and accuracy < FEWEST_BITS:
+            points = self._examined(values, lower, upper)
+        function = self._function(values)
+        scale = mass if accuracy >= FEWEST_BITS else -math.inf
+        return sum(quadrature.integrate(effort, function, a, b, scale) for a, b in pairwise(points))
+
+    def _meshes(self, rough: bool) -> Sequence[tuple[int, int]]:
+        meshes = MESHES[self.nesting] if self._grids else ()
+        return meshes[1:] if self.nesting and not rough else meshes
+
+    @cached_property
+    def _grids(self) -> Any:
+        from derivekit_verify.numeric.arrays import NotOnGrid
+        from derivekit_verify.numeric.grids import GridIntegral
+
+        try:
+            return GridIntegral(self.effort, self.compiler.cells, self.term)
+        except NotOnGrid:
+            return None
+
+    def _on_grid(
+        self, values: Values, points: Sequence[End], mesh: tuple[int, int]
+    ) -> tuple[float, Real, float]:
+        """The good bits, measured against the integral of the absolute value; the value; its size."""
+        value, mass = self._grids.over(values, points, mesh)
+        if value is None:
+            return -math.inf, 0, -math.inf
+        return (math.inf if value == 0 else mass - error_size(value)), value, mass
+
+    def _cut_at_peaks(self, values: Values, points: list[End]) -> list[End]:
+        result = points[:1]
+        for (lower, upper), peak in zip(pairwise(points), self._grids.peaks(values, points), strict=True):
+            if peak is not None:
+                margin = 1e-9 * abs(peak)
+                if (lower is None or float(lower) < peak - margin) and (
+                    upper is None or peak + margin < float(upper)
+                ):
+                    result.append(Fraction(peak))
+            result.append(upper)
+        return result
+
+    @cached_property
+    def _function(self) -> Callable[[Values], Integrand]:
+        inner, cell = self.compiler.binding(self.term.variable)
+        body, cost = inner.compile(self.term.body), weight(self.term.body) * inner.node_cost + 30
+
+        def enter(values: Values) -> Integrand:
+            function = as_function(body, cell, values)
+
+            def counted(x: Real) -> Real:
+                self.effort.spend(cost)
+                value: Real = function(x)
+                return value
+
+            return counted
+
+        return enter
+
+    def _examined(self, values: Values, lower: End, upper: End) -> list[End]:
+        """The ends and all cuts, once nothing shows that the integral has no value."""
+        points = self._points(values, lower, upper, poles=True)
+        function = self._function(values)
+        for start, stop in pairwise(points):
+            _refuse_gaps(function, start, stop)
+        ends = [(end, way) for piece in pairwise(points) for end, way in zip(piece, (1, -1), strict=True)]
+        if not self.nesting:
+            signs = {self._runaway(function, end, way) for end, way in ends} - {0}
+            if signs:
+                raise Diverges("integral", signs.pop() if len(signs) == 1 else 0)
+        return points
+
+    def _runaway(self, function: Integrand, end: End, way: int) -> int:
+        """The sign of the infinity that the integral reaches at one end of a piece, or 0."""
+        effort = self.effort
+
+        def density(exponent: int, stretch: int) -> Real:
+            if end is None:
+                x = Ball(stretch, 0, exponent - 3, effort.bits)
+                return function(-way * x) * x
+            if isinstance(end, Ball):
+                exponent //= 8
+            offset = Ball(stretch, 0, -exponent - 3, effort.bits)
+            return function(quadrature.beside(end, as_ball(way * offset, effort.bits))) * offset
+
+        found = set()
+        with suppress(NoValue):
+            for stretch in (8, 11, 13):
+                found.add(unbounded_tail(effort, lambda e: density(e, stretch)))  # noqa: B023
+                if 0 in found:
+                    break
+        return found.pop() if len(found) == 1 else 0
+
+
+def _refuse_gaps(function: Integrand, lower: End, upper: End) -> None:
+    """Raise `NoValue` if the integrand has none at two places close together."""
+    for place in _inner_places(lower, upper):
+        try:
+            function(place)
+        except NoValue:
+            try:
+                function(place * (1 + Fraction(1, 1 << 30)) + Fraction(1, 1 << 80))
+            except NoValue as error:
+                raise NoValue(f"{error}, inside an integral") from None
+        except Unsure:
+            continue
+
+
+def _inner_places(lower: End, upper: End) -> Iterator[Real]:
+    if lower is not None and upper is not None:
+        low, width = as_fraction(lower), as_fraction(upper - lower)
+        yield from (low + width * Fraction(n, 64) for n in (29, 1, 63))
+    else:
+        end, way = (lower, 1) if upper is None else (upper, -1)
+        assert end is not None
+        yield from (as_fraction(end) + way * Fraction(n, 64) for n in (61, 1, 1999))
+
+
+def _nesting(term: Integral) -> int:
+    inner = (p for p in dependent_parts(term.body, term.variable) if isinstance(p, Integral))
+    return 1 + max(map(_nesting, inner), default=0)

@@ -1,0 +1,137 @@
+"""Questions about the shape of a term."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from derivekit_verify.binding import Name, free_names
+from derivekit_verify.terms import (
+    OO,
+    Add,
+    At,
+    Binder,
+    Boundary,
+    Cases,
+    Div,
+    Extreme,
+    ForAll,
+    Function,
+    Indexed,
+    Integral,
+    Limit,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Product,
+    Ranged,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+)
+
+Loop = Sum | Product | Extreme
+
+
+def infinity(term: Term) -> int:
+    """1 for ∞, -1 for -∞, and 0 for any other term."""
+    return -infinity(term.term) if isinstance(term, Neg) else int(term == OO)
+
+
+def is_series(term: Term) -> bool:
+    return isinstance(term, Sum | Product) and bool(infinity(term.lower) or infinity(term.upper))
+
+
+def uses(term: Term, variable: Symbol) -> bool:
+    return Name(variable.name) in free_names(term)
+
+
+@lru_cache(maxsize=1 << 14)
+def weight(term: Term) -> int:
+    """The number of nodes."""
+    return 1 + sum(map(weight, term.children))
+
+
+@lru_cache(maxsize=1 << 14)
+def needs_analysis(term: Term) -> bool:
+    """Whether the term holds an integral, a series or a limit."""
+    if isinstance(term, Integral | SimplexIntegral | Limit | Boundary) or is_series(term):
+        return True
+    return any(map(needs_analysis, term.children))
+
+
+def dependent_parts(term: Term, variable: Symbol) -> Iterator[Term]:
+    """The subterms in which the variable is free."""
+    if uses(term, variable):
+        yield term
+        shadowed = isinstance(term, Binder) and term.variable == variable
+        for child in term.children[2 if shadowed else 0 :]:
+            yield from dependent_parts(child, variable)
+
+
+def counts_with(term: Term, variable: Symbol) -> bool:
+    """Whether the variable is in a subscript or in a limit of a sum, so must be an integer."""
+    return any(
+        isinstance(part, Indexed)
+        or (isinstance(part, Loop) and (uses(part.lower, variable) or uses(part.upper, variable)))
+        for part in dependent_parts(term, variable)
+    )
+
+
+def is_costly_in(term: Term, variable: Symbol) -> bool:
+    """Whether the term is hard to evaluate at extreme values of the variable."""
+    return any(
+        isinstance(part, Integral | SimplexIntegral | Limit)
+        or is_series(part)
+        or (isinstance(part, Loop) and (uses(part.lower, variable) or uses(part.upper, variable)))
+        for part in dependent_parts(term, variable)
+    )
+
+
+def degree(term: Term, variable: Symbol) -> float:
+    """A bound on the degree as a polynomial in the variable; infinite for anything else."""
+    if not uses(term, variable):
+        return 0
+    match term:
+        case Symbol():
+            return 1
+        case Add() | Neg():
+            return max(degree(child, variable) for child in term.children)
+        case Mul(factors):
+            return sum(degree(factor, variable) for factor in factors)
+        case Div(top, bottom) if not uses(bottom, variable):
+            return degree(top, variable)
+        case Pow(base, Number(value)) if value.denominator == 1 and 0 < value < 100:
+            return degree(base, variable) * int(value)
+        case Sum() if not (uses(term.lower, variable) or uses(term.upper, variable)):
+            return degree(term.body, variable)
+        case Cases(values, conditions) if not any(uses(each, variable) for each in conditions):
+            return max(degree(value, variable) for value in values)
+    return float("inf")
+
+
+def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bool:
+    """Whether that is plain from the form, given the variables that are never negative."""
+    match term:
+        case Symbol(name):
+            return Name(name) in positive
+        case Indexed(name, indices):
+            return Name(name, len(indices)) in positive
+        case Pow(_, Number(value)) if value % 2 == 0:
+            return True
+        case Function("exp" | "abs" | "sqrt" | "cosh"):
+            return True
+        case Pow(inner, _) | Sum(inner) | Product(inner) | Function("gamma", (inner,)):
+            return is_never_negative(inner, positive)
+        case Add() | Mul() | Div() | Function("factorial" | "beta"):
+            return all(is_never_negative(child, positive) for child in term.children)
+    return not term.children and not isinstance(term, Ranged | At)
+
+
+def quantifiers(condition: Term) -> tuple[list[ForAll], Term]:
+    """The quantifiers in front of a condition, outermost first, and what is left."""
+    ranges = []
+    while isinstance(condition, ForAll):
+        ranges.append(condition)
+        condition = condition.body
+    return ranges, condition
