@@ -1,7 +1,38 @@
-"""What would mend a refuted step."""
+"""What would mend a refuted step. Every suggestion is sampled before it is made."""
 
+from contextlib import suppress
+
+from derivekit_verify.latex import to_latex
+from derivekit_verify.numeric.repairs.conditions import missing_conditions
+from derivekit_verify.numeric.repairs.edits import simple_edit
+from derivekit_verify.numeric.repairs.survey import Survey
+from derivekit_verify.numeric.sampling import FAILURES
+from derivekit_verify.numeric.structure import quantifiers
 from derivekit_verify.problem import Problem
+from derivekit_verify.terms import And, IntegerIn, Term
 
 
 def suggest_repair(problem: Problem) -> str:
+    """A phrase such as "the right side is N times the left" or "holds if σ > 0", or ""."""
+    with suppress(*FAILURES):
+        survey = Survey(problem)
+        if conditions := missing_conditions(survey):
+            return "holds if " + " and ".join(map(_in_words, conditions))
+        return simple_edit(survey)
     return ""
+
+
+def extra_condition(problem: Problem) -> Term | None:
+    """A condition under which a refuted claim holds; an `And` if it takes several.
+
+    It never pins a variable to one value, nor caps a size.
+    """
+    with suppress(*FAILURES):
+        if conditions := missing_conditions(Survey(problem)):
+            return And(conditions) if len(conditions) > 1 else conditions[0]
+    return None
+
+
+def _in_words(condition: Term) -> str:
+    core = quantifiers(condition)[1]
+    return f"{to_latex(core.term)} is an integer" if isinstance(core, IntegerIn) else to_latex(core)

@@ -20,7 +20,13 @@ from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 MOST_SHOWN = 40
 ADVICE = "split the step into smaller ones, or narrow its assumptions"
-FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, MemoryError)
+NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
+NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
+FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
+
+
+class _NoSample(EvaluationError):
+    pass
 
 
 def sample(problem: Problem) -> Held | Counterexample | Unknown:
@@ -32,16 +38,10 @@ def sample(problem: Problem) -> Held | Counterexample | Unknown:
         return _closed(search)
     except RecursionError:
         return Unknown("the step is nested too deeply to evaluate; split it into smaller ones")
+    except _NoSample as error:
+        return Unknown(str(error))
     except FAILURES as error:
         return Unknown(f"it could not be evaluated, as {error}; {ADVICE}")
-
-
-def _no_point() -> Unknown:
-    return Unknown("no point was found that satisfies the assumptions; check that they are consistent")
-
-
-def _no_value() -> Unknown:
-    return Unknown("neither side had a value at any point tried; check the step and its assumptions")
 
 
 def _closed(search: Search) -> Held | Counterexample | Unknown:
@@ -49,22 +49,30 @@ def _closed(search: Search) -> Held | Counterexample | Unknown:
         point = search.space.draw(plans.ESSENTIAL[0])
         outcome = search.attempt(point, plans.depth_for(search.claim), WORK)
     except Rejected:
-        return _no_point()
+        return Unknown(NO_POINT)
     if isinstance(outcome, Failure):
         return _counterexample(search, (point, outcome))
-    return Held(1, "when evaluated") if outcome is Result.HELD else _no_value()
+    return Held(1, "when evaluated") if outcome is Result.HELD else Unknown(NO_VALUE)
+
+
+def failure_or_support(search: Search) -> Found | None:
+    """A failure, or None if enough samples held. Raises `EvaluationError` if neither."""
+    if found := search.first_failure() or closest_call(search):
+        return found
+    tally = search.tally
+    if len(tally.doubts) * 2 > len(tally.held):
+        raise tally.doubts[0]
+    if len(tally.held) < 4 and tally.too_large:
+        raise tally.too_large[0]
+    if not tally.held:
+        raise _NoSample(NO_VALUE if tally.skipped else NO_POINT)
+    return None
 
 
 def _sample(search: Search) -> Held | Counterexample | Unknown:
-    if found := search.first_failure() or closest_call(search):
+    if found := failure_or_support(search):
         return _counterexample(search, simplest(search, found, QUICK))
     tally = search.tally
-    if not tally.held or len(tally.doubts) * 2 > len(tally.held):
-        if doubts := tally.doubts or tally.too_large:
-            raise doubts[0]
-        return _no_value() if tally.skipped else _no_point()
-    if len(tally.held) < 4 and tally.too_large:
-        raise tally.too_large[0]
     depth = plans.depth_for(search.claim)
     if found := _deep_failure(search, depth):
         return _counterexample(search, simplest(search, found, depth))
@@ -147,7 +155,7 @@ def glance(problem: Problem) -> bool | None:
     None if there is no such point. This is a hint for choosing among readings, never a verdict.
     """
     held = 0
-    with suppress(RecursionError, *FAILURES):
+    with suppress(*FAILURES):
         search = Search(problem, work=POINT_WORK / 2)
         if isinstance(search.trial, Comparison):
             search.trial.assumed_defined = True, True

@@ -1,0 +1,1 @@
+"""Searching for the small change that makes a refuted claim hold."""

@@ -1,0 +1,211 @@
+"""Slips that one edit undoes: a lost factor or term, a wrong sign, or being off by one."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+
+from derivekit_verify.binding import free_names
+from derivekit_verify.latex import to_latex
+from derivekit_verify.numeric.comparison import Comparison
+from derivekit_verify.numeric.derivatives import call
+from derivekit_verify.numeric.effort import Effort
+from derivekit_verify.numeric.floats import FLOAT_FAILURES, Floats
+from derivekit_verify.numeric.points import Point, Rejected
+from derivekit_verify.numeric.precise import Precise
+from derivekit_verify.numeric.repairs.survey import Survey, holds_briefly
+from derivekit_verify.numeric.structure import Loop, infinity, needs_analysis, weight
+from derivekit_verify.problem import Problem
+from derivekit_verify.terms import (
+    ONE,
+    PI,
+    TWO,
+    Add,
+    Binder,
+    Derivative,
+    Div,
+    E,
+    Function,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Relation,
+    Term,
+    as_term,
+    times,
+    total,
+)
+
+CONSTANTS = (ONE, PI, call("sqrt", TWO), call("sqrt", PI), call("sqrt", TWO * PI), E)
+MOST_PARTS = 40
+MOST_EDITS = 60
+Suggestion = tuple[Relation, str]
+
+
+def simple_edit(survey: Survey) -> str:
+    claim, points = survey.problem.claim, survey.unequal[:3]
+    if not (isinstance(claim, Relation) and claim.op in "=<=>=" and points):
+        return ""
+    suggestions = _reversal(claim) if claim.op != "=" else _Edits(survey, claim, points).found()
+    for mended, phrase in islice(suggestions, 3):
+        if holds_briefly(Problem(mended, survey.problem.assumptions)):
+            return phrase
+    return ""
+
+
+def _reversal(claim: Relation) -> Iterator[Suggestion]:
+    if len(claim.op) == 1:
+        yield Relation("<=" if claim.op == "<" else ">=", *claim.children), "the sides can be equal, but it holds otherwise"
+    yield Relation(claim.op, claim.right, claim.left), "the inequality holds the other way round"
+
+
+class _Edits:
+    def __init__(self, survey: Survey, claim: Relation, points: Sequence[Point]) -> None:
+        self.claim, self.points = claim, points
+        self.effort = Effort(60_000)
+        self.floats, self.precise = Floats(self.effort), Precise(self.effort)
+        trial = survey.search.trial
+        assert isinstance(trial, Comparison)
+        self.sides = [self._values(term) for term in trial.terms]
+
+    def _values(self, term: Term) -> list[float]:
+        """Its value at each point, or an empty list."""
+        with suppress(Rejected, *FLOAT_FAILURES):
+            if not needs_analysis(term):
+                with suppress(*FLOAT_FAILURES):
+                    return [self.floats.compile(term)(point.floats) for point in self.points]
+            return [float(self.precise.compile(term)(point)) for point in self.points]
+        return []
+
+    def found(self) -> Iterator[Suggestion]:
+        if all(self.sides):
+            parts = self._parts()
+            yield from self._factors(parts[:1])
+            yield from self._single_edits(_flips)
+            yield from self._factors(parts[1:])
+            yield from self._terms(parts)
+            yield from self._single_edits(_shifts)
+
+    def _parts(self) -> list[tuple[Term, list[float]]]:
+        """1, then the claim's own parts from the shortest, then the usual constants."""
+        free = free_names(self.claim)
+        own = [
+            part
+            for side in self.claim.children
+            for part in dict.fromkeys(side.walk())
+            if part != side and free_names(part) <= free and weight(part) < 25
+            if not needs_analysis(part) and not isinstance(part, Neg | Number | Relation | Derivative)
+        ]
+        own = sorted(dict.fromkeys(own), key=weight)[:MOST_PARTS]
+        found = ((part, self._values(part)) for part in (ONE, *own, *CONSTANTS[1:]))
+        return [(part, values) for part, values in found if values and all(values)]
+
+    def _factors(self, parts: list[tuple[Term, list[float]]]) -> Iterator[Suggestion]:
+        names = "left", "right"
+        for part, values in parts:
+            options = []
+            for big, small in ((1, 0), (0, 1)):
+                scaled = [x * v for x, v in zip(self.sides[small], values, strict=True)]
+                if multiple := _multiple(self.sides[big], scaled, large=part == ONE):
+                    options.append((multiple.denominator, big, small, multiple))
+            for _, big, small, multiple in sorted(options)[:1]:
+                factor, sides = _scaled(multiple, part), self.claim.children
+                phrase = f"the {names[big]} side is {_shown(factor)} times the {names[small]}"
+                if factor == Neg(ONE):
+                    phrase = "the two sides have opposite signs"
+                yield Relation("=", sides[big], Mul((factor, sides[small]))), phrase
+
+    def _terms(self, parts: list[tuple[Term, list[float]]]) -> Iterator[Suggestion]:
+        gaps = [right - left for left, right in zip(*self.sides, strict=True)]
+        for part, values in parts:
+            if multiple := _multiple(gaps, values, large=part == ONE):
+                extra = _scaled(abs(multiple), part)
+                mended = Add((self.claim.left, extra if multiple > 0 else Neg(extra)))
+                way = "plus" if multiple > 0 else "minus"
+                yield (
+                    Relation("=", mended, self.claim.right),
+                    f"the sides differ by {to_latex(extra)}: the right is the left {way} that",
+                )
+
+    def _single_edits(self, edits: Callable[[Term], Iterator[Term]]) -> Iterator[Suggestion]:
+        for at in (1, 0):
+            side, other = self.claim.children[at], self.sides[1 - at]
+            most = 4 if needs_analysis(side) else MOST_EDITS
+            for edited, old, new in islice(_everywhere(side, edits), most):
+                values = self._values(edited)
+                if values and all(math.isclose(a, b, rel_tol=1e-8) for a, b in zip(values, other, strict=True)):
+                    phrase = f"holds with {to_latex(new)} in place of {to_latex(old)} on the {('left', 'right')[at]}"
+                    yield Relation("=", edited, self.claim.children[1 - at]), phrase
+
+
+def _multiple(values: Sequence[float], units: Sequence[float], large: bool) -> Fraction | None:
+    """The simple fraction that takes each unit to its value."""
+    if not all(units) or not math.isfinite(ratio := values[0] / units[0]):
+        return None
+    near = Fraction(ratio).limit_denominator(1000 if large else 4)
+    close = all(math.isclose(v, near * u, rel_tol=1e-9) for v, u in zip(values, units, strict=True))
+    return near if close and abs(near.numerator) <= (1000 if large else 4) else None
+
+
+def _scaled(multiple: Fraction, part: Term) -> Term:
+    if part == ONE:
+        return as_term(multiple)
+    top = part if abs(multiple.numerator) == 1 else times(as_term(abs(multiple.numerator)), part)
+    size = top if multiple.denominator == 1 else Div(top, as_term(multiple.denominator))
+    return size if multiple > 0 else Neg(size)
+
+
+def _shown(factor: Term) -> str:
+    return f"({to_latex(factor)})" if isinstance(factor, Add) else to_latex(factor)
+
+
+def _everywhere(term: Term, edits: Callable[[Term], Iterator[Term]]) -> Iterator[tuple[Term, Term, Term]]:
+    """The whole term with one part edited; that part; and what it became."""
+    for new in edits(term):
+        yield new, term, new
+    for at, child in enumerate(term.children):
+        if not (isinstance(term, Binder | Derivative) and at == 1):
+            for edited, old, new in _everywhere(child, edits):
+                children = iter((*term.children[:at], edited, *term.children[at + 1 :]))
+                yield term.map(lambda _, rest=children: next(rest)), old, new  # type: ignore[misc]
+
+
+def _flips(term: Term) -> Iterator[Term]:
+    if isinstance(term, Neg) and not infinity(term):
+        yield term.term
+    elif isinstance(term, Add):
+        for at, each in enumerate(term.terms):
+            flipped = each.term if isinstance(each, Neg) else Neg(each)
+            yield Add((*term.terms[:at], flipped, *term.terms[at + 1 :]))
+    elif isinstance(term, Pow) and term.base == E and not isinstance(term.exponent, Neg):
+        yield Pow(E, Neg(term.exponent))
+
+
+def _shifts(term: Term) -> Iterator[Term]:
+    for by in (1, -1):
+        if isinstance(term, Loop):
+            yield replace(term, lower=_plus(term.lower, by))
+            if not infinity(term.upper):
+                yield replace(term, upper=_plus(term.upper, by))
+        elif isinstance(term, Pow):
+            yield Pow(term.base, _plus(term.exponent, by))
+        elif isinstance(term, Div):
+            yield Div(term.numerator, _plus(term.denominator, by))
+        elif isinstance(term, Function) and term.name in ("gamma", "factorial", "binomial", "beta"):
+            for at, arg in enumerate(term.args):
+                yield Function(term.name, (*term.args[:at], _plus(arg, by), *term.args[at + 1 :]))
+
+
+def _plus(term: Term, by: int) -> Term:
+    *rest, last = term.terms if isinstance(term, Add) else (term,)
+    match last:
+        case Number(value):
+            shifted = value + by
+        case Neg(Number(value)):
+            shifted = by - value
+        case _:
+            rest, shifted = [*rest, last], Fraction(by)
+    return total(*rest, *([as_term(shifted)] if shifted else []))
