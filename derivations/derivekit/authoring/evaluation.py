@@ -115,7 +115,7 @@ class Evaluation(Derivation):
             if isinstance(value, Fraction) and (exact := self._as_written(value)) != filled:
                 stages.append(Relation("=", filled, exact))
             is_wanted = is_answer and (self.places is not None or not isinstance(value, Fraction))
-            if is_wanted and (decimal := _rounded(value, self.places)) != stages[-1].right:
+            if is_wanted and (decimal := as_decimal(value, self.places)) != stages[-1].right:
                 op: Any = "=" if data.number(decimal) == value else "~="
                 stages.append(Relation(op, stages[-1].right, decimal))
         self._show(page, data.label(equation.left), closed, stages, is_answer)
@@ -136,10 +136,10 @@ class Evaluation(Derivation):
     def _as_written(self, value: Fraction) -> Term:
         """A decimal if the data are decimals and one is exact, and otherwise a fraction."""
         places = next((n for n in range(7) if (value * 10**n).denominator == 1), None)
-        return _rounded(value, places) if self._data.has_decimals and places else as_term(value)
+        return as_decimal(value, places) if self._data.has_decimals and places else as_term(value)
 
 
-def _rounded(value: Any, places: int | None) -> Term:
+def as_decimal(value: Any, places: int | None) -> Term:
     if places is None:
         size = Decimal(str(float(value))).adjusted() if value else 0
         places = max(1, _SIGNIFICANT_DIGITS - 1 - size)

@@ -15,7 +15,7 @@ from derivekit.rules.equations import solve_for
 from derivekit.rules.lemmas import known_from
 from derivekit.rules.rule import apply_in_turn
 from derivekit_verify.claims import Definition, Maximum
-from derivekit_verify.definitions import define
+from derivekit_verify.definitions import define, unfold_once
 from derivekit_verify.proofs import Cite, Lemma
 from derivekit_verify.terms import Condition, Indexed, Operand, Relation, Symbol, Term
 
@@ -105,16 +105,25 @@ class Writer:
         )
 
     def maximum(
-        self, objective: Operand, at: Mapping[Any, Operand], because: str = "", using: Any = ()
+        self,
+        objective: Operand,
+        at: Mapping[Any, Operand],
+        because: str = "",
+        using: Any = (),
+        spell_out: bool = False,
     ) -> Known:
-        """Check that no allowed values of the variables give a larger objective than these."""
+        """Check that no allowed values of the variables give a larger objective than these.
+
+        With `spell_out` the values are defined names, and the row shows what each stands for.
+        """
         variables, values = (tuple(map(self._adopt, side)) for side in (at, at.values()))
         if not at or not all(isinstance(each, Symbol | Indexed) for each in variables):
             raise InputError(
                 "`at` maps each variable to its best value, as in {theta[k]: n[k] / N}"
             )
         claim = Maximum(self._adopt(objective), variables, values)
-        left, right = (_listed(side) for side in (variables, values))
+        meanings = tuple(unfold_once(v, self._page.context.definitions) or v for v in values)
+        left, right = map(_listed, (values, meanings) if spell_out else (variables, values))
         row = Line(left, "=", right, rf"\text{{maximises }} {claim.objective}", because)
         backing = support(self._page, using, claim)
         return self._page.claim(object(), claim, row, using=backing.using, moves=backing.moves)
