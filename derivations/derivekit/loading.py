@@ -16,7 +16,7 @@ from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
 from derivekit.errors import InputError, Source, blaming_the_author
-from derivekit.errors import _is_authors as is_authors
+from derivekit.errors import is_authors as is_authors
 
 if TYPE_CHECKING:
     from derivekit.authoring.derivation import Derivation

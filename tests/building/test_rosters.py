@@ -60,6 +60,7 @@ def test_outside_canvas_a_test_student_is_a_student(tmp_path):
         "Statistics 1, autumn\n\n" + PLAIN + ",\n\n",
         PLAIN.replace("id,name", " Student_ID , FULL NAME "),
         PLAIN.replace("\n", ",,\n"),
+        PLAIN.replace("8", "8.0") + "Total,\n",
         PLAIN.replace("ë", "e\u0308").replace(" Å", "\u00a0Å"),
         PLAIN.replace("\n8", "\nid,name\n8"),
     ],

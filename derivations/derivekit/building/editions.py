@@ -130,7 +130,8 @@ class _Handout(_Edition):
                 return node
             if holder := self.links.holders.get(node.label):
                 return page.Ref(self.links.of_part(holder))
-            given[self.links.derivations[node.label]] = None
+            if lemma := self.links.derivations.get(node.label):
+                given[lemma] = None
             return node
 
         body = rewritten(body, within_reach)

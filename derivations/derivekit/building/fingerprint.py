@@ -12,7 +12,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 
 from derivekit.authoring.derivation import Derivation
 from derivekit.building.cache import digest
-from derivekit.errors import _is_authors as is_authors
+from derivekit.errors import is_authors as is_authors
 from derivekit_verify.terms import Term
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, Fraction, Decimal, range, slice)
@@ -30,17 +30,16 @@ class _Opaque(Exception):
 def fingerprint(function: object) -> str | None:
     """None if the function uses something that cannot be hashed, so that it is always run."""
     try:
-        return digest(_Reader().describe(function, ()))
+        return digest(_Reader().describe(function))
     except (_Opaque, RecursionError):
         return None
 
 
 class _Reader:
     def __init__(self) -> None:
-        self._entered: dict[tuple[int, tuple[str, ...]], int] = {}
+        self._entered: dict[int, int] = {}
 
-    def describe(self, value: object, names: tuple[str, ...]) -> object:
-        """`names` are those that the code in hand mentions, and so may look up in a module."""
+    def describe(self, value: object) -> object:
         kind = type(value)
         if kind in _PLAIN or value is ... or isinstance(value, Term | PurePath):
             return repr(value)
@@ -48,12 +47,12 @@ class _Reader:
             return value.title, repr(value.statement), [s.obligation.digest for s in value.steps]
         if isinstance(value, tuple | list | set | frozenset | dict) and _is_library(kind):
             held = value.items() if isinstance(value, dict) else value
-            parts = [self.describe(each, names) for each in held]
+            parts = [self.describe(each) for each in held]
             return kind.__name__, sorted(parts, key=repr) if isinstance(value, frozenset) else parts
         if isinstance(value, partial):
-            return self.describe((value.func, value.args, value.keywords), names)
+            return self.describe((value.func, value.args, value.keywords))
         if isinstance(value, ModuleType | FunctionType):
-            return self._once(value, names)
+            return self._once(value)
         if kind.__module__ == "numpy":
             return _describe_numpy(value)
         if isinstance(value, type) and _is_library(value):
@@ -61,21 +60,20 @@ class _Reader:
         if isinstance(value, BuiltinFunctionType) and isinstance(value.__self__, ModuleType):
             return value.__module__, value.__qualname__
         if dataclasses.is_dataclass(value) and _is_library(kind):
-            return kind.__qualname__, self.describe(vars(value), names)
+            return kind.__qualname__, self.describe(vars(value))
         raise _Opaque
 
-    def _once(self, value: ModuleType | FunctionType, names: tuple[str, ...]) -> object:
-        visit = id(value), names if isinstance(value, ModuleType) else ()
-        if visit in self._entered:
-            return self._entered[visit]
-        self._entered[visit] = len(self._entered)
+    def _once(self, value: ModuleType | FunctionType) -> object:
+        if id(value) in self._entered:
+            return self._entered[id(value)]
+        self._entered[id(value)] = len(self._entered)
         if isinstance(value, FunctionType):
             return self._function(value)
         if _is_library(value):
             return value.__name__
         # What the module is handed to may look up any name, so all that it defines counts.
         own = {name: each for name, each in vars(value).items() if not name.startswith("__")}
-        return self.describe(own, names)
+        return self.describe(own)
 
     def _function(self, function: FunctionType) -> object:
         code = function.__code__
@@ -84,7 +82,7 @@ class _Reader:
         except ValueError:
             raise _Opaque from None
         if not is_authors(code.co_filename, function.__globals__.get("__name__", "")):
-            return function.__module__, function.__qualname__, self.describe(enclosed, ())
+            return function.__module__, function.__qualname__, self.describe(enclosed)
         codes = list(_with_inner(code))
         names = tuple(dict.fromkeys(name for each in codes for name in each.co_names))
         if _OPAQUE_NAMES.intersection(names) or _imports_authors_code(codes):
@@ -96,8 +94,8 @@ class _Reader:
                 (each.co_code, each.co_exceptiontable, each.co_names, each.co_varnames)
                 for each in codes
             ],
-            [self.describe(_constants(each), names) for each in codes],
-            self.describe((used, enclosed, defaults), names),
+            [self.describe(_constants(each)) for each in codes],
+            self.describe((used, enclosed, defaults)),
         ]
 
 
@@ -121,19 +119,19 @@ def _imports_authors_code(codes: list[CodeType]) -> bool:
             if instruction.opname == "IMPORT_NAME":
                 package = instruction.argval.partition(".")[0]
                 spec = find_spec(package) if package and package != "derivekit" else None
-                if not spec or not spec.origin or _is_authors_origin(spec.origin, package):
+                if not spec or not spec.origin or is_authors_origin(spec.origin, package):
                     return True
     return False
 
 
-def _is_authors_origin(origin: str, module: str) -> bool:
+def is_authors_origin(origin: str, module: str) -> bool:
     return origin not in ("built-in", "frozen") and is_authors(origin, module)
 
 
 def _is_library(value: type | ModuleType) -> bool:
     module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
     origin = module and module.__spec__ and module.__spec__.origin
-    return bool(module and origin and not _is_authors_origin(origin, module.__name__))
+    return bool(module and origin and not is_authors_origin(origin, module.__name__))
 
 
 def _describe_numpy(value: object) -> object:

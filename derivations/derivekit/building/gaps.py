@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation
-from derivekit.authoring.working import Line
+from derivekit.authoring.working import Display, Line
 from derivekit.building.links import rewritten
 
 BLANK = r"\underline{\qquad\qquad}"
@@ -27,6 +27,14 @@ def spelling(latex: str) -> str:
     plain = _NUMERIC_FRACTION.sub(r" \1/\2 ", _LAYOUT.sub(" ", latex))
     tokens = " ".join(_TOKEN.findall(re.sub(r"\\[dt]frac", r"\\frac", plain)))
     return " " + re.sub(r"\{ (\S+) \}", r"\1", tokens) + " "
+
+
+class _Row(NamedTuple):
+    """A line, whether a gap in its place keeps the left side, and the sides that a gap hides."""
+
+    line: Line
+    keeps_left: bool
+    hidden: list[str]
 
 
 class _Secret(NamedTuple):
@@ -48,29 +56,29 @@ class Blanks:
     def __init__(
         self, exercises: list[Derivation], lemmas: list[Derivation], solutions: page.Blocks
     ) -> None:
-        self._lines = {each: each.lines for each in (*exercises, *lemmas)}
+        self._rows = {each: list(_rows_of(each)) for each in (*exercises, *lemmas)}
         questions = rewritten(solutions, lambda node: "" if _is_answer(node) else node)
         self._asked, self._printed = _all_text(questions), _all_text(solutions)
         self._chosen: dict[Derivation, list[int]] = {}
         self._secrets: list[_Secret] = []
-        for derivation, lines in self._lines.items():
-            chosen = [position for position, line in enumerate(lines) if line.is_gap]
+        for derivation, rows in self._rows.items():
+            chosen = [position for position, row in enumerate(rows) if row.line.is_gap]
             if not chosen and derivation in exercises:
-                chosen = self._by_default(lines)
+                chosen = self._by_default(rows)
             self._chosen[derivation] = chosen
             self._secrets += [
                 _Secret(text, derivation, position)
                 for position in chosen
-                for text in _hidden_by(lines, position)
+                for text in rows[position].hidden
             ]
 
-    def _by_default(self, lines: Sequence[Line]) -> list[int]:
+    def _by_default(self, rows: Sequence[_Row]) -> list[int]:
         """Every other step that is printed nowhere else or, if there is none, the last step."""
-        steps = {at: _hidden_by(lines, at) for at, line in enumerate(lines) if line.step}
+        steps = {at: row.hidden for at, row in enumerate(rows) if row.line.step}
         chosen: list[int] = []
         for at, hidden in steps.items():
             is_unique = all(self._printed.count(text) == 1 for text in hidden if _is_long(text))
-            if is_unique and any(map(_is_long, hidden)) and not lines[at].is_result:
+            if is_unique and any(map(_is_long, hidden)) and not rows[at].line.is_result:
                 chosen += [at] * (at - 1 not in chosen)
         return (
             chosen
@@ -84,13 +92,14 @@ class Blanks:
     def applied(
         self, derivation: Derivation, rows: list[page.Row | page.Gap]
     ) -> list[page.Row | page.Gap]:
-        if derivation not in self._lines:
+        if derivation not in self._rows:
             return rows
-        lines, blanked = self._lines[derivation], list(rows)
-        for position, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        blanked = list(rows)
+        for position, row in enumerate(rows):
+            line, names_the_task, _ = self._rows[derivation][position]
             is_chosen = position in self._chosen[derivation]
             if is_chosen or self._repeats(derivation, position, _whole(line)):
-                keeps_left = not is_chosen or _keeps_left(lines, position)
+                keeps_left = not is_chosen or names_the_task
                 if keeps_left and not self._repeats(derivation, position, spelling(line.left)):
                     blanked[position] = page.Gap(
                         left=row.left, relation=row.relation, label=row.label
@@ -100,7 +109,7 @@ class Blanks:
         return blanked
 
     def _repeats(self, derivation: Derivation, position: int, text: str) -> bool:
-        line = self._lines[derivation][position]
+        line = self._rows[derivation][position].line
         for secret in self._secrets:
             if secret.text not in text:
                 continue
@@ -138,20 +147,18 @@ class Blanks:
         return any(secret.is_in(text) for secret in self._secrets if secret.text in text)
 
 
-def _keeps_left(lines: Sequence[Line], position: int) -> bool:
-    """Whether the left side only names what is worked out, and is not itself the step's work."""
-    left = lines[position].left
-    is_continued = position + 1 < len(lines) and not lines[position + 1].left
-    is_known = any(left in (line.left, line.right) for line in lines[:position])
-    return not position or is_continued or is_known or not _is_long(spelling(left))
-
-
-def _hidden_by(lines: Sequence[Line], position: int) -> list[str]:
-    line = lines[position]
-    if _keeps_left(lines, position):
-        return [spelling(line.right)]
-    known = {side for earlier in lines[:position] for side in (earlier.left, earlier.right)}
-    return [spelling(side) for side in (line.left, line.right) if side not in known]
+def _rows_of(derivation: Derivation) -> Iterator[_Row]:
+    known = {""}
+    for piece in derivation.working:
+        lines = piece.lines if isinstance(piece, Display) else ()
+        for position, line in enumerate(lines):
+            # The left side stays if it names what is worked out, and is not itself the step's work.
+            is_continued = position + 1 < len(lines) and not lines[position + 1].left
+            sets_a_task = is_continued or (position == 0 and _is_long(spelling(line.right)))
+            keeps_left = sets_a_task or line.left in known or not _is_long(spelling(line.left))
+            new = [side for side in (line.left, line.right) if side not in known]
+            yield _Row(line, keeps_left, list(map(spelling, [line.right] if keeps_left else new)))
+            known |= {line.left, line.right}
 
 
 def _whole(line: Line) -> str:

@@ -112,7 +112,7 @@ def _note_read(heard: Inputs, event: str, arguments: tuple[Any, ...]) -> None:
     if isinstance(arguments[0], int) or (event == "open" and arguments[2] & os.O_WRONLY):
         return
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
-    if path.startswith(_covered_by_the_salt()) or path == os.devnull:
+    if path.startswith((*_covered_by_the_salt(), "/proc/", "/sys/")) or path == os.devnull:
         return
     if not event.startswith("os."):
         heard.add(path)

@@ -59,8 +59,7 @@ class Press:
     def _renderer(self) -> page.Renderer:
         formulas = Store("formula", self._folders.cache)
         logs = self._folders.cache / LOGS
-        engine = self._look.engine or "auto"
-        return page.Renderer(self._look.style, engine, formulas=formulas, logs=logs)
+        return page.Renderer(self._look.style, self._look.engine, formulas=formulas, logs=logs)
 
     def run(self, orders: Sequence[Order]) -> dict[str, str]:
         """Stage the files of each order, and return their paths with their hashes."""

@@ -126,7 +126,8 @@ def _plans(
         look = _look(course or sheet.course, request, origin.inputs, sheet.source)
         with origin.running():
             copies = _copies(sheet, request, students)
-        built.engine, built.students = look.engine, len(copies) * request.is_for_a_class
+        built.engine = look.engine if "pdf" in request.formats else ""
+        built.students = len(copies) if request.is_for_a_class else 0
         plans.append(_Plan(Batch(origin, built.name, course or sheet.course, look, copies), built))
     return origins, plans
 
@@ -137,7 +138,8 @@ def _look(course: Course, request: Request, inputs: Inputs, source: Source | Non
         templates.add_folder(style.templates, without=request.out)
     inputs.merge(templates)
     try:
-        engine = page.choose_engine(request.engine, style) if "pdf" in request.formats else ""
+        is_needed = "pdf" in request.formats
+        engine = page.choose_engine(request.engine, style) if is_needed else request.engine
     except page.DocumentError as error:
         raise InputError(str(error), source) from error
     return Look(style, engine, digest(style, sorted(templates.states.items())))
@@ -179,9 +181,9 @@ def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:
             )
     press = workshop.press(whole.look)
     files |= press.add(f"{whole.name}-key.csv", key_file(plan.key))
-    for edition in request.editions if "pdf" in request.formats else ():
-        if edition != "solutions":
-            parts = (f"{edition}/{copy.stem(whole.name, edition)}.pdf" for copy in whole.copies)
+    for edition in dict.fromkeys(request.editions):
+        parts = [f"{edition}/{copy.stem(whole.name, edition)}.pdf" for copy in whole.copies]
+        if edition != "solutions" and all(name in files for name in parts):
             merged = f"{whole.name}-{edition}-merged.pdf"
             files |= press.merge(merged, {name: files[name] for name in parts})
 

@@ -1,6 +1,5 @@
 """Moving staged files into the output folder: whole files only, and one build at a time."""
 
-import errno
 import os
 import re
 import shutil
@@ -13,7 +12,7 @@ from derivekit.errors import InputError, Source
 
 _INCOMING = ".derivekit-incoming"
 # What a `.tex` file includes is named by a hash of its bytes.
-_PICTURE = re.compile(r"(figure|words)-[0-9a-f]{12}\.pdf")
+_PICTURE = re.compile(r"figure-[0-9a-f]{12}\.pdf")
 
 
 def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable[str]) -> list[str]:
@@ -21,23 +20,23 @@ def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable
     from filelock import FileLock
 
     protected = set(filter(None, map(_identity, inputs)))
-    lock = Path(tempfile.gettempdir(), f"derivekit-{digest(os.path.normcase(out))[:24]}.lock")
-    with FileLock(lock, mode=0o666):
+    # One lock for each user, kept away from the output. It is held only while files are moved.
+    user = digest(os.path.expanduser("~"))[:16]
+    with FileLock(Path(tempfile.gettempdir(), f"derivekit-{user}.lock")):
         changed = [name for name, hashed in files.items() if digest_of_file(out / name) != hashed]
         for name in changed:
             _refuse_to_replace(out / name, protected)
-        # Staging may be on another disk, and only a rename within one disk is atomic.
-        incoming = out / _INCOMING
-        shutil.rmtree(incoming, ignore_errors=True)
+        # Only a rename within one disk is atomic, so each file first waits beside its place.
+        waiting = {name: (out / name).parent / _INCOMING / Path(name).name for name in changed}
         try:
-            for folder in {(out / name).parent for name in changed} | {incoming}:
-                folder.mkdir(parents=True, exist_ok=True)
-            for number, name in enumerate(changed):
-                shutil.move(staging / name, incoming / str(number), shutil.copyfile)
-            for number, name in enumerate(changed):
-                _rename(incoming / str(number), out / name)
+            for name, path in waiting.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(staging / name, path, shutil.copyfile)
+            for name, path in waiting.items():
+                _rename(path, out / name)
         finally:
-            shutil.rmtree(incoming, ignore_errors=True)
+            for folder in {Path(name).parent for name in files}:
+                shutil.rmtree(out / folder / _INCOMING, ignore_errors=True)
         for edition in {name.partition("/")[0] for name in files if "/" in name}:
             _sweep(out / edition, files, protected)
     return changed
@@ -55,10 +54,6 @@ def _rename(source: Path, target: Path) -> None:
     try:
         source.replace(target)
     except OSError as error:
-        if error.errno == errno.EXDEV:
-            raise InputError(
-                "this is on another disk than -o", Source(str(target.parent))
-            ) from None
         cause = f"{error.strerror}; if a viewer has the file open, close it and build again"
         raise InputError(cause, Source(str(target))) from None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -120,10 +120,21 @@ class Built:
             facts.append("nothing changed")
         if sheet.students:
             names = list({name.partition("/")[0]: None for name in names})
+            if earlier := self._from_another_class(sheet, names):
+                facts.append(f"{earlier} earlier sheets remain that are not in the key")
         lines = [f"{sheet.name}: {'; '.join(facts)}", *(f"  {self.out / name}" for name in names)]
         lines += [f"warning: {each}" for each in sheet.warnings[:_MOST_WARNINGS]]
         more = len(sheet.warnings) - _MOST_WARNINGS
         return lines + [f"and {more} more warnings"] * (more > 0)
+
+    def _from_another_class(self, sheet: BuiltSheet, folders: list[str]) -> int:
+        def ids(paths: Iterable[Path]) -> set[str]:
+            starts = ((path.stem, f"{sheet.name}-{path.parent.name}-") for path in paths)
+            named = (stem.removeprefix(start) for stem, start in starts if stem.startswith(start))
+            return {id.removesuffix("-fragment") for id in named} - {"fragment"}
+
+        present = (path for folder in folders for path in (self.out / folder).glob("*"))
+        return len(ids(present) - ids(map(Path, sheet.files)))
 
 
 class CheckFailed(Exception):

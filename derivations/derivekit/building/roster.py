@@ -22,7 +22,7 @@ ID_COLUMNS = (
 FULL_NAMES = ("name", "fullname", "studentname", "student")
 FIRST_NAMES = ("firstname", "givenname", "givennames", "forename", "first", "vorname")
 LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname")
-CANVAS_EXTRAS = ("", "pointspossible", "studenttest", "teststudent")
+SUMMARIES = ("total", "average", "mean", "pointspossible")
 MOST_ROWS_ABOVE_HEADER = 50
 LONGEST_TEXT = 200
 LONGEST_FILE_PART = 60
@@ -54,8 +54,10 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
         source = Source(str(path), line)
         # Reversed, so that the first of two columns with one heading counts.
         row = dict(reversed(list(zip(header, cells, strict=False))))
-        student = Student(_first(row, wanted), _name(row), line)
-        if is_canvas and _plain(student.name) in CANVAS_EXTRAS and not row.get("sisuserid"):
+        # A column of numbers with a gap in it is often saved with `.0` after each.
+        student = Student(re.sub(r"^(\d+)\.0$", r"\1", _first(row, wanted)), _name(row), line)
+        is_summary = _plain(student.id + student.name) in SUMMARIES
+        if is_summary or (is_canvas and _is_canvas_extra(row, student)):
             continue
         if any(cells[len(header) :]):
             cause = "this row has more cells than the header; put quotes round a name with a comma"
@@ -131,6 +133,12 @@ def _first(row: dict[str, str], columns: tuple[str, ...]) -> str:
 def _name(row: dict[str, str]) -> str:
     first, last = _first(row, FIRST_NAMES), _first(row, LAST_NAMES)
     return f"{first} {last}" if first and last else _first(row, FULL_NAMES) or first or last
+
+
+def _is_canvas_extra(row: dict[str, str], student: Student) -> bool:
+    """The rows of points and posting policies, in any language, and the test student."""
+    is_test = _plain(student.name) in ("studenttest", "teststudent") and not row.get("sisuserid")
+    return is_test or not (row.get("id") or row.get("section") or student.id)
 
 
 def _validate(student: Student, source: Source) -> None:
