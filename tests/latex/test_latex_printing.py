@@ -67,60 +67,12 @@ def test_what_is_printed_reads_back(term):
     assert meaning(read(to_latex(term))) == meaning(term), to_latex(term)
 
 
-PIECES = [
-    *[
-        r"(",
-        r")",
-        r"{",
-        r"}",
-        r"[",
-        r"]",
-        r"|",
-        r"^",
-        r"_",
-        r",",
-        r"&",
-        r"\\",
-        r".",
-        r"'",
-        r"!",
-        r"=",
-        r"<",
-        r"-",
-        r"1",
-        r"d",
-        r"\left",
-        r"\right",
-        r"\frac",
-        r"\sum",
-        r"\int",
-        r"\dots",
-        r"\in",
-        r"\text",
-        r"\mathrm",
-        r"\mathbb",
-        r"\{",
-        r"\}",
-        r"\partial",
-        r"\lim",
-        r"\to",
-        r"\log",
-        r"\forall",
-        r"\propto",
-        r"\bar",
-        r"\begin{cases}",
-        r"\end{cases}",
-        r"²",
-        r"̂",
-        r"$",
-        r"\choose",
-        r"\implies",
-        r"\quad",
-        r";",
-        r"\mid",
-    ],
-    "",
-]
+_PIECES = (
+    r"( ) { } [ ] | ^ _ , & \\ . ' ! = < - 1 d \left \right \frac \sum \int \dots \in \text "
+    r"\mathrm \mathbb \{ \} \partial \lim \to \log \forall \propto \bar \begin{cases} "
+    r"\end{cases} ² ̂ $ \choose \implies \quad ; \mid "
+)
+PIECES = _PIECES.split(" ")
 
 
 @settings(max_examples=200)

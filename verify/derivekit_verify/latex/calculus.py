@@ -5,7 +5,7 @@ from derivekit_verify.latex import expressions, names, operators
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import DIGITS
+from derivekit_verify.latex.vocabulary import DIGITS, FUNCTION_LETTERS
 from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
@@ -37,7 +37,8 @@ def _d_length(cursor: Cursor, ahead: int = 0) -> int:
 
 def at_differential(cursor: Cursor, ahead: int = 0) -> bool:
     length = _d_length(cursor, ahead)
-    if not length or not names.starts_name(cursor, ahead + length):
+    bracket = cursor.peek(ahead + length).text == "()" and (length > 1 or cursor.peek(ahead).spaced)
+    if not length or not (bracket or names.starts_name(cursor, ahead + length)):
         return False
     if cursor.peek(ahead).text != "d":
         return True
@@ -80,9 +81,19 @@ def integral(cursor: Cursor) -> Term:
         if not at_differential(cursor):
             raise cursor.unexpected() if cursor.text not in ("", "=") else _no_differential(token)
         cursor.position += _d_length(cursor)
-        found = names.written(cursor)
-        variable, bold = names.raised(cursor, found, found.variable()), found.bold and found.name
-        cursor.scope.alone.add(found.key)
+        if group := cursor.accept("()"):
+            measure = cursor.parse(group.items, expressions.expression)
+            variable = _running_variable(cursor, group, measure, ZERO)
+            body = body * Derivative(measure, variable, partial=False)
+        else:
+            found = names.written(cursor)
+            variable, bold = (
+                names.raised(cursor, found, found.variable()),
+                found.bold and found.name,
+            )
+            if cursor.text == "()" and found.name in FUNCTION_LETTERS | {"P", r"\mu"}:
+                raise found.token.error("integrals against a measure are not supported")
+            cursor.scope.alone.add(found.key)
     cursor.integrals -= 1
     cursor.indices = outer
     if empty and not expressions.ends_product(cursor):

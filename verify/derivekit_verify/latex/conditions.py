@@ -32,8 +32,6 @@ from derivekit_verify.terms import (
     is_integer,
 )
 
-__all__ = ["SIGNS", "cases", "condition", "conjunction", "relate"]
-
 _QUANTIFIERS = {"for", "for all", "for every", "for each", "for any"}
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _POSITIVE = {"^+": ">", "_+": ">", "_>0": ">", "^>0": ">", "_++": ">", "_\\ge0": ">=", "_0^+": ">="}
@@ -171,7 +169,7 @@ def _chain(cursor: Cursor, tokens: list[Token]) -> Term:
         sign = inner.take()
         if sign.text in (r"\in", r"\notin"):
             member = _membership(inner, left)
-            links.append(member if sign.text == r"\in" else _negated(sign, member))
+            links.append(member if sign.text == r"\in" else negated(sign, member))
             break
         named = split(inner.script("_") or [], ",") if sign.text == r"\propto" else []
         variables = tuple(inner.parse(run, _proportional_variable) for run in named if run)
@@ -216,12 +214,12 @@ def _varying(left: Term, right: Term) -> tuple[Term, ...]:
     return ()
 
 
-def _negated(sign: Token, stated: Term) -> Term:
+def negated(sign: Token, stated: Term) -> Term:
     if isinstance(stated, Relation):
         return replace(stated, op=cast(Any, _NEGATED[stated.op]))
     if isinstance(stated, And | Or):
         opposite = Or if isinstance(stated, And) else And
-        return opposite(tuple(_negated(sign, each) for each in stated.conditions))
+        return opposite(tuple(negated(sign, each) for each in stated.conditions))
     if isinstance(stated, IntegerIn) and dots.shifted(stated.lower, 1) == stated.upper:
         return And(tuple(Relation("!=", stated.term, end) for end in stated.children[1:]))
     raise sign.error(r"\notin is understood only with an interval or a short list")
@@ -249,7 +247,7 @@ def _membership(cursor: Cursor, term: Term) -> Term:
         cursor.scope.ranges.setdefault(term, set()).add((stated.lower, stated.upper))
     if (without := cursor.accept(r"\setminus", r"\backslash")) and cursor.text == r"\{\}":
         removed = _finite_set(cursor, term, split(cursor.take().items, ","))
-        return conjunction([stated, _negated(without, removed)])
+        return conjunction([stated, negated(without, removed)])
     if without:
         raise cursor.unexpected()
     return stated

@@ -80,7 +80,7 @@ def _fill_gap(
     ):
         # Counting the factors keeps x real in x (x+1) ... (x+n-1).
         count = _term(_linear(last - first if step > 0 else first - last))
-        whole = kind(first + index if step > 0 else first - index, index, ZERO, count)
+        whole: Term = kind(first + index if step > 0 else first - index, index, ZERO, count)
     else:
         whole = kind(pattern, index, *(first, last)[::step])
     return [*before, whole, *after]

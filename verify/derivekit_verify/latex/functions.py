@@ -93,10 +93,10 @@ def _operand(cursor: Cursor, word: str) -> Term:
             break
         factors.append(expressions.factor(cursor))
     following = cursor.over(cursor.tokens[cursor.position + 1 : cursor.position + 3])
-    if cursor.text == "/" and not starts_function(following):
-        if cursor.scope.either(cursor.peek(), doubt):
-            cursor.take()
-            return times(*factors) / expressions.factor(cursor)
+    divided = cursor.text == "/" and not starts_function(following)
+    if divided and cursor.scope.either(cursor.peek(), doubt):
+        cursor.take()
+        return times(*factors) / expressions.factor(cursor)
     return times(*factors)
 
 
@@ -224,7 +224,7 @@ def _call(cursor: Cursor, found: Written, group: Token) -> Term:
             raise found.token.error(r"write a higher derivative with primes or \frac{d^n}{dx^n}")
         term = Apply(found.name, args, given, found.indices, separator, brackets)
     if found.exponent is not None and spelling(found.exponent) == "-1":
-        return _inverse(found, term)
+        return _inverse(cursor, found, term)
     if found.primes:
         term = _differentiated(found, term)
     return term if found.exponent is None else expressions.power(cursor, term, found.exponent)
@@ -241,10 +241,12 @@ def _special(cursor: Cursor, found: Written, args: tuple[Term, ...]) -> Term | N
     return Function(special, args) if special else None
 
 
-def _inverse(found: Written, term: Term) -> Term:
+def _inverse(cursor: Cursor, found: Written, term: Term) -> Term:
     if isinstance(term, Function) and term.name == "Phi":
         return Function("sqrt", (ONE + 1,)) * Function("erfinv", (2 * term.args[0] - 1,))
-    raise found.token.error("inverse functions are not supported")
+    if not isinstance(term, Apply) or not cursor.scope.knows_names:
+        raise found.token.error("inverse functions are not supported")
+    return replace(term, name=term.name + "^{-1}")
 
 
 def _differentiated(found: Written, term: Term) -> Term:

@@ -7,6 +7,7 @@ from typing import Literal
 from derivekit_verify.latex import conditions, expressions, names
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import SIGNS
 from derivekit_verify.terms import (
     ONE,
     OO,
@@ -109,7 +110,7 @@ def _ranges(cursor: Cursor, token: Token, below: list[Token], upper: Term | None
     ranges: list[_Range] = []
     waiting: list[Term] = []
     for run in runs:
-        signs = [each.text for each in run if each.text in conditions.SIGNS]
+        signs = [each.text for each in run if each.text in SIGNS]
         if not signs:
             waiting.append(cursor.parse(run, bound_variable))
         elif signs == [r"\ne"] and ranges and run[0].text == str(ranges[-1].index):

@@ -227,7 +227,10 @@ def _needed(factor: Term, rest: list[Term]) -> Level:
         return Level.OPEN
     if _level(factor) == Level.OPERATOR:
         argument = factor.children[0]
-        ends_plainly = _level(rest[0]) == Level.OPERATOR and _level(argument) != Level.OPEN
+        ends_plainly = all(
+            _level(each) == Level.OPERATOR and _level(each.children[0]) != Level.OPEN
+            for each in (factor, *rest)
+        )
         if ends_plainly or not _is_bare(argument):
             return Level.OPERATOR
     return Level.FRACTION
@@ -351,8 +354,8 @@ def _operator(term: Term, small: bool) -> str:
             return rf"\left. {_print(body, small)} \right|_{{{variable}={_print(value, True)}}}"
         case t.Derivative(body, variable, order, partial):
             sign, power = r"\partial" if partial else "d", f"^{_braced(str(order))}" * (order > 1)
-            below = _at_least(Level.ATOM if power else Level.POWER, variable, small)
-            return rf"\frac{{{sign}{power}}}{{{sign}{' ' * partial}{below}{power}}} {_body(body, small)}"
+            below = " " * partial + _at_least(Level.ATOM if power else Level.POWER, variable, small)
+            return rf"\frac{{{sign}{power}}}{{{sign}{below}{power}}} {_body(body, small)}"
     raise TypeError(f"there is no LaTeX for a {type(term).__name__}")
 
 

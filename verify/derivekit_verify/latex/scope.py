@@ -27,6 +27,11 @@ class Scope:
     ranges: dict[Term, set[Limits]] = field(default_factory=dict)
     integration_variables: set[Symbol] = field(default_factory=set)
 
+    @property
+    def knows_names(self) -> bool:
+        """Whether the caller will find out what a name such as `g^{-1}` means."""
+        return False
+
     def either(self, token: Token, doubt: str) -> bool:
         """Choose between two readings: true for the more usual one. This scope refuses to."""
         if self.surveying:

@@ -48,7 +48,8 @@ class Display(Piece):
 class Finding:
     """The verdict on one relation sign, which is `display.text[offset:end]`.
 
-    `latex` is the step as written, and `reading` is the step as it was understood.
+    `latex` is the step as written. A refuted step also has `reading`, `sides` and `assumptions`,
+    which show how it was understood.
     """
 
     display: Display
@@ -61,6 +62,8 @@ class Finding:
     counterexample: Counterexample | None = None
     reading: str = ""
     hint: str = ""
+    sides: tuple[str, str] = ("", "")
+    assumptions: tuple[str, ...] = ()
 
     @property
     def file(self) -> str:

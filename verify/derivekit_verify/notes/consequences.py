@@ -1,0 +1,116 @@
+"""Equations that follow from the one before, as in the rows of a solution."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivekit_verify.binding import canonical, free_names
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.goals import Goal
+from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.trials import Trial, attempt
+from derivekit_verify.terms import ZERO, Apply, Derivative, Indexed, Symbol, Term
+
+_PREMISES = 3
+_HAT = re.compile(r"\\hat\{([^{}]*)\}(_\{\\mathrm\{\w+\}\})?")
+
+
+def follow(goal: Goal, context: Context) -> Trial:
+    """Try the equation as a consequence of each of the last few. The failures are the nearest's."""
+    first: Trial | None = None
+    for premise in dict.fromkeys(_premises(goal, context)):
+        start = replace(goal, premise=premise)
+        if {*map(canonical, premise)} == {canonical(goal.left), canonical(goal.right)}:
+            continue
+        if not _is_about(goal, premise, context):
+            start = start.map(_without_hats)
+        if not _is_about(start, start.premise, context):
+            first = first or Trial()
+            continue
+        trial = attempt([start], context, 6)
+        if trial.held:
+            return trial
+        first = first or trial
+    return first or Trial()
+
+
+def is_inferred(context: Context) -> bool:
+    """Whether the layout shows that the equation is meant to follow from the row above."""
+    statement = context.statement
+    rows = [
+        each
+        for each in context.nearby
+        if each.piece is statement.piece and each.chain.link in ("row", "arrow")
+    ]
+    others_follow = any(each.follows for each in rows)
+    return statement.chain.link == "arrow" or (statement.chain.link == "row" and others_follow)
+
+
+def _premises(goal: Goal, context: Context) -> Iterator[tuple[Term, Term]]:
+    here = context.statement
+    before = [
+        each
+        for each in context.section
+        if each.order < here.order
+        and each.is_displayed
+        and not each.is_claim
+        and each.chain.link != "qualifies"
+        and each.equal_to(0)
+    ]
+    if here.is_claim:
+        return
+    for each in before[:_PREMISES]:
+        if "refuted" not in each.verdicts.values():
+            yield from _equations_in(each)
+    if ZERO in goal.terms or re.search(r"zero|\$0\$", here.sentence):
+        slopes = (each for each in before[:6] if _is_slope(each.term(0)) and each.term(-1) != ZERO)
+        yield from ((last, ZERO) for each in slopes if (last := each.term(-1)) is not None)
+
+
+def _equations_in(statement: Statement) -> Iterator[tuple[Term, Term]]:
+    """The two ends of a chain, or its one link that is not an identity."""
+    last = statement.equal_to(0)[-1]
+    for start in (
+        (0, last - 1)
+        if last > 1 and statement.verdicts.get(last - 1) not in ("proved", "checked")
+        else (0,)
+    ):
+        left, right = statement.term(start), statement.term(last)
+        if left is not None and right is not None:
+            yield left, right
+
+
+def _is_slope(term: Term | None) -> bool:
+    return term is not None and any(isinstance(part, Derivative) for part in (term, *term.children))
+
+
+def _is_about(goal: Goal, premise: tuple[Term, ...], context: Context) -> bool:
+    """Whether the premise has every name of the goal that no equation could write out."""
+    theirs = free_names(premise[0] + premise[1])
+    functions = {p.name for side in premise for p in side.walk() if isinstance(p, Apply)}
+    mine = free_names(goal.left + goal.right)
+    new = [
+        part
+        for side in (goal.left, goal.right)
+        for part in side.walk()
+        if isinstance(part, Symbol | Indexed)
+        and not free_names(part) & theirs
+        and free_names(part) & mine
+        or isinstance(part, Apply)
+        and part.name not in functions
+    ]
+    unexplained = [part for part in new if not context.rules_for(part)]
+    if any(
+        isinstance(part, Symbol | Indexed) and _HAT.match(part.name) for part in new
+    ) and not any(_HAT.match(n.text) for n in theirs):
+        return False
+    return bool(mine & theirs) and (
+        not unexplained or (bool(functions) and goal.left not in unexplained)
+    )
+
+
+def _without_hats(term: Term) -> Term:
+    """An estimate is the value of its parameter at which the equation holds."""
+    if isinstance(term, Symbol | Indexed):
+        term = replace(term, name=_HAT.sub(r"\1", term.name))
+    return term.map(_without_hats)

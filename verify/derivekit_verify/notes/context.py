@@ -1,0 +1,309 @@
+"""What a document says round one of its steps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from derivekit_verify.binding import Name, free_names, substitute
+from derivekit_verify.latex import ReadError, read, read_assumptions
+from derivekit_verify.latex.assumptions import close
+from derivekit_verify.latex.tokens import spelling
+from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law, family_of
+from derivekit_verify.notes.equations import AHEAD, BEHIND, Equations, Rule, is_name
+from derivekit_verify.notes.notation import UNSTATED, Notation
+from derivekit_verify.notes.pieces import Display, Piece
+from derivekit_verify.notes.statements import Statement, read_statements
+from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, looks_random
+from derivekit_verify.terms import (
+    ONE,
+    ZERO,
+    And,
+    Apply,
+    Indexed,
+    Number,
+    Function,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+)
+
+_CONDITION_SIGNS = {"<", ">", r"\le", r"\ge", r"\ne", r"\in"}
+_I, _J = Symbol("i"), Symbol("j")
+
+
+class Document:
+    """Everything that is gathered once for all steps."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.statements, self.notations = read_statements(pieces)
+        self.equations = Equations(self.statements)
+        self.laws = {each: list(self._laws(each)) for each in self.statements}
+        self.conditions = {each: self._conditions(each) for each in self.statements}
+
+    def _laws(self, statement: Statement) -> Iterator[Law]:
+        """`X \\sim Bin(n, p)`, or a density such as `Gam(λ; a, b)` wherever it stands."""
+        for side, sign in enumerate(statement.chain.signs):
+            tokens = statement.chain.sides[side + 1]
+            written = statement.term(side + 1)
+            if sign.text == r"\sim" and (
+                squared := re.fullmatch(r"\\chi(?:\^2_?(.+)|_(.+)\^2)", spelling(tokens))
+            ):
+                with suppress(ReadError):
+                    written = Apply("chi2", (read(squared[1] or squared[2]),))
+            if sign.text == r"\sim" and written is not None and (found := family_of(written)):
+                subjects = (statement.term(each) for each in (side, *statement.equal_to(side)))
+                for subject in subjects if statement.term(side) else self._listed(statement):
+                    if isinstance(subject, Symbol | Indexed):
+                        yield Law(subject, *found)
+        for term in filter(None, map(statement.term, range(len(statement.sides)))):
+            for part in term.walk():
+                if isinstance(part, Apply) and part.given and (found := family_of(part)):
+                    if isinstance(part.args[0], Symbol | Indexed):
+                        yield Law(part.args[0], *found)
+
+    def _listed(self, statement: Statement) -> list[Term | None]:
+        """The subjects of `X_1, \\dots, X_n \\sim` and `X, Y \\sim`."""
+        written = spelling(statement.chain.sides[0])
+        if family := re.match(r"(\w)_1,.*\\dots", written):
+            return [Indexed(family[1], (_I,))]
+        return [Symbol(name) for name in written.split(",") if len(name) == 1]
+
+    def _conditions(self, statement: Statement) -> tuple[Term, ...]:
+        signs = {sign.text for sign in statement.chain.signs}
+        listed = signs == {"="} and r"\dots," in spelling(statement.chain.sides[-1]) + ","
+        if statement.is_claim or not (signs <= _CONDITION_SIGNS or listed):
+            return ()
+        try:
+            stated = self.notations[statement.section].condition(statement.chain.tokens())
+        except ReadError:
+            return ()
+        parts = stated.conditions if isinstance(stated, And) else (stated,)
+        return tuple(p for p in parts if not any(isinstance(each, Apply) for each in p.walk()))
+
+
+class Context:
+    """The part of a document that bears on one statement."""
+
+    def __init__(self, document: Document, statement: Statement) -> None:
+        self.document, self.statement = document, statement
+        self.notation: Notation = document.notations[statement.section]
+
+    @cached_property
+    def nearby(self) -> list[Statement]:
+        """This statement, then those before it and those after it, nearest first."""
+        every, here = self.document.statements, self.statement
+        reach = 4 * BEHIND
+        before = every[max(0, here.order - reach) : here.order][::-1]
+        after = every[here.order + 1 : here.order + reach]
+        return [
+            here,
+            *(each for each in after if each.piece is here.piece),
+            *(each for each in before if here.place - each.place <= BEHIND),
+            *(
+                each
+                for each in after
+                if each.place - here.place <= AHEAD
+                and each.section == here.section
+                and each.piece is not here.piece
+            ),
+        ]
+
+    @cached_property
+    def section(self) -> list[Statement]:
+        return [each for each in self.nearby if each.section == self.statement.section]
+
+    @cached_property
+    def _prose(self) -> str:
+        return " ".join(
+            dict.fromkeys(
+                text
+                for each in self.section
+                for text in (each.lead, each.tail, *(s.words for s in each.chain.signs))
+            )
+        )
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self._prose, re.IGNORECASE))
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [
+            t
+            for each in self.section
+            for side in range(len(each.sides))
+            if (t := each.term(side)) is not None
+        ]
+
+    @cached_property
+    def _names(self) -> frozenset[Name]:
+        return frozenset().union(*map(free_names, self.terms))
+
+    @cached_property
+    def laws(self) -> list[Law]:
+        """The nearest distribution of each variable. A `\\sim` goes before a density."""
+        stated = sorted(
+            self.nearby, key=lambda s: all(sign.text != r"\sim" for sign in s.chain.signs)
+        )
+        found: dict[Name, Law] = {}
+        for law in (law for each in stated for law in self.document.laws[each]):
+            if law.family.title == "uniform" and self.says("discrete uniform"):
+                law = replace(law, family=DISCRETE_UNIFORM)
+            if law.is_vector and isinstance(law.variable, Symbol):
+                law = replace(law, size=self.length_of(law.variable.name))
+            found.setdefault(_name(law.variable), law)
+        return list(found.values())
+
+    def law_of(self, variable: Term) -> Law | None:
+        """The distribution of a variable, or of the capital whose value it is."""
+        if not isinstance(variable, Symbol | Indexed):
+            return None
+        text, arity = _name(variable)
+        for name in (Name(text, arity), Name(text.upper(), arity)):
+            for law in self.laws:
+                if _name(law.variable) == name:
+                    indices = dict(zip(law.variable.children, variable.children, strict=True))
+                    if not all(isinstance(index, Symbol) for index in indices):
+                        continue
+                    parameters = tuple(substitute(each, indices) for each in law.parameters)
+                    return replace(law, parameters=parameters)
+        return None
+
+    def is_random(self, variable: Term) -> bool:
+        declared = any(_name(law.variable) == _name(variable) for law in self.laws)
+        return looks_random(variable) or (declared and not self.says("prior|posterior"))
+
+    def range_of(self, index: Term) -> tuple[Term, Term] | None:
+        """The limits that this letter has as an index elsewhere, the widest if they differ."""
+        known = self.notation.scope.ranges.get(index, ())
+        limits = sorted(known, key=lambda pair: (pair[0] != ONE, len(str(pair[1])), str(pair)))
+        return (
+            (self.notation.normal(limits[0][0]), self.notation.normal(limits[0][1]))
+            if limits
+            else None
+        )
+
+    def length_of(self, sequence: str) -> Term:
+        for part in (part for term in self.terms for part in term.walk()):
+            if not isinstance(part, Indexed) or part.name != sequence:
+                continue
+            if len(part.indices) == 1 and (limits := self.range_of(part.indices[0])):
+                return limits[1]
+        return Symbol("n")
+
+    @cached_property
+    def assumed(self) -> tuple[Term, ...]:
+        """What comments and settings assume, and what the display itself says with "for" or "if"."""
+        piece = self.statement.piece
+        stated = read_assumptions(piece.assume) if isinstance(piece, Display) else ()
+        return (
+            *map(self.notation.normal, stated),
+            *close(c for each in self.qualifiers for c in self.document.conditions[each]),
+        )
+
+    @cached_property
+    def qualifiers(self) -> list[Statement]:
+        found = []
+        for each in self.document.statements[self.statement.order + 1 : self.statement.order + 6]:
+            if each.piece is not self.statement.piece or each.chain.link in ("row", "arrow"):
+                break
+            found.append(each)
+        return found
+
+    @cached_property
+    def stated(self) -> list[Term]:
+        """The nearest condition on each set of variables, and constraints such as Σ p_i = 1."""
+        found: dict[frozenset[Name], list[Term]] = {}
+        for each in self.nearby[1:]:
+            groups: dict[frozenset[Name], list[Term]] = {}
+            for condition in (*self.document.conditions[each], *self._constraints(each)):
+                groups.setdefault(free_names(condition), []).append(condition)
+            found = groups | found
+        return list(close(each for group in found.values() for each in group))
+
+    def _constraints(self, statement: Statement) -> list[Term]:
+        left, right = statement.term(0), statement.term(-1)
+        if (
+            left is None
+            or right is None
+            or statement.is_claim
+            or statement.order > self.statement.order
+        ):
+            return []
+        if statement.between(0, len(statement.sides) - 1) & {
+            "proved",
+            "checked",
+            "refuted",
+        } or not statement.equal_to(0):
+            return []
+        if isinstance(left, Number):
+            left, right = right, left
+        plain = not any(isinstance(part, Apply) or part == UNSTATED for part in left.walk())
+        is_total = right == ONE or (
+            isinstance(left, Sum) and (right == ZERO or isinstance(right, Symbol))
+        )
+        return [Relation("=", left, right)] if plain and is_total and not is_name(left) else []
+
+    def rules_for(self, name: Term, ahead: bool = True) -> list[Rule]:
+        equations, here = self.document.equations, self.statement
+        if here.is_claim and name == here.term(0):
+            return equations.derived_for(here, name)[::-1]
+        return equations.about(name, here, ahead) or self._conventions(name)
+
+    def _conventions(self, name: Term) -> list[Rule]:
+        """What every reader takes a name such as x̄, s_{xy} or σ_X to mean."""
+        if (
+            isinstance(name, Apply)
+            and name.name == "M"
+            and len(name.indices) == len(name.args) == 1
+        ):
+            return [Rule(name, Apply(MEAN, (Function("exp", (name.args[0] * name.indices[0],)),)))]
+        if not isinstance(name, Symbol | Indexed):
+            return []
+        if bar := re.fullmatch(r"\\bar\{(\\?\w+)\}", name.name):
+            return self._means(name, bar[1])
+        if moment := re.fullmatch(r"\\(mu|sigma)_\{?(?:\\mathrm\{)?([R-Z]{1,2})\}*", name.name):
+            args = tuple(map(Symbol, moment[2]))
+            operator = MEAN if moment[1] == "mu" else VARIANCE if len(args) == 1 else COVARIANCE
+            return [Rule(name**2 if operator == VARIANCE else name, Apply(operator, args))]
+        spread = re.fullmatch(r"([sr])_\{?([a-z])([a-z]?)\}?", name.name)
+        if not spread or not all(
+            Name(each, 1) in self._names or self.says("sample")
+            for each in spread.groups()[1:]
+            if each
+        ):
+            return []
+        kind, x, y = spread.groups()
+        if kind == "r":
+            return (
+                [Rule(name, Symbol(f"s_{{{x}{y}}}") / (Symbol(f"s_{x}") * Symbol(f"s_{y}")))]
+                if y
+                else []
+            )
+        products = read(rf"\sum_{{i=1}}^{{n}} ({x}_i - \bar {x}) ({y or x}_i - \bar {y or x})")
+        size = Symbol("n")
+        return [Rule(name if y else name**2, products / count) for count in (size - 1, size)]
+
+    def _means(self, name: Symbol | Indexed, letter: str) -> list[Rule]:
+        rules = []
+        if isinstance(name, Indexed) and len(name.indices) == 1 and Name(letter, 2) in self._names:
+            lower, upper = self.range_of(_J) or (ONE, Symbol("n"))
+            total = Sum(Indexed(letter, (_I, _J)), _J, lower, upper)
+            rules.append(Rule(Indexed(name.name, (_I,)), total / upper))
+        elif isinstance(name, Symbol) and Name(letter, 2) in self._names:
+            outer, inner = (self.range_of(index) or (ONE, Symbol("n")) for index in (_I, _J))
+            total, count = (
+                Sum(Sum(body, _J, *inner), _I, *outer) for body in (Indexed(letter, (_I, _J)), ONE)
+            )
+            rules.append(Rule(name, total / count))
+        elif isinstance(name, Symbol) and Name(letter, 1) in self._names:
+            size = self.length_of(letter)
+            rules.append(Rule(name, Sum(Indexed(letter, (_I,)), _I, ONE, size) / size))
+        return rules
+
+
+def _name(variable: Term) -> Name:
+    assert isinstance(variable, Symbol | Indexed)
+    return Name(variable.name, len(variable.children))

@@ -1,0 +1,185 @@
+"""The natural domain of an expression: the values for which its author meant it."""
+
+from collections.abc import Iterator
+
+from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.latex.assumptions import close, free_subscripts
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.notation import PLUS_OR_MINUS
+from derivekit_verify.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Add,
+    Apply,
+    Binder,
+    Div,
+    Function,
+    Indexed,
+    IntegerIn,
+    Limit,
+    Mul,
+    Neg,
+    Number,
+    Or,
+    Pow,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+)
+
+_SCALES = (r"\sigma", r"\hat{\sigma}", "s_")
+
+
+def domain(terms: tuple[Term, ...], context: Context) -> list[Term]:
+    names = frozenset().union(*map(free_names, terms))
+    conditions = [*_by_laws(names, context), *_by_habit(terms, names, context)]
+    integers = {
+        name_of(c.term)
+        for c in conditions
+        if isinstance(c, IntegerIn) and isinstance(c.term, Symbol | Indexed)
+    }
+    for term in terms:
+        conditions += _needed(term, frozenset(), frozenset(integers))
+    indices = [
+        IntegerIn(index, *limits)
+        for index in dict.fromkeys(index for term in terms for index in free_subscripts(term))
+        if (limits := context.range_of(index))
+    ]
+    return list(dict.fromkeys([*close(conditions), *indices]))
+
+
+def _by_laws(names: frozenset[Name], context: Context) -> Iterator[Term]:
+    for law in context.laws:
+        stated = law.ranges()
+        for text, arity in names:
+            value = (
+                Indexed(text, law.variable.children)
+                if arity and not law.is_vector
+                else Symbol(text)
+            )
+            if arity == len(law.variable.children) + law.is_vector and text in (
+                str(value)[:0] + law.variable.parts[0],
+                law.variable.parts[0].lower(),
+            ):
+                stated += law.holds(value)
+        yield from (each for each in stated if _is_simple(each) and free_names(each) & names)
+
+
+def _is_simple(condition: Term) -> bool:
+    return not any(isinstance(part, Apply) or part == Symbol("?") for part in condition.walk())
+
+
+def _by_habit(terms: tuple[Term, ...], names: frozenset[Name], context: Context) -> Iterator[Term]:
+    """Sizes are positive integers, and a standard deviation is positive."""
+    sizes = {upper for limits in context.notation.scope.ranges.values() for _, upper in limits}
+    sizes = {context.notation.normal(size) for size in sizes if isinstance(size, Symbol | Indexed)}
+    for part in dict.fromkeys(part for term in terms for part in term.walk()):
+        if not isinstance(part, Symbol | Indexed) or name_of(part) not in names:
+            continue
+        if (
+            part in sizes
+            and part.name[0] in "nNmMkKd"
+            or part == Symbol("n")
+            and context.says("sample|observations")
+        ):
+            yield IntegerIn(part, ONE, OO)
+        elif part.name.startswith(_SCALES) and not _is_covariance(part):
+            yield part > 0
+        elif part == PLUS_OR_MINUS:
+            yield Or((Relation("=", part, ONE), Relation("=", part, Neg(ONE))))
+
+
+def _is_covariance(name: Symbol | Indexed) -> bool:
+    label = name.name.partition("_")[2].replace(r"\mathrm", "").strip("{}")
+    return len(name.children) > 1 or len(label.replace(",", "")) == 2
+
+
+def _needed(term: Term, bound: frozenset[Name], integers: frozenset[Name]) -> Iterator[Term]:
+    for condition in _asks(term, integers):
+        if (
+            _is_simple(condition)
+            and free_names(condition)
+            and _is_about_free_names(condition, bound)
+        ):
+            yield condition
+    if isinstance(term, Binder):
+        bound |= {name_of(term.variable)}
+        if isinstance(term, Sum | Product):
+            integers |= {name_of(term.variable)} | free_names(term.upper)
+    elif isinstance(term, SimplexIntegral):
+        bound |= {Name(term.name, 1)}
+    for child in term.children if not isinstance(term, Limit) else ():
+        yield from _needed(child, bound, integers)
+
+
+def _is_about_free_names(condition: Term, bound: frozenset[Name]) -> bool:
+    """A bound letter may appear only as a subscript, where it stands for every index."""
+
+    def outside_subscripts(term: Term) -> set[Name]:
+        if isinstance(term, Symbol | Indexed):
+            return {name_of(term)}
+        if isinstance(term, Binder):
+            return set(free_names(term))
+        return set().union(*map(outside_subscripts, term.children))
+
+    return bound.isdisjoint(outside_subscripts(condition))
+
+
+def _asks(term: Term, integers: frozenset[Name]) -> Iterator[Term]:
+    match term:
+        case Function("log", args):
+            for arg in args:
+                yield from _positive(arg)
+        case Function("sqrt", (arg,)):
+            yield from _positive(arg)
+        case Function("gamma" | "beta" | "digamma", args):
+            for arg in args:
+                yield from _positive(arg, each_term=True)
+        case Function("factorial" | "factorial2" | "binomial" as name, args):
+            for part in (part for arg in args for part in arg.walk()):
+                if isinstance(part, Symbol | Indexed) and part.name[0].isalpha():
+                    yield IntegerIn(part, ZERO, OO)
+            if name != "binomial" and not isinstance(args[0], Symbol | Indexed):
+                yield args[0] >= 0
+        case Pow(base, exponent):
+            is_whole = free_names(exponent) <= integers and not any(
+                isinstance(part, Div) or (isinstance(part, Number) and part.places)
+                for part in exponent.walk()
+            )
+            if not is_whole:
+                yield from _positive(base)
+        case Sum(_, _, lower, upper) | Product(_, _, lower, upper) if upper != OO:
+            if isinstance(upper, Symbol | Indexed) and isinstance(lower, Number):
+                yield upper >= lower
+            elif lower != Neg(OO):
+                yield upper >= lower - 1
+
+
+def _positive(term: Term, each_term: bool = False) -> Iterator[Term]:
+    match term:
+        case Symbol() | Indexed():
+            yield term > 0
+        case Mul() | Div() if not any(isinstance(part, Neg | Add) for part in term.children):
+            for part in term.children:
+                yield from _positive(part, each_term)
+        case Mul() | Div():
+            factors = [part for part in term.children if not isinstance(part, Neg)]
+            if len(factors) == len(term.children):
+                yield from (each for part in factors for each in _positive(part, each_term))
+        case Pow(base, exponent) if not (isinstance(exponent, Number) and exponent.value % 2 == 0):
+            yield from _positive(base, each_term)
+        case Product(body):
+            yield from (
+                each for each in _positive(body) if not isinstance(each.children[0], Symbol)
+            )
+        case Sum(Indexed() as body) if each_term:
+            yield body > 0
+        case Add(parts) if each_term and not any(isinstance(part, Neg) for part in parts):
+            for part in parts:
+                yield from _positive(part, each_term)
+        case Add():
+            yield term > 0

@@ -1,0 +1,230 @@
+"""The equations of a document, as rules for writing a name out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from derivekit_verify.binding import canonical, free_names, name_of, substitute
+from derivekit_verify.definitions import match
+from derivekit_verify.notes.laws import family_of
+from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.vocabulary import is_operator
+from derivekit_verify.terms import (
+    TWO,
+    Apply,
+    At,
+    Binder,
+    Derivative,
+    Function,
+    Indexed,
+    Integral,
+    Limit,
+    Pow,
+    Sum,
+    Symbol,
+    Term,
+)
+
+# How many displays back, and ahead, a statement still counts as context.
+BEHIND, AHEAD = 60, 12
+_DEFINING = re.compile(r"\b(where|with|defin\w+|denot\w+|given by|let|setting|using)\b", re.I)
+
+
+def is_name(term: Term) -> bool:
+    """Whether a term only names a quantity, so that an equation may say what it is."""
+    match term:
+        case Symbol() | Indexed():
+            return True
+        case Apply():
+            return not (term.given and family_of(term))
+        case Pow(base, exponent):
+            return exponent == TWO and isinstance(base, Symbol | Indexed)
+        case Function("log", (Apply() as inner,)) | Derivative(inner) | At(inner) | Limit(inner):
+            return is_name(inner) and not isinstance(inner, Symbol | Indexed | Pow)
+    return False
+
+
+def key(term: Term) -> Hashable:
+    """What all the terms that one rule could rewrite have in common."""
+    match term:
+        case Symbol() | Indexed():
+            return name_of(term)
+        case Apply(name, args, given, indices):
+            return (
+                term
+                if is_operator(term) and not _subscripts(term)
+                else (name, len(args), len(given), len(indices))
+            )
+        case Sum() | Integral():
+            return canonical(term)
+    return type(term), key(term.children[0])
+
+
+def _subscripts(term: Term) -> list[Term]:
+    return [
+        i
+        for part in term.walk()
+        if isinstance(part, Indexed)
+        for i in part.indices
+        if isinstance(i, Symbol)
+    ]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`head` may be written `body`. A convention has no source."""
+
+    head: Term
+    body: Term
+    source: Statement | None = None
+    sides: tuple[int, int] = (0, 0)
+
+    @property
+    def variables(self) -> set[Term]:
+        head = self.head
+        while not isinstance(head, Symbol | Indexed | Apply | Sum | Integral):
+            head = head.children[0]
+        found = set(_subscripts(head))
+        if isinstance(head, Apply) and not is_operator(head):
+            inside = free_names(self.body)
+            found |= {
+                p
+                for arg in head.args
+                for p in arg.walk()
+                if isinstance(p, Symbol) and name_of(p) in inside
+            }
+        return set() if isinstance(head, Binder) else found
+
+    @property
+    def verdicts(self) -> set[str]:
+        return self.source.between(*self.sides) if self.source else set()
+
+    @property
+    def is_special_case(self) -> bool:
+        """`p = 1/2` or `μ = μ_0` is more often a case under discussion than a standing fact."""
+        plain = isinstance(self.head, Symbol | Indexed | Pow)
+        return plain and (isinstance(self.body, Symbol | Indexed) or not free_names(self.body))
+
+    def applied(self, term: Term) -> Term | None:
+        if isinstance(term, Sum | Integral):
+            return self.body if canonical(term) == canonical(self.head) else None
+        if isinstance(self.head, Pow) and not isinstance(term, Pow):
+            root = Rule(self.head.base, Function("sqrt", (self.body,)))
+            return root.applied(term)
+        values = match(self.head, term, self.variables)
+        return None if values is None else substitute(self.body, values)
+
+    def rewrite(self, term: Term) -> Term:
+        """Write the head out everywhere. Its letters may be captured, as the author intends."""
+        if isinstance(term, Binder) and term.variable in (self.head, *self.head.children[:1]):
+            return term
+        if (body := self.applied(term)) is not None:
+            return body
+        if isinstance(term, Derivative):
+            if self.applied(term.variable) is not None:
+                return term
+            return Derivative(self.rewrite(term.body), term.variable, term.order)
+        if isinstance(term, Apply):
+            if not _is_about_values(term):
+                return term
+            args, given = (tuple(map(self.rewrite, each)) for each in (term.args, term.given))
+            return Apply(term.name, args, given, term.indices, term.separator)
+        return term.map(self.rewrite)
+
+    def __str__(self) -> str:
+        return f"{self.head} = {self.body}"
+
+
+def _is_about_values(term: Apply) -> bool:
+    """False for `p(y | τ)`, which would be another function if τ were written out."""
+    return term.name not in ("p", "q") or not all(map(is_name, (*term.args, *term.given)))
+
+
+def names_in(term: Term, bound: frozenset[Term] = frozenset()) -> Iterator[Term]:
+    """The parts that a rule might rewrite, outermost first."""
+    if (is_name(term) or isinstance(term, Sum | Integral)) and term not in bound:
+        yield term
+    if isinstance(term, Apply):
+        parts = (*term.args, *term.given) if _is_about_values(term) else ()
+    elif isinstance(term, Binder):
+        parts, bound = (term.body, *term.children[2:]), bound | {term.variable}
+    else:
+        parts = () if isinstance(term, Indexed) else term.children
+    for part in parts:
+        yield from names_in(part, bound)
+
+
+class Equations:
+    def __init__(self, statements: list[Statement]) -> None:
+        self._rules: dict[Hashable, list[Rule]] = defaultdict(list)
+        self._pairs: dict[frozenset[Term], list[Rule]] = defaultdict(list)
+        for statement in statements:
+            for rule in _rules(statement):
+                self._pairs[frozenset(map(canonical, (rule.head, rule.body)))].append(rule)
+                if _can_rewrite(rule):
+                    self._rules[key(rule.head)].append(rule)
+                    if isinstance(rule.head, Pow):
+                        self._rules[key(rule.head.base)].append(rule)
+
+    def restated(self, left: Term, right: Term, at: Statement) -> list[Rule]:
+        """The other places that state this very equation."""
+        found = self._pairs.get(frozenset(map(canonical, (left, right))), [])
+        return [rule for rule in found if rule.source is not at and _is_near(rule, at)]
+
+    def about(self, name: Term, at: Statement, ahead: bool = True) -> list[Rule]:
+        """The rules for a name, nearest first. What a theorem claims is never among them."""
+        before, after = [], []
+        for rule in self._rules.get(key(name), ()):
+            source = rule.source
+            assert source is not None
+            if source is at or source.is_claim or not _is_near(rule, at):
+                continue
+            if source.order < at.order:
+                before.append(rule)
+            elif ahead and _is_introduced(source) and source.section == at.section:
+                after.append(rule)
+        before.sort(key=lambda rule: -rule.source.order if rule.source else 0)
+        usable = (rule for rule in (*before, *after) if rule.applied(name) is not None)
+        return list({(rule.head, rule.body): rule for rule in usable}.values())
+
+    def derived_for(self, claim: Statement, name: Term) -> list[Rule]:
+        """What the proof of a claim starts from, and what it reaches by steps that hold."""
+        later = [
+            (source.order, abs(rule.sides[0] - rule.sides[1]), rule)
+            for rule in self._rules.get(key(name), ())
+            if (source := rule.source) and source.order > claim.order and not source.is_claim
+            if source.is_displayed and _is_near(rule, claim, BEHIND) and rule.head == name
+        ]
+        found: list[Rule] = []
+        for _, _, rule in sorted(later, key=lambda each: each[:2]):
+            starts = not found or found[0].source is rule.source
+            if not rule.verdicts <= {"proved", "checked", "definition" if starts else "proved"}:
+                break
+            found.append(rule)
+        return found
+
+
+def _is_near(rule: Rule, at: Statement, ahead: int = AHEAD) -> bool:
+    return rule.source is not None and -ahead <= at.place - rule.source.place <= BEHIND
+
+
+def _is_introduced(statement: Statement) -> bool:
+    return statement.chain.link == "explains" or bool(_DEFINING.search(statement.sentence))
+
+
+def _rules(statement: Statement) -> Iterator[Rule]:
+    """For each side, the others that it equals, the last and most explicit first."""
+    for side in range(len(statement.sides)):
+        head = statement.term(side)
+        others = statement.equal_to(side)[::-1]
+        for other in others if head is not None and (side == 0 or is_name(head)) else others[:1]:
+            if head is not None and (body := statement.term(other)) is not None:
+                yield Rule(head, body, statement, (side, other))
+
+
+def _can_rewrite(rule: Rule) -> bool:
+    if isinstance(rule.head, Sum | Integral):
+        return not any(isinstance(part, Sum | Integral) for part in rule.body.walk())
+    head = rule.head.base if isinstance(rule.head, Pow) else rule.head
+    return is_name(rule.head) and all(part != head for part in names_in(rule.body))

@@ -1,0 +1,275 @@
+"""Reading the sides of a document's formulas, with the liberties that notes take."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from derivekit_verify.latex import conditions, expressions, names
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.reading import parse
+from derivekit_verify.latex.scope import Limits, Scope
+from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
+from derivekit_verify.latex.vocabulary import LETTERS, SIGNS
+from derivekit_verify.notes.vocabulary import usual_name
+from derivekit_verify.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    Add,
+    Div,
+    Integral,
+    Mul,
+    Neg,
+    Pow,
+    ZERO,
+    And,
+    Apply,
+    Binder,
+    Derivative,
+    Indexed,
+    Number,
+    Or,
+    Relation,
+    Symbol,
+    Term,
+)
+
+PLUS_OR_MINUS = Symbol(r"(\pm 1)")
+UNSTATED = Symbol("?")
+_SET_SIGNS = {r"\cup", r"\cap", r"\setminus", r"\emptyset", r"\varnothing", r"\Omega", r"\neg"}
+_TRANSPOSE = re.compile(r"\\top|\\intercal|T|\\mathrm ?\{?T\}?|\\text\{T\}")
+_MATRICES = "vectors and matrices are not supported"
+
+
+def is_unstated(term: Term) -> bool:
+    """Whether this is a sum or integral that gives no limits. Its upper limit names its set."""
+    return getattr(term, "lower", None) == UNSTATED
+
+
+@dataclass
+class NoteScope(Scope):
+    """Where a step's reader would refuse, this takes one reading and remembers the doubt."""
+
+    usual: bool = True
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def knows_names(self) -> bool:
+        return True
+
+    def either(self, token: Token, doubt: str) -> bool:
+        self.doubts.append(doubt)
+        return self.usual
+
+    def sum_limits(self, token: Token, index: Symbol, like: Term | None, over: str) -> Limits:
+        return UNSTATED, Symbol(over or "?")
+
+    def integral_limits(self, token: Token, variable: Symbol, over: str) -> Limits:
+        return UNSTATED, Symbol(over or "?")
+
+    def argument(self, tokens: list[Token]) -> Term | None:
+        if spelling(tokens) == r"\dots":
+            return Symbol(r"\dots")
+        complement = any(
+            a.text == "^" and _is_complement(b) for a, b in zip(tokens, tokens[1:], strict=False)
+        )
+        if complement and tokens[0].text in "ABCDEF" or _is_about_sets(tokens):
+            return Cursor((), self, 0).parse(tokens, _event)
+        return None
+
+
+def _is_complement(token: Token) -> bool:
+    return spelling(token.items or [token]) in ("c", "C", r"\mathrm{c}", r"\complement")
+
+
+def _is_about_sets(tokens: list[Token]) -> bool:
+    return any(part.text in _SET_SIGNS for token in tokens for part in _ungrouped(token))
+
+
+def _ungrouped(token: Token) -> list[Token]:
+    return token.items if token.text in ("()", "[]") and token.items[:1] else [token]
+
+
+def _event(cursor: Cursor) -> Term:
+    """Unions and intersections, as a condition on variables that are 1 when their event occurs."""
+    tokens, cursor.position = list(cursor.tokens), len(cursor.tokens)
+    for sign, kind in ((r"\cup", Or), (r"\cap", And)):
+        if len(runs := split(tokens, sign)) > 1:
+            return kind(tuple(cursor.parse(run, _event) for run in runs))
+    if len(runs := split(tokens, r"\setminus")) == 2:
+        return And((cursor.parse(runs[0], _event), _opposite(cursor.parse(runs[1], _event))))
+    texts = [token.text for token in tokens]
+    if texts in ([r"\Omega"], [r"\emptyset"], [r"\varnothing"]):
+        return Relation("=", ONE, ONE if texts == [r"\Omega"] else ZERO)
+    if texts[-2:-1] == ["^"] and _is_complement(tokens[-1]):
+        return _opposite(cursor.parse(tokens[:-2], _event))
+    if texts[:1] in ([r"\bar"], [r"\neg"]):
+        return _opposite(cursor.parse(tokens[1:], _event))
+    if texts in (["()"], ["[]"], ["{}"], [r"\{\}"]):
+        inner = tokens[0].items
+        stated = any(token.text in SIGNS for token in inner)
+        return cursor.parse(inner, conditions.condition if stated else _event)
+    return Relation("=", cursor.parse(tokens, names.variable), ONE)
+
+
+def _opposite(event: Term) -> Term:
+    return conditions.negated(Token("", 0, 0), event)
+
+
+class Notation:
+    """The reader for one document. It has seen every formula before it reads any."""
+
+    def __init__(self, sides: Sequence[list[Token]]) -> None:
+        self.scope = NoteScope(surveying=True)
+        self.scope.free.update("ijklmn")
+        self._sequences = {
+            a.text
+            for side in sides
+            for a, b in _neighbours(side)
+            if b.text == "_" and a.text.islower()
+        }
+        terms = []
+        for side in sides:
+            with suppress(ReadError):
+                terms.append(parse(self._prepared(side), self.scope, expressions.expression))
+        self._running = _running_places(terms, self.scope)
+
+    def readings(self, tokens: list[Token]) -> tuple[Term, ...]:
+        """The usual reading of an expression, and the other one if there is doubt."""
+        prepared, self.scope.doubts = self._prepared(tokens), []
+        found = [parse(prepared, self.scope, expressions.expression)]
+        if self.scope.doubts:
+            with suppress(ReadError):
+                found.append(
+                    parse(prepared, replace(self.scope, usual=False), expressions.expression)
+                )
+        return tuple(dict.fromkeys(map(self.normal, found)))
+
+    def condition(self, tokens: list[Token]) -> Term:
+        return self.normal(parse(self._prepared(tokens), self.scope, conditions.condition))
+
+    def normal(self, term: Term) -> Term:
+        """One spelling for each name. A subscript that never runs, as in μ_0, joins its name."""
+        if isinstance(term, Apply):
+            name, indices = usual_name(term), term.indices
+            if upright := re.fullmatch(r"(\w)_\{\\mathrm\{([R-Z])\}\}", name):
+                name, indices = upright[1], (Symbol(upright[2]),)
+            term = replace(term, name=name, indices=indices, brackets="()")
+        elif isinstance(term, Derivative):
+            term = replace(term, partial=True)
+        elif isinstance(term, Indexed):
+            runs = [
+                (term.name, len(term.indices), k) in self._running for k in range(len(term.indices))
+            ]
+            fixed = tuple(i for i, run in zip(term.indices, runs, strict=True) if not run)
+            if fixed and not term.name.endswith(names.INDEX_ABOVE):
+                name = str(Indexed(term.name, fixed))
+                rest = tuple(i for i, run in zip(term.indices, runs, strict=True) if run)
+                term = Indexed(name, rest) if rest else Symbol(name)
+        elif isinstance(term, Integral):
+            term = replace(
+                term, lower=_plainly_infinite(term.lower), upper=_plainly_infinite(term.upper)
+            )
+        elif term == Symbol(r"\mathrm{pm}"):
+            return PLUS_OR_MINUS
+        return term.map(self.normal)
+
+    def _prepared(self, tokens: Iterable[Token]) -> list[Token]:
+        kept: list[Token] = []
+        pending = list(tokens)
+        while pending:
+            token = pending.pop(0)
+            if token.text in (r"\pm", r"\mp"):
+                sign = "+" if token.text == r"\pm" else "-"
+                kept += _written(sign + r"\mathrm{pm} \cdot", token)
+            elif token.text == "^" and kept and (length := self._transpose(pending)):
+                del pending[:length]
+                kept[-1:] = self._inner_product(kept[-1], pending, token)
+            elif token.text == "{}" and kept and kept[-1].text == "_":
+                items = [
+                    replace(t, text=",") if t.text in ("|", r"\mid") else t for t in token.items
+                ]
+                kept.append(replace(token, items=items))
+            elif token.text == "{}" and (parts := _multinomial(token)):
+                kept.append(replace(token, items=self._prepared(parts)))
+            else:
+                kept.append(
+                    replace(token, items=self._prepared(token.items)) if token.items else token
+                )
+        return kept
+
+    def _transpose(self, after: list[Token]) -> int:
+        length = 2 if after and after[0].text == r"\mathrm" else 1
+        written = spelling(after[0].items if after and after[0].items else after[:length])
+        is_size = written == "T" and "T" in self.scope.alone
+        return length if _TRANSPOSE.fullmatch(written) and not is_size else 0
+
+    def _inner_product(self, first: Token, after: list[Token], sign: Token) -> list[Token]:
+        """`y^T y` is a sum of squares, if the notes speak of y_i."""
+        second = after[0].text if after and spelling(after[1:2]) not in ("_", "^") else ""
+        if not (first.text == second and second in self._sequences & LETTERS):
+            raise sign.error(_MATRICES)
+        after.pop(0)
+        return _written(rf"{{\sum_i {second}_i^2}}", sign)
+
+
+def _plainly_infinite(limit: Term) -> Term:
+    """After a substitution, a limit may be written (∞ - μ)/σ. The scale is taken as positive."""
+
+    def sign(term: Term) -> int:
+        if isinstance(term, Neg):
+            return -sign(term.term)
+        parts = term.children[:1] if isinstance(term, Div | Pow) else term.children
+        signs = {sign(part) for part in parts if isinstance(term, Add | Mul | Div | Pow)} - {0}
+        return signs.pop() if len(signs) == 1 else int(term == OO)
+
+    return {1: OO, -1: MINUS_OO}.get(sign(limit), limit)
+
+
+def _written(latex: str, place: Token) -> list[Token]:
+    tokens = tokenize(latex)
+    for token in (part for top in tokens for part in top.walk()):
+        token.start, token.end = place.start, place.end
+    return tokens
+
+
+def _multinomial(group: Token) -> list[Token]:
+    """`{n \\choose {x_1, \\dots, x_k}}`, written out with factorials."""
+    runs = split(group.items, r"\choose")
+    if len(runs) != 2 or not runs[1]:
+        return []
+    parts = split(runs[1][0].items if len(runs[1]) == 1 else runs[1], ",")
+    if len(parts) < 2:
+        return []
+    below = r" \cdot ".join(
+        f"({text})!" if (text := spelling(p)) != r"\dots" else text for p in parts
+    )
+    return _written(rf"\frac{{({spelling(runs[0])})!}}{{{below}}}", group)
+
+
+def _neighbours(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:
+    yield from zip(tokens, tokens[1:], strict=False)
+    for token in tokens:
+        yield from _neighbours(token.items)
+
+
+def _running_places(terms: list[Term], scope: Scope) -> set[tuple[str, int, int]]:
+    """The subscripts, as (name, number of them, position), that take more than a label's values."""
+    sizes = {upper for limits in scope.ranges.values() for _, upper in limits}
+    free = ({Symbol(letter) for letter in "ijk"} | scope.ranges.keys()) - sizes
+    found = set()
+
+    def visit(term: Term, bound: frozenset[Term]) -> None:
+        if isinstance(term, Indexed):
+            for place, index in enumerate(term.indices):
+                if index in bound or index in free or not isinstance(index, Symbol | Number):
+                    found.add((term.name, len(term.indices), place))
+        inner = bound | {term.variable} if isinstance(term, Binder) else bound
+        for child in term.children:
+            visit(child, inner)
+
+    for term in terms:
+        visit(term, frozenset())
+    return found

@@ -1,0 +1,431 @@
+"""Abstract steps in p(a | b), E, Var and Cov, worked out for one random finite distribution."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import product
+from random import Random
+from typing import Literal
+
+from derivekit_verify.notes import vocabulary as names
+from derivekit_verify.notes.densities import moment
+from derivekit_verify.notes.goals import NoReading
+from derivekit_verify.notes.notation import is_unstated
+from derivekit_verify.terms import (
+    MINUS_OO,
+    OO,
+    Add,
+    And,
+    Apply,
+    Binder,
+    Condition,
+    Derivative,
+    Div,
+    Function,
+    Indexed,
+    Indicator,
+    Integral,
+    Mul,
+    Neg,
+    Number,
+    Or,
+    Pow,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+    node,
+    times,
+    total,
+)
+
+Dependence = Literal["any", "independent", "identical"]
+Value = Fraction | Term
+Values = Mapping[Term, Fraction]
+Key = tuple[str, tuple[Fraction, ...]]
+
+_MOST_OUTCOMES = 260
+_MOST_WORK = 40_000
+_EVENT = re.compile(r"(\\bar\{)?([A-F])(_.*?)?(?(1)\})")
+_COMPARE: dict[str, Callable[[Fraction, Fraction], bool]] = {
+    "=": Fraction.__eq__,
+    "<": Fraction.__lt__,
+    "<=": Fraction.__le__,
+    ">": Fraction.__gt__,
+    ">=": Fraction.__ge__,
+    "!=": lambda a, b: a != b,
+}
+
+
+class _NewVariable(Exception):
+    """The distribution has to be drawn again, over one more variable."""
+
+
+@dataclass
+class World:
+    """A joint distribution over whichever variables the terms turn out to mention.
+
+    A variable and its values go by one letter: `x` in `p(x)` is a value of X. Letters that size
+    a sum become `size`, and other letters stay as they are.
+    """
+
+    is_random: Callable[[Term], bool]
+    seed: int
+    size: int
+    values: tuple[int, ...]
+    dependence: Dependence = "any"
+    supports: dict[Key, tuple[Fraction, ...]] = field(default_factory=dict)
+    fixed: dict[Term, Fraction] = field(default_factory=dict)
+    _tables: dict[str, list[tuple[dict[Key, Fraction], Fraction]]] = field(default_factory=dict)
+    _known: dict[object, Value] = field(default_factory=dict)
+    _work: int = 0
+
+    def evaluate(self, terms: tuple[Term, ...]) -> list[Term]:
+        self._note_ranges(terms)
+        while True:
+            try:
+                return [as_term(self._value(term, {}, None)) for term in terms]
+            except _NewVariable:
+                self._tables, self._known = {}, {}
+            except (ZeroDivisionError, OverflowError):
+                raise NoReading from None
+
+    def __str__(self) -> str:
+        letters = ", ".join(
+            name + "".join(f"_{i}" for i in indices) for name, indices in self.supports
+        )
+        rows = (
+            f"{weight} at ({', '.join(map(str, at.values()))})"
+            for at, weight in self._table("p")[:9]
+        )
+        more = ", …" * (len(self._table("p")) > 9)
+        sizes = "".join(f", {name} = {value}" for name, value in self.fixed.items())
+        return f"({letters}) has probability {', '.join(rows)}{more}{sizes}"
+
+    def _note_ranges(self, terms: tuple[Term, ...]) -> None:
+        """A sum from 0 to n over p(x) says which values X takes."""
+        for part in (part for term in terms for part in term.walk()):
+            if isinstance(part, Sum) and not is_unstated(part) and not _is_infinite(part):
+                outcomes = (p for p in part.body.walk() if names.is_density(p))
+                if any(part.variable in each.children for each in outcomes):
+                    self.supports.setdefault(
+                        (part.variable.name.lower(), ()), tuple(self._range(part, {}))
+                    )
+
+    def _table(self, measure: str) -> list[tuple[dict[Key, Fraction], Fraction]]:
+        if measure not in self._tables:
+            keys = list(self.supports)
+            outcomes = [dict(zip(keys, at, strict=True)) for at in product(*self.supports.values())]
+            weights = [self._weight(measure, outcome) for outcome in outcomes]
+            self._tables[measure] = [
+                (o, Fraction(w, sum(weights))) for o, w in zip(outcomes, weights, strict=True)
+            ]
+        return self._tables[measure]
+
+    def _weight(self, measure: str, outcome: dict[Key, Fraction]) -> int:
+        def draw(*about: object) -> int:
+            return Random(f"{self.seed} {measure} {about}").randint(1, 19)
+
+        if self.dependence == "any":
+            return draw(*sorted(outcome.items()))
+        same = self.dependence == "identical"
+        return math.prod(draw(key[0] if same else key, value) for key, value in outcome.items())
+
+    def _key(self, variable: Term, bound: Values, is_event: bool = False) -> Key:
+        if not isinstance(variable, Symbol | Indexed):
+            raise NoReading
+        key = (
+            variable.name.lower(),
+            tuple(self._integer(index, bound) for index in variable.children),
+        )
+        if key not in self.supports:
+            values = self.values[:2] if key[1] or len(self.supports) > 1 else self.values
+            self.supports[key] = tuple(map(Fraction, (0, 1) if is_event else values))
+            if math.prod(map(len, self.supports.values())) > _MOST_OUTCOMES:
+                raise NoReading
+            raise _NewVariable
+        return key
+
+    def _integer(self, term: Term, bound: Values) -> Fraction:
+        for part in term.walk():
+            if isinstance(part, Symbol) and part not in bound and part not in self.fixed:
+                self.fixed[part] = Fraction({"i": 1, "j": 2}.get(part.name, self.size))
+                raise _NewVariable
+        return self._number(term, bound, None)
+
+    def _number(self, term: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> Fraction:
+        value = self._value(term, bound, outcome)
+        if not isinstance(value, Fraction):
+            raise NoReading
+        return value
+
+    def _range(self, term: Sum | Product, bound: Values) -> Iterator[Fraction]:
+        while True:
+            try:
+                lower, upper = (int(self._integer(end, bound)) for end in (term.lower, term.upper))
+                if upper - lower > _MOST_OUTCOMES:
+                    raise NoReading
+                return map(Fraction, range(lower, upper + 1))
+            except _NewVariable:
+                if self._work:
+                    raise
+
+    def _value(self, term: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
+        self._work += 1
+        if self._work > _MOST_WORK:
+            raise NoReading
+        match term:
+            case Number(value):
+                return value
+            case Symbol() | Indexed():
+                return self._variable(term, bound, outcome)
+            case Apply():
+                return self._applied(term, bound, outcome)
+            case Indicator(condition):
+                return Fraction(self._holds(condition, bound, outcome))
+            case Sum() | Product() | Integral() if (
+                points := self._points(term, bound)
+            ) is not None:
+                parts = [
+                    self._value(term.body, {**bound, term.variable: at}, outcome) for at in points
+                ]
+                return _product(parts) if isinstance(term, Product) else _sum(parts)
+            case Binder() | Derivative():
+                own = term.children[1]
+                if own in self.fixed or any(
+                    names.is_density(p) and own in p.walk() for p in term.walk()
+                ):
+                    raise NoReading
+                return term.map(
+                    lambda t: t if t == own else as_term(self._value(t, bound, outcome))
+                )
+            case Condition():
+                raise NoReading
+        return _folded(term, [self._value(child, bound, outcome) for child in term.children])
+
+    def _points(self, term: Sum | Product | Integral, bound: Values) -> list[Fraction] | None:
+        if not (is_unstated(term) or _is_infinite(term)):
+            return None if isinstance(term, Integral) else list(self._range(term, bound))
+        subscript = any(isinstance(p, Indexed) and term.variable in p.indices for p in term.walk())
+        if subscript and not isinstance(term, Integral):
+            return [Fraction(index) for index in range(1, self.size + 1)]
+        if not any(map(names.is_density, term.body.walk())):
+            raise NoReading
+        return list(self.supports[self._key(term.variable, bound)])
+
+    def _variable(
+        self, term: Symbol | Indexed, bound: Values, outcome: dict[Key, Fraction] | None
+    ) -> Value:
+        if term in bound or term in self.fixed:
+            return bound[term] if term in bound else self.fixed[term]
+        if self.is_random(term):
+            key = self._key(term, bound)
+            return self.supports[key][-1] if outcome is None else outcome[key]
+        if isinstance(term, Symbol):
+            return term
+        return Indexed(term.name, tuple(as_term(self._integer(i, bound)) for i in term.indices))
+
+    def _applied(self, term: Apply, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
+        if term.name in names.MOMENTS and term.name != names.MEAN:
+            return self._value(moment(term.name, term.args, term.given), bound, outcome)
+        if term.name in (names.ENTROPY, names.INFORMATION, names.DIVERGENCE, r"\mathrm{h}"):
+            return self._information(term, bound)
+        if term.name == names.MEAN and len(term.args) == 1:
+            return self._mean(
+                term.args[0], self._conditions(term.given, (), bound, outcome), bound, "p"
+            )
+        if term.name == "F" and len(term.indices) == len(term.args) == 1:
+            term = Apply("P", (term.indices[0] <= term.args[0],))
+        if not names.is_density(term):
+            if names.is_operator(term):
+                raise NoReading
+            return replace(
+                term, args=tuple(as_term(self._value(a, bound, outcome)) for a in term.args)
+            )
+        named = (
+            term.indices
+            if len(term.indices) == len((*term.args, *term.given))
+            and all(str(i).lower()[0] in "rstuvwxyz\\" for i in term.indices)
+            else ()
+        )
+        measure = term.name.lower().replace("f", "p") + ("" if named else str(term.indices or ""))
+        event = self._conditions(term.args, named, bound, outcome)
+        given = self._conditions(term.given, named[len(term.args) :], bound, outcome)
+        return self._mean(Indicator(And(event)), given, bound, measure)
+
+    def _conditions(
+        self,
+        stated: tuple[Term, ...],
+        named: tuple[Term, ...],
+        bound: Values,
+        outcome: dict[Key, Fraction] | None,
+    ) -> tuple[Term, ...]:
+        """Each argument of a probability as a condition on the variables of the distribution."""
+        found: list[Term] = []
+        for place, each in enumerate(stated):
+            if isinstance(each, Condition):
+                found.append(self._stated(each, bound))
+            elif (
+                not named
+                and isinstance(each, Symbol | Indexed)
+                and (event := _EVENT.fullmatch(each.name))
+            ):
+                plain = replace(each, name=event[2] + (event[3] or ""))
+                found.append(_Is(self._key(plain, bound, is_event=True), Fraction(not event[1])))
+            else:
+                key = self._key(named[place] if named else _variable_of(each), bound)
+                for part in each.walk() if not isinstance(each, Indexed) else ():
+                    if isinstance(part, Symbol) and not self.is_random(part):
+                        self._fix(part, bound, self.supports[key][-1])
+                if isinstance(each, Indexed) and not self.is_random(each):
+                    found.append(_Is(key, self.supports[key][-1]))
+                else:
+                    found.append(_Is(key, self._number(each, bound, outcome)))
+        return tuple(found)
+
+    def _fix(self, symbol: Symbol, bound: Values, value: Fraction) -> None:
+        if symbol not in bound and symbol not in self.fixed:
+            self.fixed[symbol] = value
+            raise _NewVariable
+
+    def _stated(self, condition: Term, bound: Values) -> Term:
+        if isinstance(condition, And | Or):
+            return condition.map(lambda each: self._stated(each, bound))
+        if not isinstance(condition, Relation):
+            raise NoReading
+        left = condition.left
+        if (
+            isinstance(left, Symbol | Indexed)
+            and _EVENT.fullmatch(left.name)
+            and isinstance(condition.right, Number)
+        ):
+            return _Is(
+                self._key(left, bound, is_event=True),
+                Fraction((condition.op == "=") == bool(condition.right.value)),
+            )
+        if free_letters := [p for p in condition.walk() if isinstance(p, Symbol | Indexed)]:
+            if not any(map(self.is_random, free_letters)):
+                raise NoReading
+        for part in free_letters:
+            if isinstance(part, Symbol) and not self.is_random(part) and part.name not in "ij":
+                self._fix(part, bound, Fraction(self.values[1]))
+        return condition
+
+    def _holds(self, condition: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> bool:
+        if isinstance(condition, And | Or):
+            results = [self._holds(each, bound, outcome) for each in condition.conditions]
+            return all(results) if isinstance(condition, And) else any(results)
+        if isinstance(condition, _Is) and outcome is not None:
+            return outcome[condition.key] == condition.value
+        if not isinstance(condition, Relation) or condition.op not in _COMPARE:
+            raise NoReading
+        left, right = (self._number(side, bound, outcome) for side in condition.children)
+        return _COMPARE[condition.op](left, right)
+
+    def _mean(self, term: Term, given: tuple[Term, ...], bound: Values, measure: str) -> Value:
+        inside = set(term.walk()).union(*(each.walk() for each in given))
+        memo = term, given, measure, tuple(item for item in bound.items() if item[0] in inside)
+        if memo not in self._known:
+            rows = [(o, w) for o, w in self._table(measure) if self._holds(And(given), bound, o)]
+            mass = sum(weight for _, weight in rows)
+            weights: dict[Value, Fraction] = {}
+            for outcome, weight in rows:
+                value = self._value(term, bound, outcome)
+                weights[value] = weights.get(value, 0) + weight / mass
+            if not rows:
+                raise NoReading
+            self._known[memo] = _sum(
+                [_product([weight, value]) for value, weight in weights.items()]
+            )
+        return self._known[memo]
+
+    def _information(self, term: Apply, bound: Values) -> Value:
+        def log(of: Term) -> Term:
+            return Function("log", (of,))
+
+        args, given = term.args, term.given
+        if term.name == names.DIVERGENCE:
+            p, q = self._densities(term)
+            inside, measure = log(p / q), p.name.lower()
+        elif not all(map(self.is_random, (*args, *given))):
+            raise NoReading
+        elif term.name == names.INFORMATION and len(both := (*args, *given)) == 2:
+            inside, measure = (
+                log(Apply("p", both) / times(*(Apply("p", (each,)) for each in both))),
+                "p",
+            )
+        elif term.name == names.INFORMATION:
+            raise NoReading
+        else:
+            inside, measure = -log(Apply("p", args, given)), "p"
+        return self._mean(inside, (), bound, measure)
+
+    def _densities(self, term: Apply) -> tuple[Apply, Apply]:
+        """The two densities of a divergence, at the random variable itself."""
+        found = []
+        for each in (*term.args, *term.given):
+            if isinstance(each, Symbol) and each.name in names.DENSITIES:
+                each = Apply(each.name.lower(), (Symbol("X"),))
+            if not (isinstance(each, Apply) and names.is_density(each) and not each.indices):
+                raise NoReading
+            found.append(replace(each, args=tuple(Symbol(str(a).upper()) for a in each.args)))
+        if len(found) != 2 or not all(self.is_random(a) for each in found for a in each.args):
+            raise NoReading
+        return found[0], found[1]
+
+
+@node
+class _Is(Condition):
+    key: Key
+    value: Fraction
+
+
+def _variable_of(value: Term) -> Term:
+    """The variable whose value this is: X for a bare number, as in p(0)."""
+    return (
+        Symbol("x")
+        if isinstance(value, Number)
+        else value.base
+        if isinstance(value, Pow)
+        else value
+    )
+
+
+def _is_infinite(term: Sum | Product | Integral) -> bool:
+    return (term.lower, term.upper) == (MINUS_OO, OO)
+
+
+def _sum(parts: list[Value]) -> Value:
+    number = sum((part for part in parts if isinstance(part, Fraction)), Fraction(0))
+    rest = [part for part in parts if not isinstance(part, Fraction)]
+    return total(*rest, *[as_term(number)] * bool(number)) if rest else number
+
+
+def _product(parts: list[Value]) -> Value:
+    number = math.prod((part for part in parts if isinstance(part, Fraction)), start=Fraction(1))
+    rest = [part for part in parts if not isinstance(part, Fraction)]
+    return times(*[as_term(number)] * (number != 1), *rest) if rest and number else number
+
+
+def _folded(term: Term, parts: list[Value]) -> Value:
+    match term, parts:
+        case Add(), _:
+            return _sum(parts)
+        case Mul(), _:
+            return _product(parts)
+        case Neg(), [Fraction() as a]:
+            return -a
+        case Div(), [Fraction() as a, Fraction() as b]:
+            return a / b
+        case Pow(), [Fraction() as a, Fraction() as b] if (
+            b.denominator == 1 and abs(b) < 20 and max(abs(a.numerator), a.denominator) < 10**200
+        ):
+            return a ** int(b)
+        case Function("abs"), [Fraction() as a]:
+            return abs(a)
+    values = iter(parts)
+    return term.map(lambda _: as_term(next(values)))
