@@ -1,12 +1,26 @@
-"""The exact route."""
+"""The exact route: an argument that a claim holds for every size and value that is allowed.
+
+`reading` brings each side to a normal form (`forms`), seeing that it has a value. `zero` and
+`inequalities` compare the forms. `facts` lists all that is taken on trust.
+"""
 
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
 
 def prove(problem: Problem, without: frozenset[str] = frozenset()) -> Proof | Unknown:
-    return Unknown("no exact argument was found")
+    """Look for a proof that uses none of the named facts, within a fixed budget of work."""
+    from derivekit_verify.exact import proving
+
+    try:
+        return proving.prove(problem, without)
+    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+        # A fault here must not take down a run, and "no proof" is always a safe answer.
+        return Unknown(f"the exact route failed, which is a bug in derivekit: {error!r}")
 
 
 def facts_restated_by(problem: Problem) -> frozenset[str]:
-    return frozenset()
+    """The named facts that the claim is in another spelling, and those that contain them."""
+    from derivekit_verify.exact import restating
+
+    return restating.facts_restated_by(problem)

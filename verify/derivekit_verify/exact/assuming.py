@@ -1,0 +1,99 @@
+"""Turning assumptions into facts. One that cannot be used is left out, which is always safe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivekit_verify import terms
+from derivekit_verify.exact import elementary, masks
+from derivekit_verify.exact.forms import is_infinite, multiply
+from derivekit_verify.exact.knowledge import Fact
+from derivekit_verify.exact.masks import INTEGER, NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT
+from derivekit_verify.exact.reading import Reader
+from derivekit_verify.exact.scope import Scope
+from derivekit_verify.exact.work import Ledger, keeping, ledger, within
+
+BUDGET_EACH = 40_000
+
+
+class Premises(NamedTuple):
+    facts: tuple[Fact, ...]
+    used: frozenset[str]
+
+
+@lru_cache(maxsize=256)
+def premises(assumptions: tuple[terms.Term, ...], without: frozenset[str]) -> Premises:
+    scope = Scope()
+    with keeping(Ledger(BUDGET_EACH * (len(assumptions) + 1), without)) as own:
+        assume_all(Reader(scope), assumptions)
+    return Premises(tuple(scope.facts), frozenset(own.used))
+
+
+def assume_all(reader: Reader, conditions: Iterable[terms.Term]) -> None:
+    """Plain conditions go first, because the others are simplified with their help."""
+    for condition in sorted(conditions, key=_intricacy):
+        within(BUDGET_EACH, assume, Reader(reader.scope, reader.bound, []), condition)
+
+
+def _intricacy(condition: terms.Term) -> tuple[int, int]:
+    while isinstance(condition, terms.ForAll):
+        condition = condition.body
+    size = sum(
+        not isinstance(
+            part, terms.Symbol | terms.Number | terms.Neg | terms.Constant | terms.Indexed
+        )
+        for part in condition.walk()
+    )
+    return size, not isinstance(condition, terms.IntegerIn)
+
+
+def assume(reader: Reader, condition: terms.Term) -> bool:
+    scope = reader.scope
+    match condition:
+        case terms.Relation(op, left, right) if op in masks.OF_RELATION:
+            sides = reader.extended(left), reader.extended(right)
+            if not any(map(is_infinite, sides)):
+                scope.learn(sides[0] - sides[1], masks.OF_RELATION[op])
+        case terms.IntegerIn(inner, lower, upper):
+            scope.learn(reader.form(inner), INTEGER)
+            assume_all(reader, (lower <= inner, inner <= upper))
+        case terms.Defined(inner):
+            reader.form(inner)
+        case terms.And(parts):
+            assume_all(reader, parts)
+        case terms.Or(parts):
+            _assume_one_of(reader, parts)
+        case terms.ForAll(body, index, lower, upper):
+            inner_scope, k = scope.inside(
+                reader.integer(lower), reader.integer(upper), discrete=True
+            )
+            assume(reader.moved(inner_scope, {index.name: k.form}), body)
+    return True
+
+
+def _assume_one_of(reader: Reader, parts: tuple[terms.Term, ...]) -> None:
+    """What can be said without cases about `x = a or x = b or …`."""
+    relations = [part for part in parts if isinstance(part, terms.Relation) and part.op == "="]
+    if len(relations) < len(parts) or len({each.left for each in relations}) != 1:
+        return
+    strict, scope = Reader(reader.scope, reader.bound), reader.scope
+    value, options = strict.form(relations[0].left), [strict.form(r.right) for r in relations]
+    if all(map(scope.is_integer, options)):
+        scope.learn(value, INTEGER)
+    numbers = [option.number for option in options if option.number is not None]
+    if len(numbers) == len(options):
+        scope.learn(value - min(numbers), NONNEGATIVE)
+        scope.learn(value - max(numbers), NONPOSITIVE)
+        for gap in elementary.few_values(scope, value):
+            if gap not in numbers:
+                scope.learn(value - gap, NONZERO)
+    if len(elementary.few_values(scope, value)) == 0 and len(options) <= 4:
+        scope.learn(multiply(value - option for option in options), NOUGHT)
+
+
+def reader_for(assumptions: tuple[terms.Term, ...]) -> Reader:
+    known = premises(assumptions, ledger().without)
+    ledger().used |= known.used
+    return Reader(Scope(known.facts))

@@ -1,0 +1,182 @@
+"""Proving each kind of claim, by cases where a direct argument fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from derivekit_verify import binding, terms
+from derivekit_verify.claims import Proportional
+from derivekit_verify.exact import (
+    domains,
+    inequalities,
+    masks,
+    operators,
+    polynomials,
+    reading,
+    sums,
+    zero,
+)
+from derivekit_verify.exact.forms import Form, from_powers, is_infinite, lift
+from derivekit_verify.exact.masks import ANY, NONZERO, NOUGHT, POSITIVE
+from derivekit_verify.exact.reading import Reader
+from derivekit_verify.exact.work import Stuck, ledger, spend, within
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.scope import Scope
+
+CASE_DEPTH, WISHES_TRIED = 3, 3
+
+
+def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
+    """Whether the claim was proved. If not, the ledger may say why."""
+    scope = reader.scope
+    match claim:
+        case terms.And(parts):
+            return all(holds(reader, part, depth) for part in parts)
+        case terms.Or(parts) if any(holds(reader, part, 0) for part in parts):
+            return True
+        case terms.ForAll(body, index, lower, upper):
+            ends = reader.integer(lower), reader.integer(upper)
+            inner, k = scope.inside(*ends, discrete=True)
+            inside = reader.moved(inner, {index.name: k.form})
+            return sums.is_empty(scope, *ends) or holds(inside, body, depth)
+    current = ledger()
+    start = len(current.wishes)
+    try:
+        if _directly(reader, claim):
+            return True
+    except Stuck as stuck:
+        current.memory.setdefault("obstacle", str(stuck))
+    wishes = (
+        [each for each in dict.fromkeys(current.wishes[start:]) if each[0].free] if depth else []
+    )
+    usable = (each for each in wishes if _is_worth_cases(scope, *each))
+    for test, allowed in islice(usable, WISHES_TRIED if depth == CASE_DEPTH else 1):
+        spend(100)
+        # The rarer case is the likelier to fail, and the quicker.
+        sides = sorted((ANY ^ allowed, allowed), key=lambda side: scope.sign(test) & side != NOUGHT)
+        if all(holds(reader.moved(scope.given((test, side))), claim, depth - 1) for side in sides):
+            return True
+    return False
+
+
+def _is_worth_cases(scope: Scope, test: Form, allowed: int) -> bool:
+    if not operators.is_visible(scope, test):
+        return False
+    possible = scope.sign(test)
+    return bool(possible & allowed and possible & ~allowed) and within(
+        2000, domains.has_value, scope, test
+    )
+
+
+def _directly(reader: Reader, claim: terms.Term) -> bool:
+    scope = reader.scope
+    match claim:
+        case terms.Relation("~=", left, right):
+            return _agree_as_shown(reader, left, right)
+        case terms.Relation(op, left, right) if {left, right} & {terms.OO, terms.MINUS_OO}:
+            sides = [
+                operators.limit(reader, side)
+                if isinstance(side, terms.Limit)
+                else reader.extended(side)
+                for side in (left, right)
+            ]
+            return bool(reading.infinite_order(*sides) & masks.OF_RELATION[op])
+        case terms.Relation(op, left, right):
+            allowed = masks.OF_RELATION[op]
+
+            def related(inner: Scope, a: Form, b: Form) -> bool:
+                return inequalities.shows(inner, a - b, allowed)
+
+            return (
+                (left == right and bool(allowed & NOUGHT))
+                or wherever_defined(reader, left, right, related)
+                or _part_by_part(reader, claim)
+            )
+        case terms.IntegerIn(inner, lower, upper):
+            is_whole = reading.is_whole(scope, reader.form(inner))
+            return is_whole and holds(reader, terms.And((lower <= inner, inner <= upper)), 0)
+        case terms.Defined(inner):
+            reader.form(inner)
+            return True
+        case terms.Or():
+            return inequalities.shows(scope, reader.truth(claim), POSITIVE)
+        case Proportional(left, right, variables):
+            return wherever_defined(reader, left, right, partial(_in_proportion, reader, variables))
+    return False
+
+
+def wherever_defined(
+    reader: Reader, left: terms.Term, right: terms.Term, test: Callable[[Scope, Form, Form], bool]
+) -> bool:
+    """Show that each side has a value where the other has, and that they pass the test there."""
+    taken: list[Form] = []
+    scope = reader.scope.given()
+    first = Reader(scope, reader.bound, taken).form(left)
+    strict = Reader(scope, reader.bound)
+    second = strict.form(right)
+    if taken:
+        other = reader.scope.given()
+        Reader(other, reader.bound, []).form(right)
+        Reader(other, reader.bound).form(left)
+        first = strict.form(left)
+    return test(scope, first, second)
+
+
+def _part_by_part(reader: Reader, claim: terms.Relation) -> bool:
+    """Compare two sums or products over one range by their terms, as they are written."""
+    left, right = claim.left, claim.right
+    if not isinstance(left, terms.Sum | terms.Product) or not isinstance(right, type(left)):
+        return False
+    assert isinstance(right, terms.Ranged)
+    ends = reader.integer(left.lower), reader.integer(left.upper)
+    if ends != (reader.integer(right.lower), reader.integer(right.upper)) or any(
+        map(is_infinite, ends)
+    ):
+        return False
+    k = binding.fresh_symbol(left.variable, claim)
+    a, b = (binding.substitute(side.body, {side.variable: k}) for side in (left, right))
+    parts: list[terms.Term] = [terms.Relation(claim.op, a, b)]
+    if isinstance(left, terms.Product) and claim.op != "=":
+        parts.append((a if claim.op == "<=" else b) >= 0)
+    every = terms.ForAll(terms.And(tuple(parts)), k, left.lower, left.upper)
+    return claim.op in ("=", "<=", ">=") and holds(reader, every)
+
+
+def _in_proportion(
+    reader: Reader, variables: tuple[terms.Term, ...], scope: Scope, left: Form, right: Form
+) -> bool:
+    names = set()
+    for each in variables:
+        name, arity = binding.name_of(each)
+        names |= {reader.sequence(name, arity)} if arity else reader.form(each).free
+    left, right = zero.aligned(scope, [left, right])
+    (a, top), (b, bottom) = scope.factor(left), scope.factor(right)
+    if not a or not b:
+        return False
+    # Powers are compared by their exponents, so that a side which is zero somewhere does no harm.
+    gaps = {each: lift(top.get(each, 0)) - bottom.get(each, 0) for each in top | bottom}
+    factor = from_powers(gaps)
+    if names & factor.free:
+        factor = polynomials.reduced(factor)
+    # Where the factor has a value, the left side is the right times it.
+    return (
+        not names & factor.free
+        and domains.has_value(scope, factor)
+        and inequalities.shows(scope, factor, NONZERO)
+    )
+
+
+def _agree_as_shown(reader: Reader, left: terms.Term, right: terms.Term) -> bool:
+    """Only a value well inside the rounding interval of a bare decimal is vouched for."""
+    shown = [side.term if isinstance(side, terms.Neg) else side for side in (left, right)]
+    places = [each.places for each in shown if isinstance(each, terms.Number) and each.places]
+    gap = reader.form(left) - reader.form(right)
+    if not places:
+        return zero.is_zero(reader.scope, gap)
+    half = Fraction(1, 2 * 10 ** min(places))
+    return all(inequalities.shows(reader.scope, half + gap * side, POSITIVE) for side in (1, -1))

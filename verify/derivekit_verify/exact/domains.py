@@ -1,0 +1,145 @@
+"""Where forms have values, and where they are continuous."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact import forms, inequalities, products, special
+from derivekit_verify.exact.forms import ONE, Atom, E, Form, atom, is_infinite, lift
+from derivekit_verify.exact.knowledge import Fact
+from derivekit_verify.exact.masks import NONNEGATIVE, NONZERO, POSITIVE
+from derivekit_verify.exact.work import spend
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.scope import Scope
+
+_JUMPING = forms.INDICATORS | {"floor", "binomial", "factor"}
+
+
+def power_has_value(scope: Scope, base: Form, exponent: Form) -> bool:
+    is_whole = scope.is_integer(exponent)
+    if (is_whole and scope.has(exponent, NONNEGATIVE)) or base == E.form:
+        return True
+    if scope.has(base, NONZERO if is_whole else POSITIVE):
+        return True
+    if scope.is_marked(atom("power", base, exponent)):
+        return True
+    if not is_whole and not inequalities.secures(scope, base, NONNEGATIVE):
+        return False
+    return (
+        scope.has(exponent, NONNEGATIVE)
+        or inequalities.secures(scope, base, NONZERO)
+        or inequalities.secures(scope, exponent, NONNEGATIVE)
+    )
+
+
+def is_off_poles(scope: Scope, argument: Form) -> bool:
+    return special.avoids_poles(scope, argument) or inequalities.secures(scope, argument, POSITIVE)
+
+
+def binomial_has_value(scope: Scope, top: Form, bottom: Form) -> bool:
+    arguments = (top + 1, bottom + 1, top - bottom + 1)
+    return scope.is_integer(bottom) or all(is_off_poles(scope, each) for each in arguments)
+
+
+def has_value(scope: Scope, form: Form) -> bool:
+    """Whether a form that was built elsewhere surely has a value here."""
+    spend(len(form.terms))
+    return all(
+        _atom_has_value(scope, each)
+        and (not isinstance(exponent, Form) or has_value(scope, exponent))
+        and (exponent == 1 or power_has_value(scope, each.form, lift(exponent)))
+        for each, exponent in dict.fromkeys(power for m in form.terms for power in m)
+    )
+
+
+def _atom_has_value(scope: Scope, each: Atom) -> bool:
+    if each.kind in forms.BINDERS:
+        return _binder_has_value(scope, each)
+    if not all(has_value(scope, arg) for arg in each.args):
+        return False
+    match each.kind, *each.args:
+        case "var", *indices:
+            return all(map(scope.is_integer, indices))
+        case "log", argument:
+            return inequalities.secures(scope, argument, POSITIVE)
+        case ("gamma", argument) | ("polygamma", _, argument):
+            return is_off_poles(scope, argument)
+        case "beta", *arguments:
+            return all(scope.has(argument, POSITIVE) for argument in arguments)
+        case "binomial", top, bottom:
+            return binomial_has_value(scope, top, bottom)
+        case "asin" | "erfinv" as kind, argument:
+            inside = NONNEGATIVE if kind == "asin" else POSITIVE
+            return all(inequalities.secures(scope, 1 + argument * s, inside) for s in (1, -1))
+        case "zeta", argument:
+            return scope.has(argument - 1, POSITIVE)
+        case "product", logarithm:
+            return products.has_value(scope, logarithm, ONE)
+    return True
+
+
+def _binder_has_value(scope: Scope, each: Atom) -> bool:
+    _, lower, upper = each.args
+    if not has_value(scope, lower) or not has_value(scope, upper):
+        return False
+    if each.kind == "integral" or is_infinite(lower) or is_infinite(upper):
+        return converges(scope, each)
+    if not scope.is_integer(lower) or not scope.is_integer(upper):
+        return False
+    inner, _, body = scope.open(each)
+    return (each.kind == "sum" or inner.adds_nothing) and has_value(inner, body)
+
+
+def converges(scope: Scope, each: Atom) -> bool:
+    """Whether an integral or series was assumed to, or is a continuous function's over [a, b]."""
+    if scope.is_marked(each):
+        return True
+    body, lower, upper = each.args
+    if each.kind != "integral" or is_infinite(lower) or is_infinite(upper):
+        return False
+    inner, point = closed_interval(scope, lower, upper)
+    body = forms.rename(body, each.name, point.name)
+    return scope.is_ordered(lower, upper) and is_continuous(inner, body, point.name)
+
+
+def closed_interval(scope: Scope, lower: Form, upper: Form) -> tuple[Scope, Atom]:
+    inner, point = scope.with_variable()
+    for gap in (point.form - lower, upper - point.form):
+        inner.add(Fact(gap, NONNEGATIVE))
+    return inner, point
+
+
+def is_continuous(scope: Scope, form: Form, name: str) -> bool:
+    """Whether the form has a value throughout the scope, and no jump as the variable moves."""
+    return never_jumps(scope, form, name) and has_value(scope, form)
+
+
+def never_jumps(scope: Scope, form: Form, name: str) -> bool:
+    """Whether the form is continuous in the variable on the set where it has a value."""
+    for each, exponent in (power for m in form.terms for power in m):
+        if isinstance(exponent, Form) and name in exponent.free:
+            # 0^x jumps at zero, and a negative number has only whole powers.
+            if not (never_jumps(scope, exponent, name) and scope.is_positive(each)):
+                return False
+        if name in each.free and not _atom_never_jumps(scope, each, name):
+            return False
+    return True
+
+
+def _atom_never_jumps(scope: Scope, each: Atom, name: str) -> bool:
+    if each.kind in _JUMPING:
+        return False
+    if each.kind == "var":
+        return not any(name in index.free for index in each.args)
+    if each.kind not in forms.BINDERS:
+        return all(never_jumps(scope, arg, name) for arg in each.args)
+    body, lower, upper = each.args
+    if is_infinite(lower) or is_infinite(upper):
+        return False
+    if each.kind == "integral":
+        return name not in body.free and all(
+            never_jumps(scope, end, name) for end in (lower, upper)
+        )
+    inner, _, body = scope.open(each)
+    return name not in lower.free | upper.free and never_jumps(inner, body, name)

@@ -1,0 +1,293 @@
+"""Sums of a polynomial times `z^j (a)_j … / ((c)_j …)`, which are most of the standard series."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from math import comb, factorial
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact import (
+    domains,
+    elementary,
+    forms,
+    inequalities,
+    partial_fractions,
+    polynomials,
+    special,
+    trigonometry,
+)
+from derivekit_verify.exact.forms import (
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Form,
+    add,
+    from_powers,
+    is_infinite,
+    lift,
+    multiply,
+)
+from derivekit_verify.exact.masks import NONNEGATIVE, NONZERO, POSITIVE
+from derivekit_verify.exact.work import Stuck, spend, use, wish
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.scope import Scope
+
+
+@dataclass
+class Terms:
+    """The term j places after the first is `first · P(j) · ratio^j · Π (a)_j / Π (c)_j`."""
+
+    scope: Scope
+    first: Form = ONE
+    ratio: Form = ONE
+    offsets: list[Form] = field(default_factory=list)  # P is the product of j + offset.
+    uppers: list[Form] = field(default_factory=list)
+    lowers: list[Form] = field(default_factory=list)
+
+    def divide(self, by: Form) -> None:
+        self.first *= _inverse(self.scope, by)
+
+    def cancel(self) -> None:
+        """`(c + n)_j / (c)_j` is a polynomial, for a whole n that is not negative."""
+        pairs = [
+            (gap, place, other)
+            for place, a in enumerate(self.uppers)
+            for other, c in enumerate(self.lowers)
+            if (gap := polynomials.reduced(a - c).whole) is not None and 0 <= gap <= 12
+        ]
+        if pairs:
+            gap, place, other = min(pairs)
+            start = self.lowers.pop(other)
+            del self.uppers[place]
+            self.offsets += [start + step for step in range(gap)]
+            self.divide(special.rising(start, gap))
+            self.cancel()
+
+    def at(self, place: Form) -> Form:
+        """The term without `first`."""
+        scope = self.scope
+        return multiply(
+            (
+                _power(scope, self.ratio, place),
+                *(place + offset for offset in self.offsets),
+                *(_pochhammer(scope, a, place) for a in self.uppers),
+                *(_inverse(scope, _pochhammer(scope, c, place)) for c in self.lowers),
+            )
+        )
+
+
+def _inverse(scope: Scope, form: Form) -> Form:
+    if not scope.wants(form, NONZERO):
+        raise Stuck("a factor may be zero")
+    return elementary.reciprocal(scope, form)
+
+
+def _power(scope: Scope, base: Form, exponent: Form) -> Form:
+    if not domains.power_has_value(scope, base, exponent):
+        raise Stuck("a power may have no value")
+    return elementary.power(scope, base, exponent)
+
+
+def _gamma(scope: Scope, argument: Form) -> Form:
+    if not scope.wants(argument, POSITIVE):
+        raise Stuck("a gamma function may be at a pole")
+    return special.gamma(scope, argument)
+
+
+def _pochhammer(scope: Scope, start: Form, count: Form) -> Form:
+    if count.whole is not None and 0 <= count.whole <= special.LONGEST_SHIFT:
+        return special.rising(start, count.whole)
+    use("gamma-recurrence")
+    if scope.has(start, POSITIVE):
+        return _gamma(scope, start + count) * _inverse(scope, _gamma(scope, start))
+    size = _gamma(scope, 1 - start) * _inverse(scope, _gamma(scope, 1 - start - count))
+    return size * from_powers({MINUS_ONE: count})
+
+
+def _parse(inner: Scope, unit: Form) -> Terms:
+    scope, index, lower, _ = inner.binding
+    scale, above, below, rest = partial_fractions.linear_factors(inner, unit, index)
+    terms = Terms(scope, scale, offsets=[lower + offset for offset in above])
+    for offset in below:
+        terms.uppers.append(lower + offset)
+        terms.lowers.append(lower + offset + 1)
+        terms.divide(lower + offset)
+    for each, exponent in next(iter(rest.terms)):
+        if index.name not in each.free and (line := forms.linear(lift(exponent), index)):
+            terms.ratio *= _power(scope, each.form, line[0])
+            terms.first *= _power(scope, each.form, line[0] * lower + line[1])
+        elif each.kind == "gamma" and isinstance(exponent, int) and abs(exponent) < 4:
+            _parse_gamma(terms, forms.linear(each.args[0], index), lower, exponent)
+        else:
+            raise Stuck("not a hypergeometric term")
+    if not domains.has_value(scope, terms.first * terms.ratio):
+        raise Stuck("the first term may have no value")
+    terms.cancel()
+    return terms
+
+
+def _parse_gamma(terms: Terms, line: tuple[Form, Form] | None, lower: Form, count: int) -> None:
+    slope = line[0].whole if line else None
+    if not line or slope not in (1, -1, 2):
+        raise Stuck("not a hypergeometric term")
+    use("gamma-recurrence")
+    start = line[0] * lower + line[1]
+    terms.first *= elementary.power(terms.scope, _gamma(terms.scope, start), lift(count))
+    terms.ratio *= forms.number_power({1: 1, -1: -1, 2: 4}[slope], count)
+    parameters = {1: [start], -1: [1 - start], 2: [start / 2, start / 2 + HALF]}[slope]
+    (terms.uppers if slope * count > 0 else terms.lowers).extend(parameters * abs(count))
+
+
+def total(inner: Scope, unit: Form) -> Form:
+    scope, _, lower, upper = inner.binding
+    terms = _parse(inner, unit)
+    count = None if is_infinite(upper) else upper - lower + 1
+    if count is not None and not inner.adds_nothing and (terms.uppers or terms.lowers):
+        wish(count, POSITIVE)
+        raise Stuck("the sum may be empty")
+    if not terms.uppers and not terms.lowers:
+        return _geometric(terms, count) * terms.first
+    if count is None and len(terms.uppers) == len(terms.lowers) == 1:
+        start = terms.uppers[0].whole
+        if start and start > 0 and terms.lowers[0].whole == start + 1:
+            return _logarithmic(terms, start) * terms.first
+    if count is None and not terms.uppers and len(terms.lowers) == 2:
+        return _even_or_odd_exponential(terms) * terms.first
+    skipped = _start_at_factorial(terms)
+    extra = [lift(place) for place in range(skipped)]
+    if count is not None:
+        extra += _places_after(terms, count + skipped)
+    value = add(_complete(terms, m, count is None) * c for m, c in enumerate(_falling(terms)) if c)
+    return (value - add(map(terms.at, extra))) * terms.first
+
+
+def _falling(terms: Terms) -> list[Form]:
+    """The coefficients of P in the falling powers `j (j - 1) … (j - m + 1)`."""
+    values = [multiply(c + j for c in terms.offsets) for j in range(len(terms.offsets) + 1)]
+    return [
+        add(values[j] * ((-1) ** (m - j) * comb(m, j)) for j in range(m + 1)) / factorial(m)
+        for m in range(len(values))
+    ]
+
+
+def _require_inside_unit_circle(scope: Scope, z: Form) -> None:
+    if not all(inequalities.secures(scope, 1 + z * side, POSITIVE) for side in (1, -1)):
+        raise Stuck("the series may diverge")
+
+
+def _geometric(terms: Terms, count: Form | None) -> Form:
+    scope, z = terms.scope, terms.ratio
+    if count is None:
+        _require_inside_unit_circle(scope, z)
+    elif not inequalities.secures(scope, 1 - z, NONZERO):
+        raise Stuck("the ratio may be one")
+    use("geometric-series" if count is None else "geometric-sum")
+
+    def from_here_on(start: Form) -> Form:
+        later = Terms(scope, offsets=[offset + start for offset in terms.offsets])
+        return add(
+            z**m * elementary.power(scope, 1 - z, lift(-m - 1)) * c * factorial(m)
+            for m, c in enumerate(_falling(later))
+        )
+
+    return from_here_on(ZERO) - (
+        0 if count is None else from_here_on(count) * _power(scope, z, count)
+    )
+
+
+def _logarithmic(terms: Terms, start: int) -> Form:
+    """The sum of `P(j) z^j s / (j + s)`, for a whole s."""
+    scope, z = terms.scope, terms.ratio
+    if terms.offsets or start > special.LONGEST_SHIFT:
+        raise Stuck("no closed form")
+    if not scope.has(1 - z, POSITIVE) or not scope.has(1 + z, NONNEGATIVE):
+        _require_inside_unit_circle(scope, z)
+    use("logarithm-series")
+    tail = -elementary.log(scope, 1 - z) - add(z**k / k for k in range(1, start))
+    return tail * _inverse(scope, z) ** start * start
+
+
+def _even_or_odd_exponential(terms: Terms) -> Form:
+    """The sum of `w^j / (2j + s)!`, which is that of cosh, sinh, cos or sin."""
+    scope, z = terms.scope, terms.ratio * 4
+    starts = sorted(c.number or 0 for c in terms.lowers)
+    skipped = starts[0] * 2 - 1
+    if terms.offsets or starts[1] - starts[0] != HALF or skipped not in range(9):
+        raise Stuck("no closed form")
+    # `(1/2 + s/2)_j (1 + s/2)_j 4^j` is `(2j + s)! / s!`.
+    skipped = int(skipped)
+    side = 1 if scope.has(z, NONNEGATIVE) else -1
+    number, powers = scope.factor(z * side)
+    if number < 0 or not scope.has(z * side, NONNEGATIVE):
+        raise Stuck("no closed form")
+    is_square = all(isinstance(e, int) and e % 2 == 0 for e in powers.values())
+    halved = from_powers({each: lift(e) / 2 for each, e in powers.items()}) if is_square else None
+    x = (
+        elementary.sqrt(scope, z * side)
+        if halved is None
+        else halved * elementary.sqrt(scope, lift(number))
+    )
+    use("exponential-series")
+    odd = skipped % 2
+    if side > 0:
+        whole = (elementary.exp(x) + elementary.exp(-x) * (-1) ** odd) / 2
+    else:
+        whole = trigonometry.sine_and_cosine(scope, x)[1 - odd]
+    head = add(x**n * side ** (n // 2) / factorial(n) for n in range(odd, skipped, 2))
+    scale = _inverse(scope, x) ** skipped if skipped else ONE
+    return (whole - head) * scale * (side ** (skipped // 2) * factorial(skipped))
+
+
+def _start_at_factorial(terms: Terms) -> int:
+    """Restate the terms from as many places earlier as makes one `(c)_j` into `j!`."""
+    wholes = [c.whole for c in terms.lowers if c.whole is not None and 0 < c.whole <= 12]
+    if not wholes:
+        terms.uppers.append(ONE)
+        terms.lowers.append(ONE)
+    back = min(wholes, default=1) - 1
+    if back:
+        terms.uppers = [a - back for a in terms.uppers]
+        terms.lowers = [c - back for c in terms.lowers]
+        offsets, terms.offsets = terms.offsets, []
+        terms.divide(terms.at(lift(back)))
+        terms.offsets = [offset - back for offset in offsets]
+    return back
+
+
+def _places_after(terms: Terms, count: Form) -> list[Form]:
+    """The places from the end of the sum to where a factor `(-n)_j` makes the terms vanish."""
+    for a in terms.uppers:
+        missing = (1 - a - count).whole
+        if missing is not None and 0 <= missing <= 4:
+            terms.uppers.remove(a)
+            terms.uppers.insert(0, a)
+            return [count + step for step in range(missing)]
+    raise Stuck("the sum stops before its terms do")
+
+
+def _complete(terms: Terms, m: int, is_endless: bool) -> Form:
+    """The sum over all j, with the falling power of degree m in the place of P."""
+    scope, z, uppers, lowers = terms.scope, terms.ratio, terms.uppers, list(terms.lowers)
+    lowers.remove(ONE)
+    spend(20)
+    weight = multiply(special.rising(a, m) for a in uppers) * z**m
+    match uppers, lowers:
+        case [], [] if is_endless:
+            use("exponential-series")
+            return weight * elementary.exp(z)
+        case [a], []:
+            if is_endless:
+                _require_inside_unit_circle(scope, z)
+            use("binomial-series" if is_endless else "binomial-theorem")
+            return weight and weight * _power(scope, 1 - z, -a - m)
+        case [a, b], [c] if z == ONE and not is_endless:
+            use("vandermonde")
+            top, bottom = _pochhammer(scope, c - b, -a - m), _pochhammer(scope, c, -a)
+            return weight * top * _inverse(scope, bottom)
+        case [a, b], [c] if z == ONE:
+            use("gauss-hypergeometric")
+            top = _gamma(scope, c) * _gamma(scope, c - a - b - m)
+            return weight * top * _inverse(scope, _gamma(scope, c - a) * _gamma(scope, c - b))
+    raise Stuck("no closed form")

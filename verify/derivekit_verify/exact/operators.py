@@ -1,0 +1,307 @@
+"""Reading the terms that bind a variable: sums, products, integrals, limits and derivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from derivekit_verify import binding, terms
+from derivekit_verify.exact import (
+    derivatives,
+    domains,
+    elementary,
+    forms,
+    integrals,
+    kernels,
+    limits,
+    masks,
+    products,
+    reading,
+    rebuilding,
+    signs,
+    sums,
+    zero,
+)
+from derivekit_verify.exact.forms import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    Form,
+    add,
+    as_atom,
+    atom,
+    is_infinite,
+    multiply,
+    variable,
+)
+from derivekit_verify.exact.knowledge import Fact, Range
+from derivekit_verify.exact.masks import (
+    DEFINED,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NOUGHT,
+    POSITIVE,
+)
+from derivekit_verify.exact.work import Stuck, attempt, ledger, spend, wish
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.reading import Reader
+    from derivekit_verify.exact.scope import Scope
+
+MOST_CUTS = 4
+
+
+def read(reader: Reader, term: terms.Term) -> Form:
+    match term:
+        case terms.Sum() | terms.Product():
+            return _discrete(reader, term, reader.integer(term.lower), reader.integer(term.upper))
+        case terms.Extreme():
+            return _extreme(reader, term)
+        case terms.Integral():
+            return _integral(reader, term, reader.extended(term.lower), reader.extended(term.upper))
+        case terms.SimplexIntegral():
+            return _simplex(reader, term)
+        case terms.Boundary():
+            return _boundary(reader, term)
+        case terms.Limit():
+            return _finite(limit(reader, term))
+        case terms.At():
+            return _at(reader, term)
+        case terms.Derivative():
+            return _derivative(reader, term)
+    raise Stuck("infinity or a condition stands where a number belongs")
+
+
+def _finite(value: Form) -> Form:
+    if is_infinite(value):
+        raise Stuck("a limit is infinite")
+    return value
+
+
+def _combine(term: terms.Ranged, parts: Iterable[Form]) -> Form:
+    return multiply(parts) if isinstance(term, terms.Product) else add(parts)
+
+
+def _discrete(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int = 0) -> Form:
+    scope, name = reader.scope, term.variable.name
+    if lower == INFINITY or upper == MINUS_INFINITY:
+        raise Stuck("a range starts at infinity")
+    if sums.is_empty(scope, lower, upper):
+        return _combine(term, ())
+    count = None if is_infinite(lower) or is_infinite(upper) else (upper - lower + 1).whole
+
+    def written_out() -> Form:
+        values = (lower + step for step in range(count or 0))
+        return _combine(term, (reader.moved(scope, {name: v}).form(term.body) for v in values))
+
+    if count is not None and count <= sums.ALWAYS_WRITTEN_OUT:
+        return written_out()
+    if count is not None and count <= sums.MOST_WRITTEN_OUT:
+        value = attempt(_over_range, reader, term, lower, upper, cuts)
+        return written_out() if value is None else value
+    return _over_range(reader, term, lower, upper, cuts)
+
+
+def _integral(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int = 0) -> Form:
+    scope = reader.scope
+    endless = is_infinite(lower) or is_infinite(upper)
+    if endless and lower == upper:
+        raise Stuck("a range starts and ends at infinity")
+    if not endless and scope.has(upper - lower, NOUGHT):
+        return ZERO
+    if scope.is_ordered(lower, upper):
+        return _over_range(reader, term, lower, upper, cuts)
+    if endless or scope.wants(lower - upper, NONNEGATIVE):
+        return -_over_range(reader, term, upper, lower, cuts)
+    raise Stuck("the order of the limits of an integral is not known")
+
+
+def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int) -> Form:
+    """Read the body inside the range, which is first cut wherever the body changes its formula."""
+    discrete = not isinstance(term, terms.Integral)
+    inner, index = reader.scope.inside(lower, upper, discrete=discrete)
+    # An integral ignores single points, so having a value does not give its body one everywhere.
+    inside = reader.moved(inner, {term.variable.name: index.form})
+    inside.taken = reader.taken if discrete else None
+    wishes = ledger().wishes
+    start, failure, body = len(wishes), None, ZERO
+    try:
+        body = inside.form(term.body)
+        tests = _tests_in(body, discrete)
+    except Stuck as stuck:
+        failure, tests = stuck, wishes[start:]
+    for cut in _cuts(inner, tests) if cuts < MOST_CUTS else ():
+        pieces = ((lower, cut - int(discrete)), (cut, upper))
+        read_piece = _discrete if discrete else _integral
+        value = attempt(
+            lambda: _combine(term, (read_piece(reader, term, *p, cuts + 1) for p in pieces))
+        )  # noqa: B023
+        if value is not None:
+            return value
+        break
+    if failure:
+        raise failure
+    if isinstance(term, terms.Product):
+        return products.product(inner, body)
+    closer = sums.total if discrete else integrals.integral
+    value = attempt(closer, inner, body) if reader.taken is not None else closer(inner, body)
+    if value is None:
+        value = closer(inner, body, converges=True)
+        for each in value.factors():
+            if each.kind in ("sum", "integral") and not domains.has_value(reader.scope, each.form):
+                reader.take(each.form, DEFINED, "it may not converge")
+    match term.body:
+        case terms.Pow(_, terms.Number(2)) if discrete and len(value.terms) > 1:
+            reader.scope.note(value, NONNEGATIVE)
+    return value
+
+
+def _tests_in(body: Form, discrete: bool) -> list[tuple[Form, int]]:
+    found = []
+    for each in body.open_atoms():
+        if each.kind in (">=0", ">0", "abs") or (each.kind == "=0" and not discrete):
+            found.append((each.args[0], elementary.INDICATED_SIGNS.get(each.kind, NONNEGATIVE)))
+        elif each.kind == "binomial":
+            found += [(each.args[1], NONNEGATIVE), (each.args[0] - each.args[1], NONNEGATIVE)]
+    return found
+
+
+def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
+    """Points of the range at which a test may change its answer. Each starts the later piece."""
+    outer, index, lower, upper = inner.binding
+    for test, allowed in dict.fromkeys(tests):
+        if index.name not in test.free or not is_visible(inner, test):
+            continue
+        for each in outer.factor(test)[1] if not signs.is_linear(test) else (as_atom(test),):
+            line = forms.linear(each.form, index)
+            if not line or outer.sign(line[0]) not in (POSITIVE, NEGATIVE):
+                continue
+            root = elementary.quotient(outer, -line[1], line[0])
+            rising = masks.of_product(allowed, outer.sign(line[0]))
+            late = int(rising in (POSITIVE, NONPOSITIVE))
+            for cut in (root + late, root + 1 - late) if inner.is_discrete else (root,):
+                gaps = [cut - lower, upper - cut + int(inner.is_discrete)]
+                gaps = [
+                    g for g, end in zip(gaps, (lower, upper), strict=True) if not is_infinite(end)
+                ]
+                usable = domains.has_value(outer, cut) and (
+                    not inner.is_discrete or outer.is_integer(cut)
+                )
+                if usable and all(gaps) and all([outer.wants(gap, NONNEGATIVE) for gap in gaps]):
+                    yield cut
+
+
+def is_visible(scope: Scope, form: Form) -> bool:
+    """Whether the form has no variable of a scope that lies deeper than this one."""
+    return all(n[0] not in "#?" and (n[0] != "%" or int(n[1:]) <= scope.depth) for n in form.free)
+
+
+def _extreme(reader: Reader, term: terms.Extreme) -> Form:
+    lower, upper = reader.integer(term.lower), reader.integer(term.upper)
+    if is_infinite(lower) or is_infinite(upper):
+        raise Stuck("a maximum over infinitely many values")
+    reader.require(upper - lower, NONNEGATIVE, "the range of a maximum may be empty")
+    inner, index = reader.scope.inside(lower, upper, discrete=True)
+    side = 1 if term.kind == "max" else -1
+    body = reader.moved(inner, {term.variable.name: index.form}).form(term.body)
+    return sums.largest(inner, body * side) * side
+
+
+def _simplex(reader: Reader, term: terms.SimplexIntegral) -> Form:
+    size = reader.integer(term.size)
+    if is_infinite(size) or not reader.scope.wants(size, POSITIVE):
+        raise Stuck("a simplex may have no corners")
+    inner, sequence = reader.scope.with_variable()
+    if inner.near:
+        inner.near = inner.near.sweeping_also(sequence.free)
+    k = atom("var", name="?0")
+    inner.add(Fact(variable(sequence.name, k.form), POSITIVE, (Range(k, ONE, size),)))
+    body = reader.strict(inner, {f"1:{term.name}": sequence.form}).form(term.body)
+    return kernels.on_simplex(inner, body, sequence.name, size)
+
+
+def _one_sided(reader: Reader, term: terms.Binder, point: Form, side: int) -> Form:
+    def body(scope: Scope, x: Form) -> Form:
+        return reader.strict(scope, {term.variable.name: x}).form(term.body)
+
+    whole = is_infinite(point) and _counts(term.body, term.variable)
+    return limits.limit(reader.scope, body, point, side, whole=whole)
+
+
+def _counts(body: terms.Term, index: terms.Symbol) -> bool:
+    """Whether the variable is a limit of a sum or a subscript, and so runs through integers."""
+    for part in body.walk():
+        places = part.indices if isinstance(part, terms.Indexed) else ()
+        if isinstance(part, terms.Sum | terms.Product | terms.Extreme):
+            places = (part.lower, part.upper)
+        if any(binding.depends_on(place, index) for place in places):
+            return True
+    return False
+
+
+def limit(reader: Reader, term: terms.Limit) -> Form:
+    """The limit, which may be infinite."""
+    point = reader.extended(term.point)
+    sides = {"+": [1], "-": [-1], "": [1, -1]}[term.side]
+    if is_infinite(point):
+        sides = [-1 if point == INFINITY else 1]
+    first, *others = (_one_sided(reader, term, point, side) for side in sides)
+    for other in others:
+        if first != other and (
+            is_infinite(first)
+            or is_infinite(other)
+            or not zero.is_zero(reader.scope, first - other)
+        ):
+            raise Stuck("the limits from the two sides may differ")
+    return first
+
+
+def _boundary(reader: Reader, term: terms.Boundary) -> Form:
+    scope, lower, upper = reader.scope, reader.extended(term.lower), reader.extended(term.upper)
+    if is_infinite(lower) or is_infinite(upper):
+        order = reading.infinite_order(upper, lower)
+    else:
+        order = scope.sign(upper - lower)
+    if order not in (POSITIVE, NEGATIVE):
+        # Whichever side the limits are taken from, they are the values if those are continuous.
+        wish(ZERO if order == NOUGHT else upper - lower, POSITIVE)
+        points = (term.lower, term.upper)
+        ends = [_finite(limit(reader, terms.Limit(term.body, term.variable, p))) for p in points]
+        return ends[1] - ends[0]
+    side = 1 if order == POSITIVE else -1
+    return _finite(_one_sided(reader, term, upper, -side)) - _finite(
+        _one_sided(reader, term, lower, side)
+    )
+
+
+def _at(reader: Reader, term: terms.At) -> Form:
+    value = reader.form(term.value)
+    varied = (part.variable for part in term.body.walk() if isinstance(part, terms.Derivative))
+    if term.variable not in varied:
+        return reader.moved(reader.scope, {term.variable.name: value}).form(term.body)
+    inner, point = reader.scope.with_variable()
+    inner.add(Fact(point.form - value, NOUGHT))
+    body = reader.strict(inner, {term.variable.name: point.form}).form(term.body)
+    return rebuilding.substitute(reader.scope, body, {point: value})
+
+
+def _derivative(reader: Reader, term: terms.Derivative) -> Form:
+    target = reader.form(term.variable).lone
+    key = term.variable.name if isinstance(term.variable, terms.Symbol) else None
+    # The variable may stand for a value, or be part of one that is to be held fixed.
+    is_free = target and target.kind == "var" and (key not in reader.bound or target.name[0] == "%")
+    fixed = (value for name, value in reader.bound.items() if name != key and name[:2] != "1:")
+    if not target or not is_free or any(target.name in value.free for value in fixed):
+        if not isinstance(term.variable, terms.Symbol):
+            raise Stuck("a derivative in something that is not a variable")
+        return _at(reader, terms.At(term, term.variable, term.variable))
+    if reader.taken is not None:
+        reader.form(term.body)
+    near = derivatives.around(reader.scope, target)
+    result = reader.strict(near).form(term.body)
+    for _ in range(term.order):
+        spend(10)
+        result = derivatives.derivative(near, result, target)
+    return result

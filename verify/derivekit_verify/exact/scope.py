@@ -1,0 +1,253 @@
+"""What is known at one place in a formula: the assumptions, and the ranges of enclosing binders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from typing import Any
+
+from derivekit_verify.exact import forms, polynomials, rebuilding, signs
+from derivekit_verify.exact.forms import Atom, Exponent, Form, Rational, is_infinite
+from derivekit_verify.exact.knowledge import Fact, Nearness, Range
+from derivekit_verify.exact.masks import (
+    ANY,
+    DEFINED,
+    INTEGER,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NOUGHT,
+    POSITIVE,
+)
+from derivekit_verify.exact.work import attempt, spend, wish
+
+
+class Scope:
+    """Facts that only grow, and the answers worked out from them."""
+
+    def __init__(self, facts: Iterable[Fact] = (), parent: Scope | None = None) -> None:
+        self.facts = list(facts)
+        self.parent = parent
+        self.depth: int = parent.depth if parent else 0
+        self.range: Range | None = None
+        self.is_discrete = False
+        # Whether the parent knows all that is known here about the parent's own variables.
+        self.adds_nothing = False
+        self.near: Nearness | None = parent.near if parent else None
+        self.memory: dict[Any, Any] = {}
+
+    @property
+    def binding(self) -> tuple[Scope, Atom, Form, Form]:
+        """For the inside of a binder: the scope outside it, its variable and its limits."""
+        assert self.parent and self.range
+        return self.parent, *self.range
+
+    def knowing(self, facts: Iterable[Fact]) -> Scope:
+        return Scope(facts, self)
+
+    def given(self, *conditions: tuple[Form, int]) -> Scope:
+        inner = Scope(self.facts, self)
+        for form, allowed in conditions:
+            inner.note(form, allowed)
+        return inner
+
+    def with_variable(self) -> tuple[Scope, Atom]:
+        """A scope with one more real variable, about which nothing is known."""
+        inner = Scope(self.facts, self)
+        inner.depth += 1
+        return inner, forms.atom("var", name=f"%{inner.depth}")
+
+    def beyond(self, names: Iterable[str]) -> Scope:
+        """The same scope, but one whose next variable is sure to have none of these names."""
+        depth = max((int(name[1:]) for name in names if name[0] == "%"), default=0)
+        if depth <= self.depth:
+            return self
+        inner = Scope(self.facts, self)
+        inner.depth, inner.adds_nothing = depth, True
+        return inner
+
+    def inside(self, lower: Form, upper: Form, *, discrete: bool) -> tuple[Scope, Atom]:
+        """The scope of an integer in the closed range, or of a real number in the open one."""
+        inner, index = self.with_variable()
+        inner.range, inner.is_discrete = Range(index, lower, upper), discrete
+        side = NONNEGATIVE if discrete else POSITIVE
+        if discrete:
+            inner.facts.append(Fact(index.form, INTEGER))
+        if not is_infinite(lower):
+            inner.facts.append(Fact(index.form - lower, side))
+        if not is_infinite(upper):
+            inner.facts.append(Fact(upper - index.form, side))
+        endless = is_infinite(lower) or is_infinite(upper)
+        inner.adds_nothing = endless or self.has(upper - lower, side)
+        if self.near and (endless or not discrete or self.near.moving & (lower.free | upper.free)):
+            inner.near = self.near.sweeping_also({index.name})
+        return inner, index
+
+    def open(self, binder: Atom) -> tuple[Scope, Atom, Form]:
+        """The scope inside a binder, its variable there, and its body."""
+        key = ("open", binder)
+        if key not in self.memory:
+            body, lower, upper = binder.args
+            inner, index = self.inside(lower, upper, discrete=binder.kind != "integral")
+            self.memory[key] = inner, index, forms.rename(body, binder.name, index.name)
+        opened: tuple[Scope, Atom, Form] = self.memory[key]
+        return opened
+
+    def note(self, form: Form, allowed: int) -> None:
+        for fact in self._consequences(form, allowed):
+            self.add(fact)
+
+    def add(self, fact: Fact) -> None:
+        if fact not in self.facts:
+            self.facts.append(fact)
+            self.memory = {}
+
+    def learn(self, form: Form, allowed: int) -> None:
+        """Note what holds throughout this scope, and tell the enclosing ones what follows."""
+        for fact in self._consequences(form, allowed):
+            self.spread(fact)
+
+    def spread(self, fact: Fact) -> None:
+        self.add(fact)
+        if self.parent and self.range:
+            ends = (end for each in fact.ranges for end in each[1:])
+            varies = any(self.range.index.name in form.free for form in (fact.form, *ends))
+            if self.adds_nothing and not varies:
+                self.parent.spread(fact)
+            elif self.is_discrete:
+                self.parent.spread(fact.for_all(self.range))
+        elif self.parent and self.adds_nothing:
+            self.parent.spread(fact)
+
+    def _consequences(self, form: Form, allowed: int) -> list[Fact]:
+        """The fact in the shapes that linear arithmetic can use."""
+        if allowed > ANY or not form:
+            return [Fact(form, allowed)]
+        allowed &= self.sign(form)
+        form /= polynomials.content(form)
+        found = [Fact(form, allowed)]
+        if allowed in (POSITIVE, NEGATIVE) and self.is_integer(form):
+            found.append(Fact(form + (-1 if allowed == POSITIVE else 1), allowed | NOUGHT))
+        if allowed in (NONNEGATIVE, NONPOSITIVE):
+            opposite = allowed ^ NONZERO
+            found += [Fact(form, NOUGHT)] if self.has(form, opposite) else []
+        if not signs.is_linear(form):
+            found += [Fact(*each) for each in signs.simpler_conditions(self, form, allowed)]
+        return found
+
+    def facts_about(self, subject: Atom) -> list[Fact]:
+        """The facts with this atom as a factor of a term, quantified ones put to its indices."""
+        key = ("facts", subject)
+        memory = self.memory
+        if key not in memory:
+            spend(1 + len(self.facts) // 8)
+            memory[key] = found = [f for f in self.facts if not f.ranges and subject in f.subjects]
+            for fact in [f for f in self.facts if f.ranges] if subject.args else ():
+                for values in self._matches(fact, subject):
+                    instance = attempt(self.instance, fact, values)
+                    found += [] if instance is None else [Fact(instance, fact.property)]
+        known: list[Fact] = memory[key]
+        return known
+
+    def _matches(self, fact: Fact, subject: Atom) -> Iterator[tuple[Form, ...]]:
+        """Guesses at the values of a fact's indices that would make it speak of the atom."""
+        for pattern in fact.subjects:
+            if (pattern.kind, pattern.name) != (subject.kind, subject.name):
+                continue
+            if pattern.kind == "var":
+                options = [
+                    [
+                        given - line[1]
+                        for written, given in zip(pattern.args, subject.args, strict=True)
+                        if (line := forms.linear(written, each.index)) and line[0] == forms.ONE
+                    ]
+                    or ([] if is_infinite(each.lower) else [each.lower])
+                    for each in fact.ranges
+                ]
+            elif {name for name in pattern.free if name[0] not in "?%"} <= subject.free:
+                options = [self.indices_in(subject.form)] * len(fact.ranges)
+            else:
+                continue
+            yield from islice(product(*options), 16)
+
+    def indices_in(self, form: Form) -> list[Form]:
+        """The subscripts and the integer variables of a form, at which facts are worth trying."""
+        variables = [each for each in form.atoms() if each.kind == "var"]
+        found = [index for each in variables for index in each.args]
+        found += [each.form for each in variables if not each.args and self.is_integer(each.form)]
+        return [each for each in dict.fromkeys(found) if not any(n[0] == "#" for n in each.free)]
+
+    def instance(self, fact: Fact, values: Iterable[Form]) -> Form | None:
+        """The form of a quantified fact at these indices, if they are surely in its ranges."""
+        chosen: dict[Atom, Form] = {}
+        for (index, *ends), value in zip(fact.ranges, values, strict=True):
+            lower, upper = (rebuilding.substitute(self, end, chosen) for end in ends)
+            if not (self.is_integer(value) and self.is_within(value, lower, upper)):
+                return None
+            chosen[index] = value
+        return rebuilding.substitute(self, fact.form, chosen)
+
+    def is_within(self, value: Form, lower: Form, upper: Form) -> bool:
+        return self.is_ordered(lower, value) and self.is_ordered(value, upper)
+
+    def is_ordered(self, lower: Form, upper: Form) -> bool:
+        """Whether the first is surely at most the second. Either may be infinite."""
+        if is_infinite(lower) or is_infinite(upper):
+            return lower == forms.MINUS_INFINITY or upper == forms.INFINITY
+        return self.has(upper - lower, NONNEGATIVE)
+
+    def sign(self, form: Form) -> int:
+        """The signs that the form may have, as far as quick reasoning can tell."""
+        if (value := form.number) is not None:
+            return POSITIVE if value > 0 else NEGATIVE if value else NOUGHT
+        memory = self.memory
+        if (known := memory.get(form)) is None:
+            memory[form] = ANY  # A question that leads back to itself gets no answer.
+            known = memory[form] = self._work_out_sign(form)
+        return int(known)
+
+    def _work_out_sign(self, form: Form) -> int:
+        outer = self.range and self.adds_nothing and self.range.index.name not in form.free
+        if self.parent and outer and len(self.facts) <= len(self.parent.facts) + 3:
+            return self.parent.sign(form)
+        possible = signs.of(self, form)
+        near = self.near
+        if near and possible.bit_count() > 1 and near.moving & form.free:
+            possible &= ANY if form.free & near.sweeping else near.sign(self, form)
+        return possible
+
+    def has(self, form: Form, allowed: int) -> bool:
+        return not self.sign(form) & ~allowed
+
+    def wants(self, form: Form, allowed: int) -> bool:
+        """Like `has`, but a condition that may go either way is marked as a case worth trying."""
+        possible = self.sign(form)
+        if possible & allowed and possible & ~allowed:
+            wish(form, allowed)
+        return not possible & ~allowed
+
+    def is_marked(self, marker: Atom) -> bool:
+        """Whether the atom was assumed to have a value."""
+        return Fact(marker.form, DEFINED) in self.facts_about(marker)
+
+    def is_positive(self, each: Atom) -> bool:
+        return self.has(each.form, POSITIVE)
+
+    def is_integer(self, value: Exponent) -> bool:
+        if not isinstance(value, Form):
+            return value.denominator == 1
+        if (number := value.number) is not None:
+            return number.denominator == 1
+        key, memory = ("integer", value), self.memory
+        if key not in memory:
+            memory[key] = False
+            memory[key] = signs.is_integer(self, value)
+        return bool(memory[key])
+
+    def factor(self, form: Form) -> tuple[Rational, dict[Atom, Exponent]]:
+        key, memory = ("factor", form), self.memory
+        if key not in memory:
+            memory[key] = polynomials.factor(form, self.is_positive)
+        number, powers = memory[key]
+        return number, dict(powers)

@@ -1,0 +1,307 @@
+"""Quick reasoning about signs and integrality. `inequalities` tries harder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact import (
+    elementary,
+    forms,
+    intervals,
+    linear,
+    masks,
+    polynomials,
+    rebuilding,
+    sums,
+)
+from derivekit_verify.exact.forms import (
+    MINUS_ONE,
+    ONE,
+    PI,
+    ZERO,
+    Atom,
+    E,
+    Exponent,
+    Form,
+    Monomial,
+    is_infinite,
+    lift,
+)
+from derivekit_verify.exact.masks import (
+    ANY,
+    INTEGER,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    NOUGHT,
+    POSITIVE,
+)
+from derivekit_verify.exact.work import attempt, spend
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.scope import Scope
+
+_KEEPS_SIGN = frozenset({"atan", "asin", "erf", "erfinv"})
+
+
+def of(scope: Scope, form: Form) -> int:
+    """The signs that the form may have wherever it has a value."""
+    spend(2)
+    possible = _stated(scope, form)
+    for method in (_termwise, linear.sign, _by_factors, _by_logarithms, intervals.sign):
+        if possible.bit_count() <= 1:
+            break
+        possible &= method(scope, form)
+    return possible
+
+
+def _stated(scope: Scope, form: Form) -> int:
+    monomial = next(m for m in form.terms if m)
+    possible = ANY
+    for fact in scope.facts_about(monomial[0][0]):
+        if fact.property < ANY and fact.form.terms.keys() == form.terms.keys():
+            ratio = Fraction(form.terms[monomial], fact.form.terms[monomial])
+            if fact.form * ratio == form:
+                possible &= fact.property if ratio > 0 else masks.negated(fact.property)
+    return possible
+
+
+def _termwise(scope: Scope, form: Form) -> int:
+    total = NOUGHT
+    for monomial, c in form.terms.items():
+        alone = len(form.terms) == 1 and c == 1
+        unit = by_structure(scope, monomial) if alone else scope.sign(Form({monomial: 1}))
+        total = masks.of_sum(total, unit if c > 0 else masks.negated(unit))
+        if total == ANY:
+            break
+    return total
+
+
+def by_structure(scope: Scope, monomial: Monomial) -> int:
+    if len(monomial) == 1 and monomial[0][1] == 1:
+        return _of_atom(scope, monomial[0][0])
+    possible = POSITIVE
+    for each, exponent in monomial:
+        possible = masks.of_product(possible, of_power(scope, each, exponent))
+    return possible
+
+
+def of_power(scope: Scope, each: Atom, exponent: Exponent) -> int:
+    if each is E:
+        return POSITIVE
+    base = scope.sign(each.form)
+    if isinstance(exponent, Form):
+        zero = base & NOUGHT if base & NOUGHT and scope.sign(exponent) & POSITIVE else 0
+        even = base & NEGATIVE and scope.is_integer(exponent / 2)
+        return POSITIVE | zero | (0 if even else base & NEGATIVE)
+    if exponent < 0:
+        base &= NONZERO
+    if exponent.denominator > 1:
+        return base & NONNEGATIVE
+    return base if exponent % 2 else masks.of_magnitude(base)
+
+
+def _of_atom(scope: Scope, each: Atom) -> int:
+    match each.kind, *each.args:
+        case ("e",) | ("pi",):
+            return POSITIVE
+        case "abs", argument:
+            return masks.of_magnitude(scope.sign(argument))
+        case "log", argument:
+            return scope.sign(argument - 1)
+        case ("gamma", *arguments) | ("beta", *arguments):
+            is_positive = all(scope.has(argument, POSITIVE) for argument in arguments)
+            return POSITIVE if is_positive else NONZERO if each.kind == "gamma" else ANY
+        case "polygamma", order, argument if order.whole and scope.has(argument, POSITIVE):
+            return POSITIVE if order.whole % 2 else NEGATIVE
+        case "binomial", top, _ if scope.is_integer(top) and scope.has(top, NONNEGATIVE):
+            return NONNEGATIVE
+        case "sin", angle if scope.is_within(angle, ZERO, PI.form):
+            inside = scope.has(angle, POSITIVE) and scope.has(PI.form - angle, POSITIVE)
+            return POSITIVE if inside else NONNEGATIVE
+        case "cos", angle if scope.is_within(angle * 2, -PI.form, PI.form):
+            inside = all(scope.has(PI.form + angle * side, POSITIVE) for side in (2, -2))
+            return POSITIVE if inside else NONNEGATIVE
+        case "product", logarithm:
+            return _of_product(scope, logarithm)
+        case kind, argument if kind in _KEEPS_SIGN:
+            return scope.sign(argument)
+        case kind, _ if kind in forms.INDICATORS:
+            return NONNEGATIVE
+        case kind, _, _, _ if kind in forms.BINDERS:
+            inner, _, body = scope.open(each)
+            return inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
+    return ANY
+
+
+def _of_product(scope: Scope, logarithm: Form) -> int:
+    possible = POSITIVE
+    for each in logarithm.factors():
+        if each.kind == "factor":
+            possible |= scope.sign(each.args[0])
+        elif each.kind == "sum":
+            inner, _, body = scope.open(each)
+            possible |= _of_product(inner, body)
+    return possible
+
+
+def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:
+    """What the meaning of an atom says about its size, alone and beside the other atoms."""
+    value = each.form
+    match each.kind, *each.args:
+        case ("pi",) | ("e",):
+            low = Fraction(314 if each is PI else 271, 100)
+            return [(value - low, POSITIVE), (value - low - Fraction(1, 100), NEGATIVE)]
+        case "abs", argument:
+            return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
+        case "floor", argument:
+            return [(argument - value, NONNEGATIVE), (value + 1 - argument, POSITIVE)]
+        case "sin" | "cos" | "erf" | "atan" | "asin" as kind, _:
+            reach = PI.form / 2 if kind[0] == "a" else ONE
+            side = POSITIVE if kind in ("erf", "atan") else NONNEGATIVE
+            return [(reach - value, side), (reach + value, side)]
+        case kind, _ if kind in forms.INDICATORS:
+            return [(1 - value, NONNEGATIVE)]
+        case "sum", *_:
+            terms = [other for other in others if other.kind == "var" and other.args]
+            longer = sums.in_shorter_sums(scope, [each, *_sums_at_hand(scope, others)])
+            return [
+                *_bounds_of_sum(scope, each),
+                *_term_bounds(scope, [each], terms),
+                *(
+                    (a.form - b, NOUGHT)
+                    for a, b in longer.items()
+                    if a is each or each in b.factors()
+                ),
+            ]
+        case "var", _, *_:
+            return list(_term_bounds(scope, _sums_at_hand(scope, others), [each]))
+    return []
+
+
+def _sums_at_hand(scope: Scope, others: Sequence[Atom]) -> list[Atom]:
+    stated = [other for fact in scope.facts if not fact.ranges for other in fact.subjects]
+    return [other for other in dict.fromkeys((*others, *stated)) if other.kind == "sum"]
+
+
+def _bounds_of_sum(scope: Scope, total: Atom) -> list[tuple[Form, int]]:
+    key = ("bounds", total)
+    memory = scope.memory
+    if key not in memory:
+        memory[key] = found = []
+        _, lower, upper = total.args
+        if not is_infinite(lower) and not is_infinite(upper) and scope.is_ordered(lower, upper + 1):
+            inner, _, body = scope.open(total)
+            ends = linear.bounds(inner, body) if body.number is None else (None, None)
+            for bound, side in zip(ends, (POSITIVE, NEGATIVE), strict=True):
+                if bound and bound.value:
+                    strict = bound.is_strict and inner.adds_nothing
+                    excess = total.form - (upper - lower + 1) * bound.value
+                    found.append((excess, side if strict else side | NOUGHT))
+    known: list[tuple[Form, int]] = memory[key]
+    return known
+
+
+def _term_bounds(
+    scope: Scope, totals: Sequence[Atom], terms: Sequence[Atom]
+) -> Iterator[tuple[Form, int]]:
+    """A sum of terms that are not negative is at least any one of them."""
+    for total, term in ((total, term) for total in totals for term in terms):
+        if term.name not in total.free:
+            continue
+        _, lower, upper = total.args
+        inner, index, body = scope.open(total)
+        for place in term.args:
+            if inner.has(body, NONNEGATIVE) and scope.is_within(place, lower, upper):
+                one = attempt(rebuilding.substitute, scope, body, {index: place})
+                more = inner.has(body, POSITIVE) and scope.is_ordered(lower, upper - 1)
+                if one is not None:
+                    yield total.form - one, POSITIVE if more else NONNEGATIVE
+
+
+def is_linear(form: Form) -> bool:
+    return all(len(m) < 2 and all(e == 1 and a.kind != "log" for a, e in m) for m in form.terms)
+
+
+def _by_factors(scope: Scope, form: Form) -> int:
+    if len(form.terms) < 2 or is_linear(form):
+        return ANY
+    number, powers = scope.factor(form)
+    possible = scope.sign(lift(number))
+    for each, exponent in powers.items():
+        possible = masks.of_product(possible, of_power(scope, each, exponent))
+    return possible
+
+
+def _by_logarithms(scope: Scope, form: Form) -> int:
+    other = None if is_linear(form) else attempt(with_same_sign, scope, form)
+    return ANY if other is None else scope.sign(other)
+
+
+def with_same_sign(scope: Scope, form: Form) -> Form | None:
+    """`log a - log b` for `a - b`, or the other way round, since the logarithm is increasing."""
+    if all(len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1 for m in form.terms if m):
+        whole = form / polynomials.content(form)
+        small = all(abs(c) <= 4 for m, c in whole.terms.items() if m)
+        return elementary.exp(whole) - 1 if small else None
+    if len(form.terms) == 2:
+        for plus, minus in (form.summands(), form.summands()[::-1]):
+            if scope.has(plus, POSITIVE) and scope.has(minus, NEGATIVE):
+                return elementary.log(scope, plus) - elementary.log(scope, -minus)
+    return None
+
+
+def simpler_conditions(scope: Scope, form: Form, allowed: int) -> Iterator[tuple[Form, int]]:
+    """What a condition says once its factors of known sign are left out, or logarithms taken."""
+    number, powers = scope.factor(form)
+    if not number:
+        return
+    allowed = allowed if number > 0 else masks.negated(allowed)
+    unknown = {}
+    for each, exponent in powers.items():
+        known = of_power(scope, each, exponent)
+        if known in (POSITIVE, NEGATIVE):
+            allowed = masks.of_product(allowed, known)
+        else:
+            unknown[each] = exponent
+    for each, exponent in unknown.items():
+        if not allowed & NOUGHT and not isinstance(exponent, Form):
+            yield (each.args[0] if each.kind == "abs" else each.form), NONZERO
+        if len(unknown) == 1 and isinstance(exponent, int) and (exponent % 2 or allowed == NOUGHT):
+            yield each.form, allowed
+            if (other := attempt(with_same_sign, scope, each.form)) is not None:
+                yield other, allowed
+    if len(unknown) > 1 and (rest := forms.from_powers(unknown)) != form:
+        yield rest, allowed
+
+
+def is_integer(scope: Scope, form: Form) -> bool:
+    if all(c.denominator == 1 and _is_whole(scope, m) for m, c in form.terms.items()):
+        return True
+    first = next(m for m in form.terms if m)
+    for fact in scope.facts_about(first[0][0]):
+        if fact.property in (INTEGER, NOUGHT) and first in fact.form.terms:
+            times = Fraction(form.terms[first], fact.form.terms[first])
+            fits = times.denominator == 1 or fact.property == NOUGHT
+            if fits and scope.is_integer(form - fact.form * times):
+                return True
+    return False
+
+
+def _is_whole(scope: Scope, monomial: Monomial) -> bool:
+    for each, exponent in monomial:
+        counts = each is MINUS_ONE or scope.has(lift(exponent), NONNEGATIVE)
+        if not (counts and scope.is_integer(exponent)):
+            return False
+        if each.kind in ("sum", "max") and not is_infinite(each.args[2]):
+            inner, _, body = scope.open(each)
+            whole = inner.is_integer(body)
+        elif each.kind in ("abs", "gamma", "binomial", "base"):
+            whole = all(map(scope.is_integer, each.args))
+        else:
+            whole = each.kind == "floor" or each.kind in forms.INDICATORS
+        if not whole and (monomial == ((each, 1),) or not scope.is_integer(each.form)):
+            return False
+    return True

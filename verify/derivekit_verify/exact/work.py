@@ -1,0 +1,97 @@
+"""The ledger of one attempt at a proof: the work left, the facts used, the cases worth trying."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from derivekit_verify.exact.facts import FACTS
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.forms import Form
+
+Result = TypeVar("Result")
+
+
+class Stuck(Exception):
+    """This line of argument does not go through. Another may."""
+
+
+class Exhausted(Exception):
+    """The budget is spent, which ends the attempt."""
+
+
+@dataclass
+class Ledger:
+    left: int
+    without: frozenset[str] = frozenset()
+    used: set[str] = field(default_factory=set)
+    # Each wish is a form and a set of signs: knowing whether it has one of them would have helped.
+    wishes: list[tuple[Form, int]] = field(default_factory=list)
+    # Results are remembered for one attempt only, so that its cost never depends on earlier ones.
+    memory: dict[Any, Any] = field(default_factory=dict)
+    prefers_antiderivatives: bool = False
+
+
+_current: ContextVar[Ledger] = ContextVar("ledger")
+ledger = _current.get
+
+
+@contextmanager
+def keeping(new: Ledger) -> Iterator[Ledger]:
+    token = _current.set(new)
+    try:
+        yield new
+    finally:
+        _current.reset(token)
+
+
+def spend(amount: int) -> None:
+    current = ledger()
+    current.left -= amount
+    if current.left < 0:
+        raise Exhausted
+
+
+def may_use(fact: str) -> bool:
+    """Whether the named fact is switched on. If so, it is recorded as used."""
+    current = ledger()
+    if fact in current.without:
+        return False
+    current.used.add(FACTS[fact].name)
+    return True
+
+
+def use(fact: str) -> None:
+    if not may_use(fact):
+        raise Stuck(f"the fact {fact} may not be used here")
+
+
+def wish(form: Form, signs: int) -> None:
+    ledger().wishes.append((form, signs))
+
+
+def attempt(action: Callable[..., Result], *args: Any) -> Result | None:
+    """The result of the action, or None if it gets stuck."""
+    try:
+        return action(*args)
+    except Stuck:
+        return None
+
+
+def within(allowance: int, question: Callable[..., bool], *args: Any) -> bool:
+    """The answer, or False if it gets stuck or takes more than a part of the budget."""
+    current = ledger()
+    reserve = max(current.left - allowance, 0)
+    current.left -= reserve
+    try:
+        return bool(attempt(question, *args))
+    except Exhausted:
+        if not reserve:
+            raise
+        return False
+    finally:
+        current.left += reserve

@@ -1,0 +1,210 @@
+"""Showing that a form is zero."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact import (
+    domains,
+    elementary,
+    equations,
+    forms,
+    polynomials,
+    rebuilding,
+    signs,
+    special,
+    sums,
+    trigonometry,
+)
+from derivekit_verify.exact.forms import (
+    MINUS_ONE,
+    Form,
+    add,
+    collect,
+    from_powers,
+    is_infinite,
+    lift,
+)
+from derivekit_verify.exact.knowledge import Fact
+from derivekit_verify.exact.masks import ANY, NONNEGATIVE, NOUGHT, POSITIVE
+from derivekit_verify.exact.work import attempt, may_use, spend, within
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.scope import Scope
+
+DEPTH = 4
+
+
+def is_zero(scope: Scope, form: Form, depth: int = DEPTH) -> bool:
+    return _vanishes(scope, form, depth, with_equations=True)
+
+
+def _vanishes(scope: Scope, form: Form, depth: int, *, with_equations: bool) -> bool:
+    spend(5)
+    if not polynomials.together(form)[0]:
+        return True
+    (form,) = aligned(scope, [form])
+    numerator = trigonometry.without_squared_cosines(scope, polynomials.together(form)[0])
+    if not numerator or scope.sign(numerator) == NOUGHT:
+        return True
+    if not depth or not scope.sign(numerator) & NOUGHT:
+        return False
+    for simpler, unused in equations.rewritings(scope, numerator) if with_equations else ():
+        if simpler != numerator and _vanishes(scope, simpler, depth - 1, with_equations=False):
+            return True
+        if any(equations.is_multiple(scope, simpler, equation) for equation in unused):
+            return True
+    methods = (_by_logarithms, _termwise, _by_cases, _by_induction)
+    return any(within(60_000, method, scope, numerator, depth - 1) for method in methods)
+
+
+def aligned(scope: Scope, given: Sequence[Form]) -> list[Form]:
+    """The same values, with atoms that are plainly related written in terms of each other."""
+    found = list(given)
+    for _ in range(24):
+        atoms = list(dict.fromkeys(each for form in found for each in form.open_atoms()))
+        values = sums.in_shorter_sums(scope, atoms) or special.relate_gammas(scope, atoms)
+        if not values:
+            break
+        found = [rebuilding.substitute(scope, form, values) for form in found]
+    return [_with_plain_parity(scope, form) for form in found]
+
+
+def _with_plain_parity(scope: Scope, form: Form) -> Form:
+    if MINUS_ONE not in form.factors():
+        return form
+    groups = collect(form, MINUS_ONE)
+    return add(from_powers({MINUS_ONE: _odd_part(scope, lift(e))}) * c for e, c in groups.items())
+
+
+def _odd_part(scope: Scope, exponent: Form) -> Form:
+    return add(
+        Form({m: 1}) * (c % 2 if scope.is_integer(Form({m: 1})) else c)
+        for m, c in exponent.terms.items()
+    )
+
+
+def _by_logarithms(scope: Scope, form: Form, depth: int) -> bool:
+    """Equal logarithms make equal products, in which sums can be compared term by term."""
+    if len(form.terms) != 2 or not any(each.kind == "sum" for each in form.atoms()):
+        return False
+    plain = all(each.kind != "sum" for each in form.factors()) and signs.with_same_sign(scope, form)
+    return isinstance(plain, Form) and is_zero(scope, plain, depth)
+
+
+def under_one_binder(scope: Scope, form: Form) -> Iterator[tuple[Scope, Form, Form]]:
+    """For each range: its scope, the summands or integrands over it merged, and the rest."""
+    binders = [each for each in form.factors() if each.kind in ("sum", "integral")]
+    for kind, lower, upper in dict.fromkeys((each.kind, *each.args[1:]) for each in binders):
+        alike = [each for each in binders if (each.kind, *each.args[1:]) == (kind, lower, upper)]
+        inner, index, _ = scope.open(alike[0])
+        alike.sort(key=lambda each: -len(each.free))
+        mixed = any(sum(each in alike for each, _ in monomial) > 1 for monomial in form.terms)
+        for order in (alike, alike[::-1]) if mixed else (alike,):
+            bodies, rest = [], form
+            for each in order:
+                groups = collect(rest, each)
+                whole = [e for e in groups if isinstance(e, int) and e > 0]
+                body = forms.rename(each.args[0], each.name, index.name)
+                bodies += [body * each.form ** (e - 1) * groups[e] for e in whole]
+                rest -= add(each.form**e * groups[e] for e in whole)
+            if bodies:
+                yield inner, add(bodies), rest
+
+
+def spread_over(inner: Scope, body: Form, rest: Form) -> Form | None:
+    """A body whose sum or integral is that of this one plus the rest."""
+    outer, _, lower, upper = inner.binding
+    if not rest:
+        return body
+    if is_infinite(lower) or is_infinite(upper):
+        return None
+    size = upper - lower + int(inner.is_discrete)
+    return body + elementary.quotient(outer, rest, size) if outer.wants(size, POSITIVE) else None
+
+
+def _termwise(scope: Scope, form: Form, depth: int) -> bool:
+    for inner, body, rest in under_one_binder(scope, form):
+        if is_zero(inner, body, depth) and is_zero(scope, rest, depth):
+            return True
+        spread = spread_over(inner, body, rest) if rest else None
+        if spread is not None and is_zero(inner, spread, depth):
+            return True
+    return any(is_zero(scope, other, min(depth, 1)) for other in _reindexed(scope, form))
+
+
+def _reindexed(scope: Scope, form: Form) -> Iterator[Form]:
+    """The form with one sum shifted or reversed onto the range of another."""
+    found = [each for each in form.factors() if each.kind == "sum"]
+    found = [each for each in found if not any(map(is_infinite, each.args[1:]))]
+    for each, other in islice(combinations(found, 2), 3):
+        inner, index, body = scope.open(each)
+        if any(a.kind == "var" and a.args and index.name in a.free for a in body.atoms()):
+            continue
+        (_, lower, upper), (_, first, last) = each.args, other.args
+        for slope, offset in dict.fromkeys(
+            [(1, first - lower), (1, last - upper), (-1, first + upper)]
+        ):
+            if offset or slope < 0:
+                value = sums.moved(inner, body, lift(slope), offset)
+                yield rebuilding.substitute(scope, form, {each: value})
+
+
+def cases(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
+    """The form in each of a few cases that cover everything, one choice in it made. Or nothing."""
+    for each in form.open_atoms():
+        if each.kind in forms.INDICATORS or each.kind == "abs":
+            test, allowed = each.args[0], elementary.INDICATED_SIGNS.get(each.kind, NONNEGATIVE)
+            sides = [side for side in (allowed, ANY ^ allowed) if scope.sign(test) & side]
+            scopes = [scope.given((test, side)) for side in sides]
+            return [(inner, rebuilding.refresh(inner, form)) for inner in scopes]
+    for each in form.open_atoms():
+        if each.kind == "var" and (values := elementary.few_values(scope, each.form)):
+            scopes = [scope.given((each.form - value, NOUGHT)) for value in values]
+            return [
+                (inner, rebuilding.substitute(inner, form, {each: lift(value)}))
+                for inner, value in zip(scopes, values, strict=True)
+            ]
+    return []
+
+
+def _by_cases(scope: Scope, form: Form, depth: int) -> bool:
+    found = cases(scope, form)
+    # Each case has one choice fewer in it, so this ends without using up the depth.
+    return bool(found) and all(
+        is_zero(inner, each, depth + (each != form)) for inner, each in found
+    )
+
+
+def _by_induction(scope: Scope, form: Form, depth: int) -> bool:
+    """Show it where a sum is empty or has one term, and from each length to the next."""
+    lengths = {
+        (size, root): None
+        for each in form.open_atoms()
+        if each.kind == "sum" and not any(map(is_infinite, each.args[1:]))
+        for size in each.args[2].factors()
+        if size.kind == "var"
+        and (root := sums.root_in(each.args[2] - each.args[1], size)) is not None
+    }
+    if depth < DEPTH - 2 or not lengths:
+        return False
+    size, single = next(iter(lengths))
+    for start in (single - 1, single):
+        if not scope.is_ordered(start, size.form):
+            continue
+        every, length = scope.inside(start, size.form, discrete=True)
+        general = attempt(rebuilding.substitute, every, form, {size: length.form})
+        if general is None or not domains.has_value(every, general):
+            continue
+        if not is_zero(scope, rebuilding.substitute(scope, general, {length: start}), 1):
+            return False
+        step = every.given((size.form - length.form, POSITIVE))
+        following = rebuilding.substitute(step, general, {length: length.form + 1})
+        if not is_zero(step, following - general, 1):
+            step.add(Fact(general, NOUGHT))
+            if not is_zero(step, following, 1):
+                return False
+        return may_use("induction")
+    return False
