@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from derivekit.checking.findings import VERDICTS, Finding, Findings
 from derivekit.checking.terminal import details
-from derivekit_templates.formulas.conversion import to_mathml
+from derivekit_templates import to_mathml
 
 # Each verdict rides through the conversion to MathML as a word above its sign.
 _MARK = "derivekitstep"
