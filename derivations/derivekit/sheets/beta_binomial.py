@@ -1,9 +1,6 @@
 """The Gamma and Beta functions, and a two-word language model with a Beta prior."""
 
-from __future__ import annotations
-
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from derivekit import (
     Choices,
@@ -20,6 +17,7 @@ from derivekit import (
 from derivekit.library.beta_binomial.agreement import routes_agree
 from derivekit.library.beta_binomial.beta_recurrence import beta_recurrence
 from derivekit.library.beta_binomial.chain_rule import evidence_by_chain_rule
+from derivekit.library.beta_binomial.density_grid import CONCENTRATIONS, MEANS, draw_densities
 from derivekit.library.beta_binomial.evidence import beta_binomial_evidence
 from derivekit.library.beta_binomial.gamma_free import evidence_as_products
 from derivekit.library.beta_binomial.inverse_transform import inverse_transform
@@ -42,13 +40,8 @@ from derivekit.library.gamma_function.at_one import gamma_at_one
 from derivekit.library.gamma_function.beta_gamma import beta_gamma
 from derivekit.library.gamma_function.recurrence import gamma_recurrence
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 __all__ = ["beta_pdf", "generate_corpus", "sample", "sheet", "token_predictives"]
 
-CONCENTRATIONS = (0.1, 1, 2, 10, 100)
-MEANS = (0.05, 0.25, 0.5, 0.75, 0.95)
 WORDS = Choices("no", "yes")
 
 sheet = Sheet("The beta-binomial model")
@@ -98,7 +91,8 @@ functions.part(
     points=3,
 ).hint("Integrate by parts.").answer(gamma_recurrence)
 functions.part(
-    "Express $B(x, y)$ in Gamma functions. Show the Jacobian of any substitution.", points=5
+    "Express $B(x, y)$ in terms of the Gamma function. Show the Jacobian of any substitution.",
+    points=5,
 ).hint(
     r"Write $\Gamma(x) \Gamma(y)$ as a double integral in $u$ and $v$, and put $u = zt$ and "
     "$v = z(1 - t)$."
@@ -106,30 +100,9 @@ functions.part(
     beta_gamma.statement,
     r"In $\Gamma(x) \Gamma(y)$, substitute $u = zt$ and $v = z(1 - t)$, for which $|J| = z$.",
 )
-functions.part("Hence express $B(x + 1, y)$ as a multiple of $B(x, y)$.", points=2).answer(
+functions.part("Express $B(x + 1, y)$ as a multiple of $B(x, y)$.", points=2).answer(
     beta_recurrence
 )
-
-
-def draw_densities(picture: Figure) -> None:
-    # Points crowd towards the ends, where the densities are steepest.
-    half = [(step / 70) ** 2 / 2 for step in range(1, 71)]
-    thetas = [*half, *(1 - theta for theta in reversed(half))]
-    grid = picture.subplots(len(CONCENTRATIONS), len(MEANS))
-    picture.set_layout_engine("none")
-    picture.subplots_adjust(0.08, 0.09, 0.9, 0.95, wspace=0.18, hspace=0.22)
-    for row, beta, top in zip(grid, CONCENTRATIONS, (2, 4, 4, 8, 20), strict=True):
-        for axes, n_1 in zip(row, MEANS, strict=True):
-            axes.plot(thetas, [min(beta_pdf(theta, beta, n_1), 2 * top) for theta in thetas])
-            axes.axvline(n_1, color="0.5", linestyle=":", linewidth=0.8)
-            axes.set(xlim=(-0.04, 1.04), ylim=(0, top), xticks=[], yticks=[])
-        row[0].set_yticks([0, top])
-        row[-1].text(1.08, 0.5, f"β = {beta}", transform=row[-1].transAxes, va="center")
-    for first, last, n_1 in zip(grid[0], grid[-1], MEANS, strict=True):
-        first.set_title(f"$n_1$ = {n_1}")
-        last.set_xticks([0, 1])
-    picture.supxlabel(r"probability $\theta$ of “no”", size="medium")
-    picture.supylabel(r"density $p(\theta)$", size="medium", x=0)
 
 
 def try_density() -> None:
@@ -158,8 +131,8 @@ prior.part(
     log_density.statement,
 )
 prior.part(
-    rf"Plot the density for each $\beta$ in ${sheet.tex(CONCENTRATIONS)}$ and each $n_1$ in "
-    f"${sheet.tex(MEANS)}$, and describe the shapes.",
+    rf"""Plot the density for every pair of $\beta \in \{{{sheet.tex(CONCENTRATIONS)}\}}$ and
+    $n_1 \in \{{{sheet.tex(MEANS)}\}}$, and describe the shapes.""",
     points=2,
     room=12,
 ).answer(
@@ -169,7 +142,7 @@ prior.part(
     both equal $1$. Exchanging $n_1$ and $n_2$ reflects it.""",
     figure(
         draw_densities,
-        size=(5.8, 4.6),
+        size=(5.8, 4.2),
         caption=r"""The prior, with $\beta$ rising down the rows. The dotted line marks
         $\theta = n_1$. Each row has its own vertical scale, and unbounded curves are cut off.""",
         alt="""A five by five grid of Beta densities. In the top row the mass piles up at zero and
@@ -206,7 +179,7 @@ def try_sample() -> None:
 
 def try_corpora() -> None:
     for beta in (0.1, 100):
-        for seed in (1, 2, 3):
+        for seed in range(3):
             corpus = generate_corpus(beta, 0.5, 12, seed)
             print(f"beta = {beta}:", *corpus)
 
@@ -276,7 +249,7 @@ prediction.part(r"Why are $\beta$ and $\beta n_1$ called pseudocounts?", points=
 evidence = sheet.question(SETTING, title="The evidence")
 evidence.part(
     r"""The evidence $p(\mathcal{D})$ is the probability of the sequence $\mathcal{D}$ with
-    $\theta$ integrated out. Write it in Gamma functions.""",
+    $\theta$ integrated out. Write it in terms of the Gamma function.""",
     points=3,
 ).answer(beta_binomial_evidence)
 evidence.part(
@@ -298,10 +271,9 @@ evidence.part(
 
 
 def try_predictives() -> None:
-    from fractions import Fraction
-
     new, old = ["no", "no", "yes"], ["yes"]
-    print(*token_predictives(new, old, beta=2, n_1=Fraction(1, 2)))
+    for q in token_predictives(new, old, beta=2, n_1=0.5):
+        print(f"{q:.4f}")
 
 
 evidence.part(
@@ -352,7 +324,8 @@ def worked_corpus(
         $p(\mathcal{{D}}' \mid \mathcal{{D}})$ token by token, in a table.""",
         points=3,
     ).answer(
-        "Each token is predicted from the counts before it, and then joins them.",
+        r"""For each token, add the pseudocount $\beta n_1$ or $\beta n_2$ to the count of its
+        word so far, and divide by $t - 1 + \beta$. The token then joins the counts.""",
         table(
             ["$t$", "Token", "“no” so far", "“yes” so far", "Predictive $q_t$"], rows, align="rlrrc"
         ),

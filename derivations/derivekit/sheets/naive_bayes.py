@@ -1,11 +1,10 @@
 """Naive Bayes: the likelihood, its maximum, and a classifier with smoothing."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
 
-from derivekit import Content, Evaluation, Fractions, Integers, Lists, Part, Sheet, table
+from derivekit import Content, Fractions, Integers, Lists, Part, Sheet, table
 from derivekit.library.naive_bayes.classification import classification
 from derivekit.library.naive_bayes.counting import counting
 from derivekit.library.naive_bayes.feature_estimate import feature_estimate
@@ -20,6 +19,7 @@ from derivekit.library.naive_bayes.totals import counts_add_up
 
 Example = tuple[int, ...]
 Examples = tuple[Example, ...]
+Cells = dict[tuple[int, int, int], Fraction]
 
 EXAMPLE = Lists(Integers(1, 6), (1, 6))
 DRAWN_EXAMPLE = Lists(Integers(1, 3), 2)
@@ -28,17 +28,17 @@ sheet = Sheet("Naive Bayes")
 sheet.parameter("values", 3, accepts=Integers(2, 6))
 sheet.parameter(
     "features",
-    "1,2; 2,1; 1,1; 3,2; 2,3; 1,2; 3,3; 2,2; 1,3; 2,1",
+    "3,3; 1,1; 2,3; 3,2; 2,1; 2,1; 2,2; 2,3; 2,3; 3,1",
     accepts=Lists(EXAMPLE, (2, 30)),
     draw=Lists(DRAWN_EXAMPLE, 10),
 )
 sheet.parameter(
     "labels",
-    "0,0,0,1,1,0,1,1,0,0",
+    "1,0,0,0,1,1,0,0,0,1",
     accepts=Lists(Integers(0, 1), (2, 30)),
     draw=Lists(Integers(0, 1), 10),
 )
-sheet.parameter("query", "2,2", accepts=EXAMPLE, draw=DRAWN_EXAMPLE)
+sheet.parameter("query", "2,1", accepts=EXAMPLE, draw=DRAWN_EXAMPLE)
 sheet.parameter("strength", 1, accepts=Fractions(high=1000, above=0))
 
 sheet.require(lambda features, labels: len(features) == len(labels), "each example needs one label")
@@ -118,7 +118,8 @@ joint.part(
 estimation = sheet.question(
     r"""Of the $m$ examples, $N_c$ are in class $c$, and $N_{cjk}$ of those have the value $k$ for
     feature $j$. We maximise $p(\mathcal{D})$ over the probability $\theta_0$ of class $0$ and the
-    class-conditional probabilities $\phi_{cjk}$. Until the last part, every count is positive.""",
+    class-conditional probabilities $\phi_{cjk}$.
+    Take every count to be positive, unless a part says otherwise.""",
     title="Maximum likelihood",
 )
 estimation.part("Write the log-likelihood in the free parameters alone.", points=2).answer(
@@ -129,15 +130,15 @@ estimation.part(r"Find the $\theta_0$ at which the log-likelihood is stationary.
     label_estimate, "This is the share of the examples that are in class $0$."
 ).card(label_estimate.statement, "The share of the examples that are in class $0$.")
 estimation.part(
-    r"Find the $\phi_{cjk}$ at which it is stationary, for every $k$ up to and including $s$.",
+    r"Find the $\phi_{cjk}$ at which the log-likelihood is stationary, for $k = 1, \dots, s$.",
     points=5,
 ).hint("Clear the denominators, and then add up the equations of one class and feature.").answer(
     feature_estimate,
     "Within each class, the estimate is the share of the examples that show the value.",
 ).card(feature_estimate.statement, "The share of the value within its class.")
-estimation.part("Show that this stationary point is the maximum.", points=4).hint(
-    r"For $t > 0$ we have $\log t \le t - 1$, with equality only at $t = 1$."
-).answer(
+estimation.part(
+    "Show that the stationary point of the log-likelihood is its maximum.", points=4
+).hint(r"For $t > 0$ we have $\log t \le t - 1$, with equality only at $t = 1$.").answer(
     label_maximum,
     feature_maximum,
     """So no piece can rise, and any piece whose parameters move must fall. The stationary point
@@ -171,37 +172,30 @@ use.part(
 ).answer(smoothing, r"None of them is zero, and as $\alpha$ grows they all approach $1 / s$.")
 
 
-def by_value(n: int, values: int, quantities: dict[str, Sequence[Fraction]]) -> Content:
+def by_value(quantities: dict[str, Cells]) -> Content:
     """A table with a row for each feature and value, and a column for each quantity and class."""
-    header = [
-        "Feature $j$",
-        "Value $k$",
-        *(f"${name}_{{{c}jk}}$" for name in quantities for c in (0, 1)),
-    ]
-    places = product(range(1, n + 1), range(1, values + 1))
-    rows = [
-        [*place, *(each[c * n * values + row] for each in quantities.values() for c in (0, 1))]
-        for row, place in enumerate(places)
+    columns = list(product(quantities, (0, 1)))
+    header = ["Feature $j$", "Value $k$", *(f"${name}_{{{c}jk}}$" for name, c in columns)]
+    places = sorted({(j, k) for cells in quantities.values() for _, j, k in cells})
+    rows: list[list[int | Fraction]] = [
+        [j, k, *(quantities[name][c, j, k] for name, c in columns)] for j, k in places
     ]
     return table(header, rows, align="c" * len(header))
 
 
-def classify(
-    part: Part, name: str, example: Example, share: Evaluation, estimates: Evaluation, values: int
-) -> None:
-    """Answer with the posterior of an example, under one set of estimates."""
-    phi = dict(
-        zip(
-            product((0, 1), range(len(example)), range(1, values + 1)), estimates.value, strict=True
-        )
+def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Cells) -> None:
+    """Answer with the posterior of an example, and enter it in the key under this name."""
+    u, v = ([phi[c, j, k] for j, k in enumerate(example, 1)] for c in (0, 1))
+    part.answer(
+        f"""{"After" if name == "smoothed" else "Without"} smoothing, the values of this example
+        have the probabilities $u = ({sheet.tex(u)})$ in class $0$ and $v = ({sheet.tex(v)})$ in
+        class $1$."""
     )
-    u, v = ([phi[c, j, k] for j, k in enumerate(example)] for c in (0, 1))
-    part.answer(f"The table gives $u = ({sheet.tex(u)})$ and $v = ({sheet.tex(v)})$.")
     if 0 in u and 0 in v:
         part.answer("Both classes give the example probability zero, so it has no posterior.")
         part.key(**{f"{name}_posterior": "none", f"{name}_class": "none"})
         return
-    posterior = classification.at(theta_0=share.value, u=u, v=v)
+    posterior = classification.at(theta_0=theta_0, u=u, v=v)
     if posterior.value == Fraction(1, 2):
         choice, verdict = "tie", "The classes are equally probable, so either choice is as good."
     elif posterior.value > Fraction(1, 2):
@@ -209,8 +203,9 @@ def classify(
     else:
         choice, verdict = "1", "This is below one half, so we choose class $1$."
     if posterior.value in (0, 1):
-        verdict += f" A single zero has ruled out class ${posterior.value}$ altogether."
-    part.answer(posterior, verdict).key(**{f"{name}_posterior": posterior, f"{name}_class": choice})
+        verdict += f" One zero factor is enough to rule out class ${posterior.value}$."
+    part.answer(posterior, verdict).key(**{f"{name}_posterior": posterior})
+    part.key(**{f"{name}_class": choice})
 
 
 @sheet.with_parameters
@@ -218,7 +213,7 @@ def small_data_set(
     features: Examples, labels: Example, query: Example, values: int, strength: Fraction
 ) -> None:
     m, n = len(labels), len(query)
-    data = [["$i$", *(f"$x_{{i{j}}}$" for j in range(1, n + 1)), "$y_i$"]]
+    data: list[list[int | str]] = [["$i$", *(f"$x_{{i{j}}}$" for j in range(1, n + 1)), "$y_i$"]]
     data += [[i, *row, y] for i, (row, y) in enumerate(zip(features, labels, strict=True), 1)]
     header, *rows = zip(*data, strict=True) if m <= 12 else data
     question = sheet.question(
@@ -231,31 +226,38 @@ def small_data_set(
     share, counts = label_maximum.at(y=labels), counting.at(given)
     plain, smoothed = (smoothing.at(given, alpha=alpha) for alpha in (0, strength))
 
+    sizes, cells = counts.value[:2], list(product((0, 1), range(1, n + 1), range(1, values + 1)))
+    N, phi_hat, phi_tilde = (
+        dict(zip(cells, each, strict=True))
+        for each in (counts.value[2:], plain.value, smoothed.value)
+    )
+
     question.part(
         r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
     ).answer(
+        "Add up the indicators $[y_i = 0]$, and divide by $m$.",
         share,
-        f"""Divide each count by the size of its class, $N_0 = {counts.value[0]}$ or
-        $N_1 = {counts.value[1]}$.""",
-        by_value(n, values, {"N": counts.value[2:], r"\hat{\phi}": plain.value}),
+        f"""For the features, divide each count by the size of its class, $N_0 = {sizes[0]}$ or
+        $N_1 = {sizes[1]}$.""",
+        by_value({"N": N, r"\hat{\phi}": phi_hat}),
     ).key(theta_0=share, counts=counts, estimates=plain)
 
-    part = question.part(f"Use these estimates to classify $z = ({sheet.tex(query)})$.", points=2)
-    classify(part, "query", query, share, plain, values)
+    part = question.part(f"Classify $z = ({sheet.tex(query)})$, without smoothing.", points=2)
+    classify(part, "query", query, share.value, phi_hat)
 
     second = with_unseen_value(features, labels, query, values)
     part = question.part(
         rf"""Smooth the estimates of the $\phi_{{cjk}}$ with $\alpha = {sheet.tex(strength)}$.
         Classify $z = ({sheet.tex(second)})$ before and after smoothing, and comment.""",
         points=4,
-    ).answer("**Before smoothing.**")
-    classify(part, "unsmoothed", second, share, plain, values)
+        room=16,
+    )
+    classify(part, "unsmoothed", second, share.value, phi_hat)
     part.answer(
-        rf"""**After smoothing.** Add ${sheet.tex(strength)}$ to each count. We leave $\theta_0$
-        as it is.""",
-        by_value(n, values, {r"\tilde{\phi}": smoothed.value}),
+        rf"To smooth, add ${sheet.tex(strength)}$ to each count. We leave $\theta_0$ as it is.",
+        by_value({r"\tilde{\phi}": phi_tilde}),
     ).key(smoothed_estimates=smoothed)
-    classify(part, "smoothed", second, share, smoothed, values)
+    classify(part, "smoothed", second, share.value, phi_tilde)
     part.answer(
         """A value that a class never showed in a few examples is not thereby impossible. Smoothing
         gives it a small probability, so that it counts against the class without settling the

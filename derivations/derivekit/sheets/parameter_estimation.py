@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 from math import exp, log, pi, sqrt
 from statistics import mean, pvariance
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derivekit import Fractions, Integers, Lists, Sheet, bullets, figure, rounded
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
@@ -30,9 +30,9 @@ MEASUREMENT = Fractions(-1000, 1000, denominators=[100])
 SAMPLE = Lists(MEASUREMENT, (2, 20))
 
 sheet = Sheet("Parameter estimation")
-sheet.parameter("first", "2,3,4,4,5,6", accepts=SAMPLE, draw=Lists(Integers(1, 14), (4, 6)))
-sheet.parameter("second", "5,7,9,11", accepts=SAMPLE, draw=Lists(Integers(7, 20), (4, 6)))
-sheet.parameter("query", 6, accepts=MEASUREMENT, draw=Integers(6, 15))
+sheet.parameter("first", "2,3,3,5,5,6", accepts=SAMPLE, draw=Lists(Integers(1, 14), (4, 6)))
+sheet.parameter("second", "6,8,10,12", accepts=SAMPLE, draw=Lists(Integers(7, 20), (4, 6)))
+sheet.parameter("query", 7, accepts=MEASUREMENT, draw=Integers(6, 15))
 sheet.require(
     lambda first, second: len(set(first)) > 1 and len(set(second)) > 1,
     "each class needs two different values, or its variance is zero",
@@ -106,8 +106,8 @@ sheet.question(
 )
 sheet.question(
     r"""How does the derivative help to find the extremes of a function? Try it on the likelihood
-    $L(\theta) = \theta^h (1 - \theta)^t$ of a coin that has shown $h \ge 1$ heads and $t \ge 1$
-    tails.""",
+    $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$
+    of a coin that has shown $N_1 \ge 1$ heads and $N_0 \ge 1$ tails.""",
     points=3,
 ).answer(
     extremes
@@ -124,7 +124,7 @@ sheet.question(
 ).answer(r"It is the logarithm of the likelihood, $\ell = \log L$.", log_of_product)
 sheet.question(
     r"""How do we find a maximum likelihood estimate from the log-likelihood? Carry out the steps
-    for the coin with $L(\theta) = \theta^h (1 - \theta)^t$, where $h, t \ge 1$.""",
+    for the coin with $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$, where $N_1, N_0 \ge 1$.""",
     points=3,
     room=12,
 ).answer(
@@ -138,7 +138,7 @@ sheet.question(
     coin_by_logs,
 ).card(procedure)
 sheet.question("Why does taking the logarithm help?", points=2, room=4).answer(
-    "The logarithm is strictly increasing, so it moves no maximum. And it has three advantages.",
+    "The logarithm is strictly increasing, so the maximum stays where it was. We gain in three ways.",
     bullets(
         "It turns a product into a sum, which can be differentiated term by term.",
         "It undoes the powers and exponentials that many densities are made of.",
@@ -207,14 +207,26 @@ def draw_classes(
     xs = sorted([*(mu + z * sqrt(var) for _, _, mu, var in fits for z in steps), float(query)])
     for label, (data, prior, mu, var) in enumerate(fits, 1):
         heights = [prior / sqrt(2 * pi * var) * exp(-((x - mu) ** 2) / (2 * var)) for x in xs]
-        marker = {"marker": "o^"[label - 1], "markerfacecolor": "none", "markersize": 5}
+        marker: dict[str, Any] = {
+            "marker": "o^"[label - 1],
+            "markerfacecolor": "none",
+            "markersize": 5,
+        }
         (curve,) = axes.plot(xs, heights, label=f"class {label}", markevery=[], **marker)
-        level = [0.03 * label] * len(data)
+        level = [0.15 - 0.055 * label] * len(data)
         at_the_foot = axes.get_xaxis_transform()
-        axes.plot(data, level, ls="", color=curve.get_color(), transform=at_the_foot, **marker)
+        axes.plot(
+            [*map(float, data)],
+            level,
+            ls="",
+            color=curve.get_color(),
+            transform=at_the_foot,
+            **marker,
+        )
     axes.axvline(float(query), color="0.4", linestyle=":", label="new point")
     axes.set(xlabel="measurement $x$", ylabel="prior × density")
-    axes.margins(y=0.12)
+    top = axes.get_ylim()[1]
+    axes.set_ylim(-0.17 * top, top)
     picture.legend(loc="outside upper center", ncols=3)
 
 
@@ -233,21 +245,21 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
     for label, data, other in ((1, first, second), (2, second, first)):
         estimates = gaussian_maximum.at(x=[as_typed(each) for each in data])
         # Which class an example is in is the toss of a coin.
-        prior = coin_by_logs.at(h=len(data), t=len(other))
+        prior = coin_by_logs.at(N_1=len(data), N_0=len(other))
         fitting.answer(
             rf"""Class ${label}$ has {len(data)} of the {len(data) + len(other)} examples, so its
             prior is $P_{label} = {sheet.tex(prior)}$. Its mean $\mu_{label}$ and
             variance $\sigma^2_{label}$ are""",
             estimates,
         ).key(**{f"prior_{label}": prior, f"mean_and_variance_{label}": estimates})
-        fits.append((data, prior.value, *estimates.value))
+        mu, var = estimates.value
+        fits.append((data, prior.value, mu, var))
 
     _, priors, means, variances = zip(*fits, strict=True)
     fitted = {"P": priors, "mu": means, "sigma^2": variances, "x": as_typed(query)}
     scores = gaussian_score.at(fitted).rounded(3)
     posterior = posterior_from_scores.at(fitted)
-    one, two = scores.value
-    choice = "tie" if one == two else "1" if one > two else "2"
+    choice = "tie" if posterior.value == 0.5 else "1" if posterior.value > 0.5 else "2"
     question.part(
         f"""Classify a new example with $x = {written([query])}$, and find the posterior probability
         of class $1$.""",
@@ -260,7 +272,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         if choice == "tie"
         else f"Class ${choice}$ has the higher score, so we choose it. For the posterior,",
         posterior_from_scores,
-        rf"which is ${sheet.tex(rounded(posterior, 3))}$ to three decimal places.",
+        f"To three decimal places, that is ${sheet.tex(rounded(posterior, 3))}$.",
     ).key(posterior_1=rounded(posterior, 3), chosen_class=choice)
 
     crossings = (
@@ -281,8 +293,8 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         + crossings,
         figure(
             partial(draw_classes, fits, query),
-            size=(5.0, 2.6),
-            caption="The two fitted classes, with their examples marked underneath.",
+            size=(5.0, 2.4),
+            caption="Prior times fitted density, with the examples marked underneath.",
             alt="""Two bell curves against the measurement, a solid one for class 1 and a dashed one
             for class 2, each over its own examples. A dotted line marks the new point.""",
         ),

@@ -14,7 +14,7 @@ def beta_recurrence(d: Writer) -> None:
     c.equals(gamma(x + 1) * gamma(y) / gamma(x + y + 1), using=cite(beta_gamma))
     c.equals(
         x * gamma(x) * gamma(y) / ((x + y) * gamma(x + y)),
-        because="above and below the line",
+        because="both arguments",
         using=cite(gamma_recurrence),
         gap=True,
     )

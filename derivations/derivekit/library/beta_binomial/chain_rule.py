@@ -46,17 +46,19 @@ def evidence_by_chain_rule(d: Writer) -> None:
     d.define(count_so_far, because="how many of the first $t$ tokens are “no”")
     d.define(one_token, because="the predictive, after $t - 1$ tokens")
     after_N = rising(prior_no, c[N]) * rising(prior_yes, N - c[N]) / rising(concentration, N)
-    proof = d.induct(Eq(Product(q[t], (t, 1, N)), after_N), on=N)
+    claim = Eq(Product(q[t], (t, 1, N)), after_N)
+    proof = d.induct(claim, on=N)
 
     d.say(
-        r"We claim that the numerators for “no” run through $\beta n_1, \beta n_1 + 1, \dots$ "
-        "wherever those tokens stand, and likewise for “yes”. Use induction on $N$."
+        r"Wherever the “no” tokens stand, their numerators run through $\beta n_1$, "
+        r"$\beta n_1 + 1$, and so on, and likewise for “yes”. So we claim that "
+        f"$${claim}.$$ We prove it by induction, starting from $N = 0$."
     )
-    proof.base().equals(1, because="an empty product, as are all three in the claim")
+    proof.base().equals(1, because="all four products are empty")
 
     d.say(
         r"Token $N + 1$ brings the factor $\beta + N$ below the line. Above it, a “no” brings "
-        r"$\beta n_1 + c_N$ and raises the count $c$ by one; a “yes” brings $\beta n_2 + N - c_N$."
+        r"$\beta n_1 + c_N$ and raises the count by one; a “yes” brings $\beta n_2 + N - c_N$."
     )
     step = proof.step()
     step.by(peel("last"), because="separate the last factor")
@@ -65,7 +67,7 @@ def evidence_by_chain_rule(d: Writer) -> None:
         rising(prior_no, c[N + 1])
         * rising(prior_yes, N + 1 - c[N + 1])
         / rising(concentration, N + 1),
-        because="in either case, each new factor extends its product",
+        because="in either case, the new factors extend their products",
         gap=True,
     )
     d.say("So the claim holds for every $N$:")

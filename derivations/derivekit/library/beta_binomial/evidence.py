@@ -32,4 +32,4 @@ def beta_binomial_evidence(d: Writer) -> None:
     c.equals(beta(all_no, all_yes) / normaliser, because="a Beta integral")
     before = gamma(concentration) / (gamma(prior_no) * gamma(prior_yes))
     after = gamma(all_no) * gamma(all_yes) / gamma(concentration + N)
-    c.equals(before * after, because="above and below the line", using=cite(beta_gamma))
+    c.equals(before * after, because="both Beta functions", using=cite(beta_gamma))

@@ -11,6 +11,7 @@ from derivekit import (
     integer,
     positive,
     real,
+    term,
 )
 
 N = integer("N", at_least=0)
@@ -27,7 +28,7 @@ all_no, all_yes = prior_no + N_1, prior_yes + N_2
 
 def kernel(a: Term, b: Term) -> Term:
     """The integrand of B(a, b)."""
-    return theta ** (a - 1) * (1 - theta) ** (b - 1)
+    return term(theta ** (a - 1) * (1 - theta) ** (b - 1))
 
 
 def rising(start: Term, count: Term) -> Term:

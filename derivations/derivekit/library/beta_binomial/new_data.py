@@ -20,5 +20,5 @@ def new_given_old(d: Writer) -> None:
     d.say(r"Number the new tokens $N + 1, \dots, N + M$, so that they continue the old corpus.")
     c = d.calc(p(new, given=D))
     c.by(unfold(), because="conditional probability")
-    c.by(unfold(), because="the chain rule, above and below", gap=True)
+    c.by(unfold(), because="the chain rule, twice", gap=True)
     c.equals(Product(q[t], (t, N + 1, N + M)), because="the first $N$ factors cancel")

@@ -7,6 +7,7 @@ from derivekit.library.beta_binomial.model import (
     all_no,
     all_yes,
     kernel,
+    likelihood,
     marginal,
     p,
     theta,
@@ -17,8 +18,10 @@ bayes_rule = definition(p(theta, given=D), p(D, given=theta) * p(theta) / margin
 
 @derivation("The beta-binomial posterior")
 def beta_binomial_posterior(d: Writer) -> None:
+    d.say(r"Given $\theta$, the tokens are independent, so the likelihood is")
+    d.define(likelihood)
     d.assume(*MODEL, bayes_rule)
-    d.say(r"The likelihood and the prior are both powers of $\theta$ and of $1 - \theta$.")
+    d.say(r"Like the prior, it is a power of $\theta$ times a power of $1 - \theta$.")
     shape = kernel(all_no, all_yes)
     c = d.calc(p(theta, given=D))
     c.by(unfold(), because="Bayes' rule")

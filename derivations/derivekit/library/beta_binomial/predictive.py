@@ -5,6 +5,7 @@ from derivekit.library.beta_binomial.beta_recurrence import beta_recurrence
 from derivekit.library.beta_binomial.model import (
     MODEL,
     N_1,
+    N_2,
     D,
     N,
     all_no,
@@ -13,6 +14,7 @@ from derivekit.library.beta_binomial.model import (
     no,
     p,
     prior_no,
+    prior_yes,
     theta,
 )
 from derivekit.library.beta_binomial.posterior import bayes_rule, beta_binomial_posterior
@@ -32,5 +34,5 @@ def predictive(d: Writer) -> None:
         using=beta_binomial_posterior,
         gap=True,
     )
-    c.equals(all_no / (all_no + all_yes), using=cite(beta_recurrence))
+    c.equals(all_no / (all_no + prior_yes + N_2), using=cite(beta_recurrence))
     c.equals((N_1 + prior_no) / (N + concentration), because="$N_1 + N_2 = N$ and $n_1 + n_2 = 1$")

@@ -1,15 +1,11 @@
 """The model as code, short enough to print.
 
-The imports are inside the functions, so that a reader of the page sees where each name is from.
+The imports are inside the functions, so that the code runs as it is printed. Given fractions,
+`token_predictives` returns fractions.
 """
 
-from collections.abc import Sequence
-from fractions import Fraction
 
-Number = Fraction | float
-
-
-def beta_parameters(beta: Number, n_1: Number) -> tuple[Number, Number]:
+def beta_parameters(beta: float, n_1: float) -> tuple[float, float]:
     if not (beta > 0 and 0 < n_1 < 1):
         raise ValueError("beta must be positive, and 0 < n_1 < 1")
     return beta * n_1, beta * (1 - n_1)
@@ -24,13 +20,13 @@ def beta_pdf(theta: float, beta: float, n_1: float) -> float:
         return 0.0
     if theta in (0, 1):  # log(0) has no value, so take the limit
         near, far = (a, b) if theta == 0 else (b, a)
-        return inf if near < 1 else float(far) if near == 1 else 0.0
+        return inf if near < 1 else far if near == 1 else 0.0
     powers = (a - 1) * log(theta) + (b - 1) * log1p(-theta)
     return exp(powers + lgamma(beta) - lgamma(a) - lgamma(b))
 
 
 def sample(
-    weights: Sequence[float],
+    weights: list[float],
     n: int,
     seed: int | None = None,
 ) -> list[int]:
@@ -55,17 +51,17 @@ def generate_corpus(
 
     a, b = beta_parameters(beta, n_1)
     rng = np.random.default_rng(seed)
-    theta = rng.beta(float(a), float(b))
+    theta = rng.beta(a, b)
     draws = sample([theta, 1 - theta], n, int(rng.integers(2**63)))
     return [("no", "yes")[k] for k in draws]
 
 
 def token_predictives(
-    new: Sequence[str],
-    old: Sequence[str],
-    beta: Number,
-    n_1: Number,
-) -> list[Number]:
+    new: list[str],
+    old: list[str],
+    beta: float,
+    n_1: float,
+) -> list[float]:
     """The probability of each new token, given all before it."""
     a, b = beta_parameters(beta, n_1)
     counts = {"no": a, "yes": b}

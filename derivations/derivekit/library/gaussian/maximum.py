@@ -34,10 +34,10 @@ def gaussian_maximum(d: Writer) -> None:
         because=r"add and subtract $\frac{N}{2} \log \hat{\sigma}^2$",
         gap=True,
     )
-    c.at_most(best - N / 2, because=r"$\log t - t \le -1$")
+    c.at_most(best - N / 2, because=r"$\log t \le t - 1$ at $t = \hat{\sigma}^2 / \sigma^2$")
     c.equals(
         ell(mu_hat, variance_hat),
         using=cite(gaussian_log_likelihood, {mu: mu_hat, variance: variance_hat}),
     )
-    d.say(r"The two bounds are tight only at $\mu = \hat{\mu}$ and at $t = 1$.")
+    d.say(r"The two bounds are tight only at $\mu = \hat{\mu}$ and at $\sigma^2 = \hat{\sigma}^2$.")
     d.maximum(ell(mu, variance), at={mu: mu_hat, variance: variance_hat}, using=c)

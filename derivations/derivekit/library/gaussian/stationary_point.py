@@ -37,5 +37,5 @@ def gaussian_stationary_point(d: Writer) -> object:
         using=gaussian_log_likelihood,
     )
     e = d.suppose(Eq(in_variance.line, 0), because="set the derivative to zero")
-    e.gives(Eq(squares_about(mu), N * variance), because=r"multiply by $2 \sigma^4$", gap=True)
+    e.gives(Eq(squares_about(mu), N * variance), because=r"multiply by $2 (\sigma^2)^2$", gap=True)
     return mean, e.gives(Eq(variance, 1 / N * squares_about(mu)), because="divide by $N$")

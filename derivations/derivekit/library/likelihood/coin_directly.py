@@ -1,7 +1,7 @@
 """The stationary point of a coin's likelihood, by the product rule."""
 
 from derivekit import Derivative, Eq, Writer, derivation
-from derivekit.library.likelihood.coin import L, h, likelihood, t, theta
+from derivekit.library.likelihood.coin import N_0, N_1, L, likelihood, theta
 
 
 @derivation("A coin's estimate, from the likelihood itself")
@@ -9,14 +9,14 @@ def coin_directly(d: Writer) -> None:
     d.assume(likelihood)
     c = d.calc(Derivative(L(theta), theta, partial=False))
     c.equals(
-        h * theta ** (h - 1) * (1 - theta) ** t - t * theta**h * (1 - theta) ** (t - 1),
+        N_1 * theta ** (N_1 - 1) * (1 - theta) ** N_0 - N_0 * theta**N_1 * (1 - theta) ** (N_0 - 1),
         because="the product rule",
     )
     c.equals(
-        theta ** (h - 1) * (1 - theta) ** (t - 1) * (h - (h + t) * theta),
+        theta ** (N_1 - 1) * (1 - theta) ** (N_0 - 1) * (N_1 - (N_1 + N_0) * theta),
         because="take out the common factors",
         gap=True,
     )
     d.say(r"For $0 < \theta < 1$ the two powers are positive, so the last factor decides the sign.")
     e = d.suppose(Eq(c.line, 0), because="a stationary point")
-    e.gives(Eq(theta, h / (h + t)), because="the last factor must vanish")
+    e.gives(Eq(theta, N_1 / (N_1 + N_0)), because="the last factor must vanish")

@@ -11,10 +11,14 @@ zero, one = p(z, Eq(y, 0)), p(z, Eq(y, 1))
 
 @derivation("Classifying with naive Bayes")
 def classification(d: Writer) -> None:
-    d.say(r"Let $u_j = \phi_{0jk}$ and $v_j = \phi_{1jk}$, at the new example’s value $k = z_j$.")
+    d.say(
+        r"Let $u_j = \phi_{0jk}$ and $v_j = \phi_{1jk}$ at the value $k = z_j$ of the new example. "
+        "Together with each label, it has the probabilities"
+    )
     d.define(zero, theta_0 * Product(u[j], (j, 1, n)))
     d.define(one, (1 - theta_0) * Product(v[j], (j, 1, n)))
     d.assume(definition(p(z), zero + one), p(z) > 0, definition(p(Eq(y, 0), given=z), zero / p(z)))
+    d.say("Unless both are zero, the posterior probability of class $0$ is")
     posterior = d.calc(p(Eq(y, 0), given=z))
     posterior.by(unfold(), because="Bayes' rule")
     posterior.by(unfold(p(z)), because="the sum rule")

@@ -38,11 +38,15 @@ def feature_estimate(d: Writer) -> None:
         gap=True,
     )
     d.say(r"The last denominator is $\phi_{cjs}$. Set all $s - 1$ derivatives to zero.")
-    e = d.suppose(Eq(N[c, j, k] / phi[c, j, k], N[c, j, s] / phi[c, j, s]), (k, 1, s - 1))
+    e = d.suppose(
+        Eq(N[c, j, k] / phi[c, j, k], N[c, j, s] / phi[c, j, s]),
+        (k, 1, s - 1),
+        because="a stationary point",
+    )
     system = e.gives(
         Eq(N[c, j, k] * phi[c, j, s], N[c, j, s] * phi[c, j, k]),
         (k, 1, s),
-        because="clear the denominators; $k = s$ is trivial",
+        because="clear the denominators; at $k = s$ the sides are the same",
     )
     e.by(sum_both_sides())
     e.gives(
@@ -53,6 +57,6 @@ def feature_estimate(d: Writer) -> None:
     e.gives(
         Eq(phi[c, j, k], N[c, j, k] / N[c]),
         (k, 1, s),
-        because=r"substitute for $N_{cjs}$ and divide by $N_c \phi_{cjs}$",
+        because=r"put in $N_{cjs}$, and divide by $N_c \phi_{cjs}$",
         using=system,
     )

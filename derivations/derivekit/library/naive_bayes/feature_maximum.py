@@ -24,3 +24,5 @@ def feature_maximum(d: Writer) -> None:
         because=r"$\hat{\phi}_{cjk} = N_{cjk} / N_c$",
     )
     change.equals(0, because="both parts add up to $N_c$")
+    piece, at_best = (Sum(N[c, j, k] * log(each[c, j, k]), (k, 1, s)) for each in (phi, best))
+    d.show(piece <= at_best, using=change)
