@@ -81,8 +81,8 @@ sheet.text(
 
 functions = sheet.question(
     r"""For $x, y > 0$, the Gamma and Beta functions are
-    $$\Gamma(x) = \int_0^\infty e^{-u} u^{x-1} \, du, \qquad
-    B(x, y) = \int_0^1 t^{x-1} (1 - t)^{y-1} \, dt.$$""",
+    $$\Gamma(x) = \int_0^\infty e^{-u} u^{x-1} \, du,$$
+    $$B(x, y) = \int_0^1 t^{x-1} (1 - t)^{y-1} \, dt.$$""",
     title="The Gamma and Beta functions",
 )
 functions.part(r"Evaluate $\Gamma(1)$.", points=1).answer(gamma_at_one)
@@ -102,7 +102,7 @@ functions.part(
 )
 functions.part("Express $B(x + 1, y)$ as a multiple of $B(x, y)$.", points=2).answer(
     beta_recurrence
-)
+).card(beta_recurrence.statement)
 
 
 def try_density() -> None:
@@ -227,10 +227,10 @@ prediction.part(
     points=2,
 ).answer(
     weighted_average,
-    r"""The weights add up to one. They put the predictive between the relative frequency
+    weights := r"""The weights add up to one. They put the predictive between the relative frequency
     $N_1 / N$ and the prior mean $n_1$. The prior mean has the larger weight as long as
     $N < \beta$, and with no data at all it is the whole answer.""",
-)
+).card(weighted_average.statement, weights)
 prediction.part(
     """Find the limit of the predictive probability of “no” as $N$ grows, with the share of “no”
     in the corpus held fixed.""",
@@ -251,10 +251,10 @@ evidence.part(
     r"""The evidence $p(\mathcal{D})$ is the probability of the sequence $\mathcal{D}$ with
     $\theta$ integrated out. Write it in terms of the Gamma function.""",
     points=3,
-).answer(beta_binomial_evidence)
+).answer(beta_binomial_evidence).card(beta_binomial_evidence.statement)
 evidence.part(
     r"Use the recurrence for $\Gamma$ to write $p(\mathcal{D})$ without Gamma functions.", points=3
-).answer(evidence_as_products)
+).answer(evidence_as_products).card(evidence_as_products.statement)
 evidence.part(
     r"""Find $p(\mathcal{D})$ again with no integral, by multiplying the predictive probabilities
     of the tokens one after another. Show that the two routes agree, whatever the order of the
@@ -303,7 +303,7 @@ def worked_corpus(
     next_is_no = predictive.at(N=len(old), N_1=old.count("no"), beta=concentration, n_1=mean)
     question.part("Find the probability that the next token is “no”.", points=1).answer(
         f"The counts are $N = {len(old)}$ and $N_1 = {old.count('no')}$.", next_is_no
-    ).key(next_is_no=next_is_no)
+    ).key(next_is_no=next_is_no).card(display(r"p(\mathrm{no} \mid \mathcal{D}) =", next_is_no))
 
     rows, tokens = [], old + new
     for before, token in enumerate(new, len(old)):
@@ -330,5 +330,7 @@ def worked_corpus(
             ["$t$", "Token", "“no” so far", "“yes” so far", "Predictive $q_t$"], rows, align="rlrrc"
         ),
         "Multiply down the last column.",
-        display(r"p(\mathcal{D}' \mid \mathcal{D}) =", product, boxed=True),
-    ).key(new_given_old=product)
+        together := display(r"p(\mathcal{D}' \mid \mathcal{D}) =", product, boxed=True),
+    ).key(new_given_old=product).card(
+        f"Multiply the predictives ${sheet.tex([row[-1] for row in rows])}$.", together
+    )

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from derivekit import Content, Fractions, Integers, Lists, Part, Sheet, table
+from derivekit import Content, Fractions, Integers, Lists, Part, Sheet, display, table
 from derivekit.library.naive_bayes.classification import classification
 from derivekit.library.naive_bayes.counting import counting
 from derivekit.library.naive_bayes.feature_estimate import feature_estimate
@@ -97,7 +97,7 @@ joint = sheet.question(
     r"""The label is $0$ with probability $\theta_0$. In class $c$, feature $j$ has the value $k$
     with probability $\phi_{cjk}$. For each class and feature the first $s - 1$ of these are free,
     and the last is $\phi_{cjs} = 1 - \sum_{l=1}^{s-1} \phi_{cjl}$.""",
-    title="The probability of the data",
+    title="The naive Bayes likelihood",
 )
 joint.part(
     r"""Use indicators to write the joint probability $p(\mathcal{D})$ of the labels $y_i$ and the
@@ -120,11 +120,15 @@ estimation = sheet.question(
     feature $j$. We maximise $p(\mathcal{D})$ over the probability $\theta_0$ of class $0$ and the
     class-conditional probabilities $\phi_{cjk}$.
     Take every count to be positive, unless a part says otherwise.""",
-    title="Maximum likelihood",
+    title="The naive Bayes estimates",
 )
 estimation.part("Write the log-likelihood in the free parameters alone.", points=2).answer(
     naive_bayes_log_likelihood,
-    r"No parameter occurs in two of these pieces, so each piece can be maximised on its own.",
+    pieces := "No parameter occurs in two of these pieces, so each can be maximised on its own.",
+).card(
+    naive_bayes_log_likelihood.statement,
+    r"Here $\ell_{cj}$ is the piece for one class and feature.",
+    pieces,
 )
 estimation.part(r"Find the $\theta_0$ at which the log-likelihood is stationary.", points=3).answer(
     label_estimate, "This is the share of the examples that are in class $0$."
@@ -175,7 +179,7 @@ use.part(
 def by_value(quantities: dict[str, Cells]) -> Content:
     """A table with a row for each feature and value, and a column for each quantity and class."""
     columns = list(product(quantities, (0, 1)))
-    header = ["Feature $j$", "Value $k$", *(f"${name}_{{{c}jk}}$" for name, c in columns)]
+    header = ["$j$", "$k$", *(f"${name}_{{{c}jk}}$" for name, c in columns)]
     places = sorted({(j, k) for cells in quantities.values() for _, j, k in cells})
     rows: list[list[int | Fraction]] = [
         [j, k, *(quantities[name][c, j, k] for name, c in columns)] for j, k in places
@@ -186,13 +190,15 @@ def by_value(quantities: dict[str, Cells]) -> Content:
 def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Cells) -> None:
     """Answer with the posterior of an example, and enter it in the key under this name."""
     u, v = ([phi[c, j, k] for j, k in enumerate(example, 1)] for c in (0, 1))
+    when = "After smoothing" if name == "smoothed" else "Without smoothing"
     part.answer(
-        f"""{"After" if name == "smoothed" else "Without"} smoothing, the values of this example
+        f"""{when}, the values of this example
         have the probabilities $u = ({sheet.tex(u)})$ in class $0$ and $v = ({sheet.tex(v)})$ in
         class $1$."""
     )
     if 0 in u and 0 in v:
         part.answer("Both classes give the example probability zero, so it has no posterior.")
+        part.card(f"{when}, both classes give it probability zero.")
         part.key(**{f"{name}_posterior": "none", f"{name}_class": "none"})
         return
     posterior = classification.at(theta_0=theta_0, u=u, v=v)
@@ -206,6 +212,7 @@ def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Ce
         verdict += f" One zero factor is enough to rule out class ${posterior.value}$."
     part.answer(posterior, verdict).key(**{f"{name}_posterior": posterior})
     part.key(**{f"{name}_class": choice})
+    part.card(rf"{when}, $p(y = 0 \mid z) = {sheet.tex(posterior)}$. {verdict}")
 
 
 @sheet.with_parameters
@@ -219,7 +226,7 @@ def small_data_set(
     question = sheet.question(
         f"In these $m = {m}$ examples, each feature takes one of $s = {values}$ values.",
         table(header, rows, align="c" * len(header)),
-        title="A small data set",
+        title="Naive Bayes on a small data set",
     )
 
     given = {"x": features, "y": labels, "n": n, "s": values}
@@ -240,7 +247,9 @@ def small_data_set(
         f"""For the features, divide each count by the size of its class, $N_0 = {sizes[0]}$ or
         $N_1 = {sizes[1]}$.""",
         by_value({"N": N, r"\hat{\phi}": phi_hat}),
-    ).key(theta_0=share, counts=counts, estimates=plain)
+    ).key(theta_0=share, counts=counts, estimates=plain).card(
+        display(r"\hat{\theta}_0 =", share), by_value({r"\hat{\phi}": phi_hat})
+    )
 
     part = question.part(f"Classify $z = ({sheet.tex(query)})$, without smoothing.", points=2)
     classify(part, "query", query, share.value, phi_hat)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from derivekit import Fractions, Integers, Lists, Sheet, bullets, figure, rounded
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
 from derivekit.library.gaussian.maximum import gaussian_maximum
+from derivekit.library.gaussian.model import sample_mean, sample_variance
 from derivekit.library.gaussian.posterior import posterior_from_scores
 from derivekit.library.gaussian.score import gaussian_score
 from derivekit.library.gaussian.stationary_point import gaussian_stationary_point
@@ -136,9 +137,9 @@ sheet.question(
         numbered=True,
     ),
     coin_by_logs,
-).card(procedure)
+).card(procedure, coin_by_logs.statement)
 sheet.question("Why does taking the logarithm help?", points=2, room=4).answer(
-    "The logarithm is strictly increasing, so the maximum stays where it was. We gain in three ways.",
+    "The logarithm is strictly increasing, so the maximum does not move. We gain in three ways.",
     bullets(
         "It turns a product into a sum, which can be differentiated term by term.",
         "It undoes the powers and exponentials that many densities are made of.",
@@ -163,7 +164,7 @@ gaussian = sheet.question(
 )
 gaussian.part(r"Find the log-likelihood $\ell(\mu, \sigma^2)$.", points=2).answer(
     gaussian_log_likelihood
-)
+).card(gaussian_log_likelihood.statement)
 gaussian.part(
     r"Find the point $(\hat{\mu}, \hat{\sigma}^2)$ at which the log-likelihood is stationary.",
     points=5,
@@ -172,7 +173,7 @@ gaussian.part(
     estimates
     := r"""So $\hat{\mu}$ is the sample mean, and $\hat{\sigma}^2$ is the mean squared distance from
     $\hat{\mu}$. The divisor is $N$, not the $N - 1$ of the unbiased estimate.""",
-).card(gaussian_stationary_point.statement, estimates)
+).card(sample_mean, sample_variance, estimates)
 gaussian.part(
     r"Show that the stationary point $(\hat{\mu}, \hat{\sigma}^2)$ is the maximum.",
     points=4,
@@ -253,6 +254,10 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
             estimates,
         ).key(**{f"prior_{label}": prior, f"mean_and_variance_{label}": estimates})
         mu, var = estimates.value
+        fitting.card(
+            rf"""$P_{label} = {sheet.tex(prior)}$, $\mu_{label} = {sheet.tex(estimates.exact[0])}$
+            and $\sigma^2_{label} = {sheet.tex(estimates.exact[1])}$."""
+        )
         fits.append((data, prior.value, mu, var))
 
     _, priors, means, variances = zip(*fits, strict=True)
@@ -260,6 +265,11 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
     scores = gaussian_score.at(fitted).rounded(3)
     posterior = posterior_from_scores.at(fitted)
     choice = "tie" if posterior.value == 0.5 else "1" if posterior.value > 0.5 else "2"
+    verdict = (
+        "The scores are equal, so either choice is as good."
+        if choice == "tie"
+        else f"Class ${choice}$ has the higher score, so we choose it."
+    )
     question.part(
         f"""Classify a new example with $x = {written([query])}$, and find the posterior probability
         of class $1$.""",
@@ -268,12 +278,12 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         gaussian_score,
         "With the fitted values,",
         scores,
-        "The scores are equal, so either choice is as good. For the posterior,"
-        if choice == "tie"
-        else f"Class ${choice}$ has the higher score, so we choose it. For the posterior,",
+        f"{verdict} The posterior of class $1$ is",
         posterior_from_scores,
         f"To three decimal places, that is ${sheet.tex(rounded(posterior, 3))}$.",
-    ).key(posterior_1=rounded(posterior, 3), chosen_class=choice)
+    ).key(posterior_1=rounded(posterior, 3), chosen_class=choice).card(
+        rf"The posterior is ${sheet.tex(rounded(posterior, 3))}$, to three places. {verdict}"
+    )
 
     crossings = (
         """The variances differ, so the difference of the scores is quadratic in $x$, and the curves

@@ -31,7 +31,6 @@ def evidence_as_products(d: Writer) -> None:
         ratios * (gamma(concentration + N) / gamma(concentration)) ** -1,
         because="regroup",
         using=cite(beta_binomial_evidence),
-        gap=True,
     )
     c.equals(
         products,
@@ -41,4 +40,5 @@ def evidence_as_products(d: Writer) -> None:
             cite(rising_product, a=prior_yes, n=N_2),
             cite(rising_product, a=concentration, n=N),
         ],
+        gap=True,
     )

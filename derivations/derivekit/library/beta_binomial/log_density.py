@@ -17,7 +17,7 @@ def log_density(d: Writer) -> None:
     d.assume(*MODEL)
     powers = (prior_no - 1) * log(theta) + (prior_yes - 1) * log(1 - theta)
     c = d.calc(log(p(theta)))
-    c.equals(powers - log(beta(prior_no, prior_yes)), because="laws of logarithms")
+    c.equals(powers - log(beta(prior_no, prior_yes)), because="laws of logarithms", gap=True)
     c.equals(
         powers + log(gamma(concentration)) - log(gamma(prior_no)) - log(gamma(prior_yes)),
         because="$n_1 + n_2 = 1$",

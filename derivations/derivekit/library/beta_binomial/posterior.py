@@ -28,5 +28,6 @@ def beta_binomial_posterior(d: Writer) -> None:
     c.equals(
         shape / Integral(shape, (theta, 0, 1)),
         because="add the exponents; the prior's constant cancels",
+        gap=True,
     )
     c.equals(shape / beta(all_no, all_yes), because="a Beta integral")

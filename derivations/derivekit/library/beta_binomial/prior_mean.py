@@ -17,7 +17,6 @@ def prior_mean(d: Writer) -> None:
     c.equals(
         beta(prior_no + 1, prior_yes) / beta(prior_no, prior_yes),
         because="a Beta integral",
-        gap=True,
     )
-    c.equals(prior_no / (prior_no + prior_yes), using=cite(beta_recurrence))
+    c.equals(prior_no / (prior_no + prior_yes), using=cite(beta_recurrence), gap=True)
     c.equals(n_1, because="$n_1 + n_2 = 1$")

@@ -13,4 +13,4 @@ def posterior_from_scores(d: Writer) -> None:
     d.assume(score, bayes_rule)
     c = d.calc(P(Eq(y, 1), given=x))
     c.by(unfold(), because="Bayes' rule")
-    c.equals(1 / (1 + exp(g[2] - g[1])), because="divide above and below by $e^{g_1}$")
+    c.equals(1 / (1 + exp(g[2] - g[1])), because="divide above and below by $e^{g_1}$", gap=True)

@@ -24,9 +24,10 @@ def gaussian_stationary_point(d: Writer) -> object:
         1 / variance * Sum(x[n] - mu, (n, 1, N)),
         because="differentiate each square",
         using=gaussian_log_likelihood,
+        gap=True,
     )
     e = d.suppose(Eq(Sum(x[n] - mu, (n, 1, N)), 0), because="set the derivative to zero")
-    e.gives(Eq(Sum(x[n], (n, 1, N)), N * mu), because=r"$\mu$ occurs $N$ times", gap=True)
+    e.gives(Eq(Sum(x[n], (n, 1, N)), N * mu), because=r"$\mu$ occurs $N$ times")
     mean = e.gives(Eq(mu, sample_mean.body), because="divide by $N$")
 
     d.say(r"Now treat $\sigma^2$ as a single variable.")
@@ -37,5 +38,5 @@ def gaussian_stationary_point(d: Writer) -> object:
         using=gaussian_log_likelihood,
     )
     e = d.suppose(Eq(in_variance.line, 0), because="set the derivative to zero")
-    e.gives(Eq(squares_about(mu), N * variance), because=r"multiply by $2 (\sigma^2)^2$", gap=True)
+    e.gives(Eq(squares_about(mu), N * variance), because=r"multiply by $2 (\sigma^2)^2$")
     return mean, e.gives(Eq(variance, 1 / N * squares_about(mu)), because="divide by $N$")

@@ -11,11 +11,11 @@ def coin_directly(d: Writer) -> None:
     c.equals(
         N_1 * theta ** (N_1 - 1) * (1 - theta) ** N_0 - N_0 * theta**N_1 * (1 - theta) ** (N_0 - 1),
         because="the product rule",
+        gap=True,
     )
     c.equals(
         theta ** (N_1 - 1) * (1 - theta) ** (N_0 - 1) * (N_1 - (N_1 + N_0) * theta),
         because="take out the common factors",
-        gap=True,
     )
     d.say(r"For $0 < \theta < 1$ the two powers are positive, so the last factor decides the sign.")
     e = d.suppose(Eq(c.line, 0), because="a stationary point")

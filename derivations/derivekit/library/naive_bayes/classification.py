@@ -21,4 +21,4 @@ def classification(d: Writer) -> None:
     d.say("Unless both are zero, the posterior probability of class $0$ is")
     posterior = d.calc(p(Eq(y, 0), given=z))
     posterior.by(unfold(), because="Bayes' rule")
-    posterior.by(unfold(p(z)), because="the sum rule")
+    posterior.by(unfold(p(z)), because="the sum rule", gap=True)

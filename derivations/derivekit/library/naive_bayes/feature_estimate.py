@@ -48,11 +48,10 @@ def feature_estimate(d: Writer) -> None:
         (k, 1, s),
         because="clear the denominators; at $k = s$ the sides are the same",
     )
-    e.by(sum_both_sides())
+    e.by(sum_both_sides(), gap=True)
     e.gives(
         Eq(N[c] * phi[c, j, s], N[c, j, s]),
         because="the counts add up to $N_c$, and the probabilities to $1$",
-        gap=True,
     )
     e.gives(
         Eq(phi[c, j, k], N[c, j, k] / N[c]),

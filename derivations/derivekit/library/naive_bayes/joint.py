@@ -45,4 +45,4 @@ def naive_bayes_joint(d: Writer) -> None:
     d.assume(data)
     joint = d.calc(p(D))
     joint.by(unfold(), because="independence")
-    joint.by(unfold(), because="put in both probabilities")
+    joint.by(unfold(), because="put in both probabilities", gap=True)

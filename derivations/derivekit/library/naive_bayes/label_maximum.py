@@ -15,7 +15,7 @@ def label_maximum(d: Writer) -> None:
     )
     zero, one = theta_0 / best, (1 - theta_0) / (1 - best)
     change = d.calc(N[0] * log(zero) + N[1] * log(one))
-    change.at_most(N[0] * (zero - 1) + N[1] * (one - 1), because=r"$\log t \le t - 1$")
+    change.at_most(N[0] * (zero - 1) + N[1] * (one - 1), because=r"$\log t \le t - 1$", gap=True)
     change.equals(
         m * theta_0 - N[0] + m * (1 - theta_0) - N[1],
         because=r"$\hat{\theta}_0 = N_0 / m$",

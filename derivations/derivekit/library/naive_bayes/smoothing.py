@@ -14,4 +14,6 @@ def smoothing(d: Writer) -> None:
     d.say(r"Take the shares as before, as if each value had been seen $\alpha$ more times.")
     share = d.calc(smoothed[c, j, k])
     share.by(unfold(), because="the share of the raised counts")
-    share.equals((N[c, j, k] + alpha) / (N[c] + s * alpha), because="the counts add up to $N_c$")
+    share.equals(
+        (N[c, j, k] + alpha) / (N[c] + s * alpha), because="the counts add up to $N_c$", gap=True
+    )
