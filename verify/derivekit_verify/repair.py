@@ -9,7 +9,7 @@ from derivekit_verify.numeric.repairs.survey import Survey
 from derivekit_verify.numeric.sampling import FAILURES
 from derivekit_verify.numeric.structure import quantifiers
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import And, IntegerIn, Term
+from derivekit_verify.terms import And, Term
 
 
 def suggest_repair(problem: Problem) -> str:
@@ -17,7 +17,7 @@ def suggest_repair(problem: Problem) -> str:
     with suppress(*FAILURES):
         survey = Survey(problem)
         if conditions := missing_conditions(survey):
-            return "holds if " + " and ".join(map(_in_words, conditions))
+            return "holds if " + " and ".join(to_latex(quantifiers(c)[1]) for c in conditions)
         return simple_edit(survey)
     return ""
 
@@ -31,8 +31,3 @@ def extra_condition(problem: Problem) -> Term | None:
         if conditions := missing_conditions(Survey(problem)):
             return And(conditions) if len(conditions) > 1 else conditions[0]
     return None
-
-
-def _in_words(condition: Term) -> str:
-    core = quantifiers(condition)[1]
-    return f"{to_latex(core.term)} is an integer" if isinstance(core, IntegerIn) else to_latex(core)

@@ -8,6 +8,7 @@ from derivekit_verify.numeric.balls import (
     Ball,
     Real,
     as_ball,
+    divide,
     error_size,
     good_bits,
     may_be_zero,
@@ -42,6 +43,21 @@ def extrapolate(effort: Effort, sequence: Sequence[Real]) -> Ball:
     return best + Ball(0, 256 * noise.radius, noise.scale, bits)
 
 
+def levin(terms: Sequence[Real], before: Real, first: int) -> Real:
+    """The sum by Levin's u-transform, for terms like r^n times a power series in 1/n.
+
+    `before` is the sum of the `first` terms that come before these.
+    """
+    order = len(terms) - 1
+    top: Real = 0
+    bottom: Real = 0
+    for j, term in enumerate(terms):
+        before += term
+        share = divide((-1) ** j * math.comb(order, j) * (first + j + 1) ** (order - 2), term)
+        top, bottom = top + share * before, bottom + share
+    return divide(top, bottom)
+
+
 def _settled(estimates: Sequence[Ball]) -> Ball:
     third, second, last = estimates[-3:]
     return last.widened(16 * (last - second)).widened(16 * (last - third))
@@ -60,15 +76,18 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
         except Unsure:
             break
         found.append((exponent, value))
+        if exponent >= 128 and abs(size(value)) > 1e6:
+            break
     if len(found) < 3 or any(may_be_zero(value) for _, value in found[-3:]):
         return 0
     if len({sign(value) for _, value in found[-3:]}) > 1:
         return 0
     first, second, third = (size(value) + math.log2(e) for e, value in found[-3:])
-    # A slow power, such as x^-1.000001, looks like 1/x but for this curvature.
-    curving_down = (third - second) - (second - first) < -1e-7
-    growing = third - second > -0.02 and second - first > -0.04
-    return sign(found[-1][1]) if growing and not curving_down else 0
+    earlier, recent = second - first, third - second
+    borderline = abs(recent) <= min(0.02, 0.6 * abs(earlier) + 1e-9)
+    # A slow power, such as x^-1.000001, looks like 1/x but for its curvature.
+    rising = recent > 0 and recent - earlier > -1e-7
+    return sign(found[-1][1]) if borderline or rising else 0
 
 
 def to_good_bits(effort: Effort, compute: Callable[[], Real], wanted: float, loss: int) -> Real:

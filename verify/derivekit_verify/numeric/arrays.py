@@ -296,15 +296,34 @@ def _floor(x: Array) -> Logs:
     return Logs(np.copysign(1.0, values), np.log(np.abs(values)), 8 * ROUNDING)
 
 
+def _sin(x: Array, quarter_turns: int = 0) -> Array:
+    """Whole quarter turns are taken out, so that the sine stays accurate beside π."""
+    if isinstance(x, Linear) and x.parts and abs(x.constant) < 100:
+        turns = round(x.constant / (math.pi / 2))
+        if abs(x.constant - turns * math.pi / 2) <= x.slack < 1e-13:
+            x, quarter_turns = Linear(0.0, 0.0, x.parts), quarter_turns + turns
+    value = _WAVES[quarter_turns % 2](x)
+    return -value if quarter_turns % 4 > 1 else value
+
+
+def _cos(x: Array) -> Array:
+    return _sin(x, 1)
+
+
 def _binomial(n: Array, k: Array) -> Array:
-    if isinstance(k, Linear) and not k.parts:
-        raise NotOnGrid("a falling product")
+    if isinstance(k, Linear) and not k.parts and k.constant == round(k.constant):
+        if not 0 <= k.constant <= 30:
+            raise NotOnGrid("a long falling product")
+        result: Array = ONE
+        for i in range(int(k.constant)):
+            result = divide(result * (n - lift(i)), lift(i + 1))
+        return result
     return divide(_gamma(n + ONE), _gamma(k + ONE) * _gamma(n - k + ONE))
 
 
 ZERO, HALF, ONE = (Linear(value, 0.0, {}) for value in (0.0, 0.5, 1.0))
 _ROOT_HALF = Linear(math.sqrt(0.5), ROUNDING, {})
-_sin, _cos = _plain(np.sin, odd=1), _plain(np.cos)
+_WAVES = _plain(np.sin, odd=1), _plain(np.cos)
 _tanh = _plain(np.tanh, odd=1)
 
 OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -66,9 +66,10 @@ class Depth:
 
     wanted: float = 0
     required: float = 0
+    trusts_floats: bool = False
 
 
-QUICK = Depth()
+QUICK, CAREFUL = Depth(trusts_floats=True), Depth()
 
 
 class Comparison:
@@ -122,7 +123,7 @@ class Comparison:
 
     def __call__(self, point: Point, depth: Depth = QUICK) -> Outcome:
         """Raises `Unsure` if it cannot be told."""
-        if not depth.wanted and point and self._plainly_holds(point):
+        if depth.trusts_floats and point and self._plainly_holds(point):
             return Result.HELD
         decide = self._with_infinity if self.infinite else self._finite
         return settle_with(self.effort, self.analytic, depth, partial(decide, point, depth))
@@ -195,13 +196,13 @@ class Ties:
         if good_bits(gap) > (12 if self.effort.bits == ROUGH_BITS else 6) * self.analytic + 1:
             return bool(COMPARISONS[op](sign(gap), 0))
         earlier, self.error = self.error, error_size(gap)
-        bits, stuck = self.effort.bits, self.error > earlier - 8
+        stuck = self.error > earlier - 8
         if not may_be_zero(gap):
             self.good_enough = False
         elif op in ("<", ">", "!="):
-            if bits >= 1024 and self.error < max(size(left), size(right), 0) - 500:
-                if not self.effort.saw_extreme:
-                    return False
+            agreement = max(size(left), size(right), 0) - self.error
+            if agreement > (100 if stuck else 900) and not self.effort.saw_extreme:
+                return False
         elif self._agree(left, right, depth, shrank=math.isfinite(earlier) and not stuck):
             return True
         if stuck:
@@ -217,8 +218,10 @@ class Ties:
                 26, depth.required
             )
             if depth.wanted:
-                enough = 128 if self.integrates else 512
-                return self.good_enough and shrank and self.effort.bits >= enough and agreement >= wanted - 30
+                # When terms of size S cancel, what is left may be as small as 1/S.
+                cancelled = max(0, self.effort.bits * (0.7 if self.analytic else 1) + self.error)
+                enough = wanted - 30 if self.integrates else wanted if self.analytic else 400
+                return self.good_enough and shrank and agreement >= enough + cancelled
             return self.good_enough
         agreement = max(size(left), size(right)) - self.error
         self.good_enough = agreement >= max(FEWEST_BITS, depth.required)

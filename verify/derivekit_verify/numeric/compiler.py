@@ -135,6 +135,9 @@ class Compiler:
             case Number(value):
                 number = self.number(value)
                 return lambda _: number
+            case Add((Number(one), Neg(Function("Phi" | "erf" as name, (x,))))) if one == 1:
+                # The upper tail, which a subtraction would lose.
+                return self._build(Function(name, (Neg(x),)) if name == "Phi" else Function("erfc", (x,)))
             case Add(terms):
                 return self._chain(operator.add, terms)
             case Mul(factors):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.numeric.compiler import Cell, Key
-from derivekit_verify.numeric.comparison import QUICK, Comparison, Depth, Result
+from derivekit_verify.numeric.comparison import CAREFUL, QUICK, Comparison, Depth, Result
 from derivekit_verify.numeric.domains import name_of_key
 from derivekit_verify.numeric.effort import Effort, NoValue, TooLarge, Unsure
 from derivekit_verify.numeric.points import Point, Reads, Rejected
@@ -153,7 +153,7 @@ class Constraint:
             sides = rule.comparison and rule.comparison.rough_sides(point)
             if sides and abs(sides[0] - sides[1]) > 1e-6 * (1e-3 + abs(sides[0]) + abs(sides[1])):
                 return False
-            depth = Depth(20 if rule.comparison and rule.comparison.analytic else 50)
+            depth = CAREFUL
         try:
             return rule.trial(point, depth) is Result.HELD
         except TooLarge:

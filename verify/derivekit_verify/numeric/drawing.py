@@ -149,7 +149,7 @@ def draw(
             reach = random.choice((20, 50, 120)[: style.decades])
         return _integer(span, reach, random)
     if kind not in ("generic", "small", "large") and (values := span.round_values):
-        return values[int(random.random() ** 2 * len(values))]
+        return values[int(random.random() ** 2 * min(len(values), 6 if style.full else 99))]
     return _real(span, kind, style.decades, random)
 
 

@@ -91,7 +91,14 @@ def exp(effort: Effort, x: Real) -> Real:
         raise Unsure("too many digits cancel")
     if magnitude < -2 * bits:
         return Ball(1 << bits, 1, -bits, bits)
-    value = from_raw(library().mpf_exp(to_raw(ball.mid, ball.scale), bits), bits)
+    mid, scale, twos = ball.mid, ball.scale, 0
+    if magnitude > 20:
+        # mpmath would reach a huge integer exponent by repeated squaring.
+        places = max(bits + int(magnitude) + 20, -scale)
+        twos, mid = divmod(mid << places + scale, int(library().ln2_fixed(places)))
+        scale = -places
+    value = from_raw(library().mpf_exp(to_raw(mid, scale), bits), bits)
+    value.scale += twos
     if ball.radius:
         value.radius += (value.mid * ball.radius >> -ball.scale - 1) + 1
     return value

@@ -15,12 +15,12 @@ from derivekit_verify.numeric import arrays
 from derivekit_verify.numeric.arrays import Array, Linear, Logs, NotOnGrid, choose, lift, order
 from derivekit_verify.numeric.balls import Real, error_size
 from derivekit_verify.numeric.compiler import Cell, Compiler, Formula, Values, as_function
-from derivekit_verify.numeric.derivatives import derivative
+from derivekit_verify.numeric.derivatives import call, derivative
 from derivekit_verify.numeric.effort import ROUGH_BITS, Effort, NoValue
 from derivekit_verify.numeric.landmarks import landmarks
 from derivekit_verify.numeric.precise import Precise
-from derivekit_verify.numeric.structure import degree, infinity, weight
-from derivekit_verify.terms import At, Cases, Div, Integral, Neg, Symbol, Term
+from derivekit_verify.numeric.structure import degree, has_light_tails, infinity, weight
+from derivekit_verify.terms import TWO, ZERO, Add, At, Cases, Div, Integral, Mul, Neg, Pow, Symbol, Term
 
 # An end of an interval. None is infinite.
 End = Linear | None
@@ -32,10 +32,15 @@ class Mesh(NamedTuple):
 
     per_unit: int
     reach: float
+    # Whether a ray is mapped to suit an integrand that dies away exponentially.
+    light: bool = False
 
     @property
     def nodes(self) -> int:
         return int(self.per_unit * self.reach) + 1
+
+    def suiting(self, light: bool) -> Mesh:
+        return self._replace(light=light and self.light)
 
 
 class Estimate(NamedTuple):
@@ -107,6 +112,10 @@ class Grids(Compiler):
 
     def _build(self, term: Term) -> Formula:
         if self._varies(term):
+            match term:
+                case Add((Pow(a, two), Neg(Pow(b, other)))) if two == other == TWO:
+                    # As a product, r² - x² stays accurate at both ends.
+                    term = Mul((Add((a, Neg(b))), Add((a, b))))
             return super()._build(term)
         scalar = Precise(self.effort, self.cells).compile(term)
         return lambda values: lift(scalar(values))
@@ -139,11 +148,11 @@ class Grids(Compiler):
             raise NotOnGrid("a series or limit")
         ends = [None if infinity(end) else self.compile(end) for end in (term.lower, term.upper)]
         integrand = self.integrand(term)
-        roots = []
+        roots, light = [], has_light_tails(term.body, term.variable)
         for mark in landmarks(term.body, term.variable):
-            if degree(mark.term, term.variable) == 1 and mark.kind != "steps":
-                root = Div(Neg(mark.term), derivative(mark.term, term.variable))
-                roots.append(self.along(mark._replace(term=root), term.variable))
+            if degree(mark.term, term.variable) <= {"kink": 2, "steps": 0}.get(mark.kind, 1):
+                for root in _root_formulas(mark.term, term.variable):
+                    roots.append(self.along(mark._replace(term=root), term.variable))
             elif mark.kind in ("kink", "steps"):
                 raise NotOnGrid("a curved edge")
 
@@ -152,12 +161,23 @@ class Grids(Compiler):
             cuts = list(_cuts(roots, values))
             function = integrand(values)
             total: Array = arrays.ZERO
+            mesh = self.mesh[0].suiting(light)
             for start, stop, kept in _pieces(lower, upper, cuts, np.True_):
-                piece = integrate(function, start, stop, self.mesh[0], self.depth).value
+                piece = integrate(function, start, stop, mesh, self.depth).value
                 total = total + (piece if kept.all() else choose(kept, piece, arrays.ZERO))
             return total
 
         return integral
+
+
+def _root_formulas(polynomial: Term, x: Symbol) -> list[Term]:
+    """Terms that give its real roots, or else its vertex, when x is 0."""
+    slope = derivative(polynomial, x)
+    if degree(polynomial, x) < 2:
+        return [Div(Neg(polynomial), slope)]
+    bend = derivative(slope, x)
+    spread = call("sqrt", call("max", ZERO, slope * slope - 2 * bend * polynomial))
+    return [Div(way - slope, bend) for way in (spread, Neg(spread))]
 
 
 def _as_linear(value: Array) -> Linear:
@@ -201,7 +221,10 @@ def _pieces(
 def _nodes(mesh: Mesh, depth: int, kind: int) -> tuple[Any, Any]:
     """Logarithms of offsets and of weights: toward a finite end (0), or to 0 or ∞ on a ray (∓1)."""
     u = (np.arange(mesh.nodes) / mesh.per_unit).reshape((-1,) + (1,) * depth)
-    if kind:
+    if kind and mesh.light:
+        offset = kind * u - np.expm1(-kind * u)
+        weights = offset + np.log1p(np.exp(-kind * u))
+    elif kind:
         offset = kind * math.pi / 2 * np.sinh(u)
         weights = offset + np.log(math.pi / 2 * np.cosh(u))
     else:
@@ -231,7 +254,8 @@ def halves(lower: End, upper: End, mesh: Mesh, depth: int) -> Iterator[tuple[Lin
 def integrate(function: Integrand, lower: End, upper: End, mesh: Mesh, depth: int) -> Estimate:
     """The integral over one piece, along the first axis, for all outer nodes."""
     terms = [(w * function(x)).logs for x, w in halves(lower, upper, mesh, depth)]
-    shape = np.broadcast_shapes(*(np.shape(part) for t in terms for part in (t.sign, t.log, t.error)))
+    shapes = (np.shape(part) for t in terms for part in (t.sign, t.log, t.error))
+    shape = np.broadcast_shapes((mesh.nodes,) + (1,) * depth, *shapes)
     signs, logs, errors = (np.empty((2, *shape)) for _ in range(3))
     for at, term in enumerate(terms):
         signs[at], logs[at], errors[at] = term.sign, term.log, term.error
@@ -295,10 +319,11 @@ class GridIntegral:
     def __init__(self, effort: Effort, cells: Mapping[Symbol, Cell], term: Integral) -> None:
         self.compiler = Grids(effort, cells)
         self.integrand = self.compiler.integrand(term)
+        self.light = has_light_tails(term.body, term.variable)
         self.unsettled: list[bool] = []
 
     def over(
-        self, values: Values, points: Sequence[Real | None], mesh: tuple[int, int]
+        self, values: Values, points: Sequence[Real | None], mesh: tuple[int, int, bool]
     ) -> tuple[Real | None, float]:
         """The integral, or None; and the base-2 logarithm of that of the absolute value."""
         self.compiler.mesh[0] = Mesh(*mesh)
@@ -306,7 +331,7 @@ class GridIntegral:
         function = self.integrand(values)
         try:
             with np.errstate(all="ignore"):
-                found = [integrate(function, a, b, Mesh(*mesh), 0) for a, b in _spans(points)]
+                found = [integrate(function, a, b, Mesh(*mesh).suiting(self.light), 0) for a, b in _spans(points)]
         except (NoValue, NotOnGrid):
             return None, 0.0
         mass = max(float(each.mass) for each in found) / arrays.LN2

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from derivekit_verify.binding import free_names
 from derivekit_verify.numeric import quadrature
 from derivekit_verify.numeric.acceleration import unbounded_tail
 from derivekit_verify.numeric.balls import (
@@ -15,27 +17,31 @@ from derivekit_verify.numeric.balls import (
     Real,
     as_ball,
     as_fraction,
+    divide,
     error_size,
     may_be_zero,
     sign,
+    size,
 )
-from derivekit_verify.numeric.compiler import Compiler, Values, as_function
+from derivekit_verify.numeric.compiler import Cell, Compiler, Formula, Values, as_function
+from derivekit_verify.numeric.derivatives import derivative
 from derivekit_verify.numeric.effort import ROUGH_BITS, Diverges, NoValue, OutOfReach, Unsure
 from derivekit_verify.numeric.landmarks import landmarks
 from derivekit_verify.numeric.quadrature import End, Integrand
 from derivekit_verify.numeric.roots import Roots
-from derivekit_verify.numeric.structure import dependent_parts, infinity, weight
-from derivekit_verify.terms import Integral
+from derivekit_verify.numeric.structure import degree, dependent_parts, has_light_tails, infinity, weight
+from derivekit_verify.terms import OO, ONE, PI, ZERO, At, Function, Integral, Sum, Symbol
 
-# Nodes per unit and reach, in the order tried, for single, double and deeper integrals.
+# The meshes that are tried in turn, for single, double and deeper integrals.
 MESHES = (
-    ((32, 10), (64, 12), (256, 12)),
-    ((8, 5), (16, 6), (32, 8), (64, 8)),
-    ((4, 4), (8, 5), (16, 5)),
+    ((24, 10, True), (64, 12, False), (256, 12, False)),
+    ((8, 6, True), (16, 8, True), (32, 8, False), (64, 8, False)),
+    ((4, 4, True), (8, 5, True), (16, 5, False)),
 )
 # The bits that a grid is asked for, and the fewest that are worth having.
-GRID_BITS = (34, 28, 22)
+GRID_BITS = (26, 23, 20)
 FEWEST_BITS = 18
+_START, _PERIOD, _TURN = map(Symbol, ("#start", "#period", "#turn"))
 
 
 class Integrator:
@@ -54,11 +60,50 @@ class Integrator:
             way = sign(upper - lower)
         if not way:
             return 0
+        lower, upper = (lower, upper)[::way]
         try:
-            return way * self._integral(values, *(lower, upper)[::way])
+            if any(infinite) and (period := self._period(values)) is not None:
+                return way * self._by_periods(values, lower, upper, period)
+            return way * self._integral(values, lower, upper)
         except Diverges as divergence:
-            divergence.__init__("integral", way * divergence.sign)  # type: ignore[misc]
-            raise
+            raise Diverges("integral", way * divergence.sign) from None
+
+    def _period(self, values: Values) -> Real | None:
+        """The length over which the integrand turns or steps, if it does so all the way out."""
+        rates = [abs(rate(values)) for rate in self._rates]
+        fastest = max((rate for rate in rates if not may_be_zero(rate)), key=size, default=None)
+        return None if fastest is None else divide(1, fastest)
+
+    @cached_property
+    def _rates(self) -> list[Formula]:
+        body, x = self.term.body, self.term.variable
+        waves = () if has_light_tails(body, x) else ("sin", "cos")
+        return [
+            self.compiler.compile(At(derivative(part.args[0], x), x, ZERO) / (PI if part.name in waves else ONE))
+            for part in dict.fromkeys(dependent_parts(body, x))
+            if isinstance(part, Function) and part.name in (*waves, "floor", "ceiling")
+            if degree(part.args[0], x) == 1 and free_names(part) <= free_names(self.term) | free_names(x)
+        ]
+
+    def _by_periods(self, values: Values, lower: End, upper: End, period: Real) -> Real:
+        """Beyond the last landmark, a series with one term for each period."""
+        marks = [as_fraction(root) for root in self.roots.polynomial(values)]
+        marks += [as_fraction(end) for end in (lower, upper) if end is not None]
+        first, last = (choose(marks, default=0) for choose in (min, max))
+        start, stop = first - period if lower is None else lower, last + period if upper is None else upper
+        total = self._integral(values, start, stop)
+        series, cells = self._periods
+        for end, edge, way in ((lower, start, -1), (upper, stop, 1)):
+            if end is None:
+                cells[_START].value, cells[_PERIOD].value = edge, way * period
+                total += way * series(values)
+        return total
+
+    @cached_property
+    def _periods(self) -> tuple[Formula, dict[Symbol, Cell]]:
+        cells = {**self.compiler.cells, _START: Cell(), _PERIOD: Cell()}
+        one = replace(self.term, lower=_START + _TURN * _PERIOD, upper=_START + (_TURN + 1) * _PERIOD)
+        return type(self.compiler)(self.effort, cells).compile(Sum(one, _TURN, ZERO, OO)), cells
 
     def _points(self, values: Values, lower: End, upper: End, poles: bool) -> list[End]:
         cuts = self.roots.between(values, lower, upper, poles)
@@ -69,25 +114,26 @@ class Integrator:
         points = self._points(values, lower, upper, poles=False)
         rough = effort.bits <= ROUGH_BITS
         best: tuple[float, Real, float] = (-math.inf, 0, -math.inf)
-        examined = False
+        examined, light = False, has_light_tails(self.term.body, self.term.variable)
         for stage, mesh in enumerate(self._meshes(rough)):
             best = max(best, self._on_grid(values, points, mesh), key=lambda found: found[0])
-            if best[0] >= (GRID_BITS[self.nesting] if rough or not self.nesting else 40):
+            if best[0] >= (GRID_BITS[self.nesting] if rough else 32):
                 break
+            light = False
             if not examined and (best[0] < 8 or stage):
                 points, examined = self._examined(values, lower, upper), True
             if not self.nesting and stage < 2:
                 points = self._cut_at_peaks(values, points)
         accuracy, value, mass = best
-        if accuracy >= FEWEST_BITS and (self.nesting or (rough and accuracy >= 28)):
+        if accuracy >= FEWEST_BITS and (self.nesting or (rough and accuracy >= 22)):
             return value
         if not examined and accuracy < FEWEST_BITS:
             points = self._examined(values, lower, upper)
         function = self._function(values)
         scale = mass if accuracy >= FEWEST_BITS else -math.inf
-        return sum(quadrature.integrate(effort, function, a, b, scale) for a, b in pairwise(points))
+        return sum(quadrature.integrate(effort, function, a, b, scale, light) for a, b in pairwise(points))
 
-    def _meshes(self, rough: bool) -> Sequence[tuple[int, int]]:
+    def _meshes(self, rough: bool) -> Sequence[tuple[int, int, bool]]:
         meshes = MESHES[self.nesting] if self._grids else ()
         return meshes[1:] if self.nesting and not rough else meshes
 
@@ -102,7 +148,7 @@ class Integrator:
             return None
 
     def _on_grid(
-        self, values: Values, points: Sequence[End], mesh: tuple[int, int]
+        self, values: Values, points: Sequence[End], mesh: tuple[int, int, bool]
     ) -> tuple[float, Real, float]:
         """The good bits, measured against the integral of the absolute value; the value; its size."""
         value, mass = self._grids.over(values, points, mesh)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from derivekit_verify.binding import free_names
 from derivekit_verify.numeric.acceleration import extrapolate, to_good_bits
 from derivekit_verify.numeric.balls import (
     Ball,
@@ -19,7 +20,7 @@ from derivekit_verify.numeric.compiler import Compiler, Formula, Values, as_func
 from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge, Unsure
 from derivekit_verify.numeric.landmarks import landmarks
 from derivekit_verify.numeric.structure import counts_with, infinity, is_costly_in, weight
-from derivekit_verify.terms import Binder, Boundary, Limit, Term
+from derivekit_verify.terms import Binder, Boundary, Limit, Number, Symbol, Term
 
 Probe = Callable[[int, int], Real]
 
@@ -68,6 +69,12 @@ class Approach:
         self.cost = weight(term.body) * compiler.node_cost
         self.costly = is_costly_in(term.body, term.variable)
         self.whole = counts_with(term.body, term.variable)
+        free = free_names(term)
+        self.scalars = [
+            compiler.compile(part)
+            for part in dict.fromkeys(term.body.walk())
+            if isinstance(part, Number) or (isinstance(part, Symbol) and free_names(part) <= free)
+        ]
         self.jumps = any(m.kind in ("kink", "steps") for m in landmarks(term.body, term.variable))
 
     def value_or_limit(self, values: Values, side: int) -> Real:
@@ -120,7 +127,7 @@ class Approach:
             return value
 
         try:
-            return self._nearby(at) if self.costly else self._far(at)
+            return self._nearby(at, self._scale(values)) if self.costly else self._far(at)
         except NoValue as error:
             if isinstance(error, Diverges) and error.term is None:
                 raise
@@ -157,6 +164,8 @@ class Approach:
                 return estimate
             if all(size(each) < -2 * bits and may_be_zero(each) for each in found[-3:]):
                 return estimate
+            if len(found) == 3:
+                self._refuse_oscillation(at)
         return self._unsettled(at, found)
 
     def _unsettled(self, at: Probe, found: Sequence[Real]) -> Real:
@@ -167,24 +176,37 @@ class Approach:
         # A limit as slow as 1/log n is geometric in the points that were not shifted.
         if len(found) >= 12 and _closes_in(found[5:]):
             return extrapolate(self.effort, found[5:])
+        if len(found) < 5:
+            return self._nearby(at, 0)
+        raise OutOfReach("a limit did not settle")
+
+    def _refuse_oscillation(self, at: Probe) -> None:
         spreads = []
         for exponent in (64, 256):
-            close = list(self._values(at, [(exponent, shift) for shift in range(7)]))
+            close = list(self._values(at, [(exponent, shift) for shift in range(8)]))
             steps = [b - a for a, b in pairwise(close) if good_bits(b - a) > 10]
             if len({sign(step) for step in steps}) == 2:
                 spreads.append(max(map(size, steps)))
-        if len(spreads) == 2 and spreads[1] > spreads[0] - 1.5:
+            else:
+                return
+        if spreads[1] > spreads[0] - 1.5:
             raise Diverges("limit", 0)
-        raise OutOfReach("a limit did not settle")
+        if spreads[1] > spreads[0] - 20:
+            raise OutOfReach("a limit did not settle")
 
-    def _nearby(self, at: Probe) -> Real:
+    def _scale(self, values: Values) -> float:
+        """The exponent beyond which the variable is more extreme than all else in the body."""
+        sizes = [size(value) for each in self.scalars if (value := each(values)) != 0]
+        return max((each if self.infinite else abs(each) for each in sizes), default=0)
+
+    def _nearby(self, at: Probe, scale: float) -> Real:
         """For a body, such as a sum of n terms, that is out of reach at extreme points."""
         effort = self.effort
         found: list[Real] = []
         estimate: Ball | None = None
         first = 1 if self.infinite else 4
         allowance = effort.work - min(effort.work / 2, 150_000)
-        goal = effort.bits * 0.55
+        goal = effort.bits * 0.7 - 20
         with effort.precision(effort.bits + (32 if self.whole else 0)):
             for exponent in range(first, first + 16):
                 try:
@@ -195,16 +217,21 @@ class Approach:
                     found.clear()
                 except TooLarge:
                     break
-                if len(found) >= 7 and _closes_in(found):
+                if len(found) >= 6 and exponent >= scale + 4 and _closes_in(found):
+                    if all(may_be_zero(found[-1] - each) for each in found[-4:]):
+                        estimate = min((as_ball(v, effort.bits) for v in found[-3:]), key=error_size)
+                        estimate = estimate.widened(2 * (found[-3] - found[-4]))
+                        break
                     previous, estimate = estimate, extrapolate(effort, found)
                     if previous is not None:
                         estimate = estimate.widened(estimate.centre(64) - previous.centre(64))
-                        scale = max(map(size, found))
-                        if error_size(estimate) < scale - goal:
+                        if error_size(estimate) < max(map(size, found)) - goal:
                             break
                 if effort.work < allowance:
                     break
-            if len(found) >= 9 and (direction := _runs_away(found, window=6)):
+            if len(found) < scale + 3:
+                raise TooLarge("a limit could not be followed far enough")
+            if len(found) >= max(9, 2 * scale + 6) and (direction := _runs_away(found, window=6)):
                 raise Diverges("limit", direction)
             if estimate is None or not _closes_in(found):
                 raise OutOfReach("a limit did not settle")

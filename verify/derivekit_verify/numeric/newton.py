@@ -195,6 +195,8 @@ def _polished(
     for _ in range(14):
         tried = point.changed(values)
         step = system.step([float(residual(equation, tried)) for equation in equations])
+        if not step:
+            return None
         moved = max(abs(by) / max(abs(start[key]), 1e-6) for key, by in step.items())
         if moved < 1e-42:
             slack = {k: Ball(0, 1, int(max(size(v), -20)) - 130, SOLVED_BITS) for k, v in values.items()}

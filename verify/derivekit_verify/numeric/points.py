@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from derivekit_verify.binding import Name, free_names
@@ -24,6 +24,8 @@ from derivekit_verify.terms import (
 )
 
 MOST_VALUES = 20_000
+# How far into a series its elements are listed.
+FIRST_TERMS = 3
 
 
 class Rejected(Exception):
@@ -139,6 +141,9 @@ class Reads:
         ends, name = term.children[2:], Name(term.variable.name)
         for end in ends:
             yield from self._compile(compiler, end, unknown)
+        if isinstance(term, Loop) and infinity(term.upper) > 0 and not infinity(term.lower):
+            term = replace(term, upper=term.lower + FIRST_TERMS)
+            ends = term.children[2:]
         if isinstance(term, Loop | ForAll) and not any(
             infinity(end) or free_names(end) & unknown for end in ends
         ):

@@ -28,13 +28,20 @@ Integrand = Callable[[Real], Real]
 
 @lru_cache(maxsize=1 << 13)
 def _node(index: int, kind: int, bits: int) -> tuple[Ball, Real]:
-    """An offset and its weight: toward a finite end (kind 0), or to 0 or ∞ on a ray (∓1)."""
+    """An offset and its weight: toward a finite end (kind 0), or to 0 or ∞ on a ray (∓1).
+
+    Kinds ∓2 map a ray to suit an integrand that dies away exponentially.
+    """
     effort = Effort(math.inf)
     effort.bits = bits + 24
     growth = elementary.exp(effort, Fraction(index, FINEST))
     half_pi = elementary.pi(effort) * Fraction(1, 2)
     exponent, slope = ((growth + way * divide(1, growth)) * half_pi for way in (-1, 1))
-    if kind:
+    if abs(kind) == 2:
+        shrink = growth if kind < 0 else divide(1, growth)
+        offset = elementary.exp(effort, Fraction(index * kind, 2 * FINEST) + 1 - shrink)
+        weight = offset * (1 + shrink)
+    elif kind:
         offset = elementary.exp(effort, exponent * Fraction(kind, 2))
         weight = offset * slope * Fraction(1, 2)
     else:
@@ -44,7 +51,7 @@ def _node(index: int, kind: int, bits: int) -> tuple[Ball, Real]:
 
 
 def _exactly(value: Real, bits: int) -> Ball:
-    return as_ball(value, bits).centre(bits).centre(bits)
+    return as_ball(value, bits).centre(bits).centre(bits)  # The first may round.
 
 
 def beside(end: Real, offset: Ball) -> Real:
@@ -120,7 +127,7 @@ class _Half:
         return self.terms[last]
 
 
-def integrate(effort: Effort, f: Integrand, lower: End, upper: End, scale: float) -> Ball:
+def integrate(effort: Effort, f: Integrand, lower: End, upper: End, scale: float, light: bool) -> Ball:
     """The integral over a piece with no kink inside. Errors far below 2^scale do not matter."""
     goal = effort.bits * 0.7
     if lower is not None and upper is not None:
@@ -129,7 +136,7 @@ def integrate(effort: Effort, f: Integrand, lower: End, upper: End, scale: float
     else:
         end, way = (lower, 1) if upper is None else (upper, -1)
         assert end is not None
-        parts = [_Half(effort, f, end, way, kind) for kind in (-1, 1)]
+        parts = [_Half(effort, f, end, way, kind * (1 + light)) for kind in (-1, 1)]
     for part in parts:
         part.explore(goal)
     zero = as_ball(0, effort.bits)

@@ -65,6 +65,7 @@ class Search:
             left, right = (Defined(side) in problem.assumptions for side in sides)
             self.trial.assumed_defined = left, right
         self.tally = Tally()
+        self._tried: set[object] = set()
 
     def points(self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS) -> Iterator[Point]:
         """Allowed points, in styles that drift from the one asked for when that has none."""
@@ -98,9 +99,15 @@ class Search:
     ) -> tuple[Point, Failure] | None:
         """Take one sample into the tally, unless it fails."""
         tally = self.tally
+        usual = style.reach < 7 and style.kind not in ("small", "large", "threshold")
+        work = POINT_WORK / (16 if not usual else 4 if len(tally.held) > 2 else 1)
         for point in self.points(style, extra, attempts):
+            if self.analytic and not self.space.has_sequences:
+                if (values := frozenset(point.items())) in self._tried:
+                    continue
+                self._tried.add(values)
             try:
-                outcome = self.attempt(point, work=POINT_WORK / (8 if style.reach > 6 else 1))
+                outcome = self.attempt(point, work=work)
             except Rejected:
                 continue
             except TooLarge as error:
@@ -124,8 +131,9 @@ class Search:
         for style in (*plans.FURTHER, *plans.LAST, *plans.FURTHER):
             if start - self.effort.work < (30_000 if self.analytic else 60_000):
                 yield style._replace(decades=min(style.decades, 2)) if self.analytic else style
-        for style in islice(cycle(plans.ESSENTIAL[1:4] + plans.FURTHER), 90):
-            if len(self.tally.held) < 12 and len(self.tally.doubts) < 12:
+        for style in islice(cycle(plans.ESSENTIAL[1:4] + plans.FURTHER), 60):
+            enough = 12 if start - self.effort.work < POINT_WORK else 5
+            if len(self.tally.held) < enough and len(self.tally.doubts) < enough:
                 yield style
 
     def first_failure(self) -> tuple[Point, Failure] | None:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from derivekit_verify.binding import fresh_symbol
 from derivekit_verify.numeric import elementary
-from derivekit_verify.numeric.acceleration import extrapolate, to_good_bits, unbounded_tail
+from derivekit_verify.numeric.acceleration import extrapolate, levin, to_good_bits, unbounded_tail
 from derivekit_verify.numeric.balls import (
     Ball,
     Real,
@@ -124,6 +125,7 @@ class Series:
         total: Real = 0
         far: dict[int, float] | None = None
         best: Ball | None = None
+        tried_levin = False
         attempt = 32 if effort.bits <= 64 else 64
         for count in _checkpoints():
             while len(terms) < count:
@@ -131,22 +133,27 @@ class Series:
                 sums.append(total := total + as_ball(terms[-1], effort.bits))
             if count < least:
                 continue
-            tolerance = max(size(total) - effort.bits + 12, error_size(total))
+            tolerance = max(size(total) - effort.bits + 24, error_size(total))
             if _has_died_out(terms, tolerance):
                 far = self._look_ahead(term) if far is None else far
                 if all(bound <= tolerance for at, bound in far.items() if at >= count):
-                    return as_ball(total, effort.bits).widened(16 * max(terms[-4:], key=size))
-            if count < attempt or _will_die_out(terms, tolerance):
+                    return as_ball(total, effort.bits).widened(16 * max(terms[-8:], key=size))
+            if count < attempt:
                 continue
             attempt = 2 * count
-            if far is None:
-                far = self._look_ahead(term)
+            far = self._look_ahead(term) if far is None else far
+            if _will_die_out(terms, far, effort.bits):
+                continue
             self._refuse_divergence(term, terms, far)
-            if (estimate := self._with_tail(values, first, terms, sums, far)) is not None:
+            quick = [] if tried_levin else self._by_levin(term, terms, max(0, least - 11), far)
+            tried_levin = True
+            for estimate in chain(quick, self._with_tail(values, first, terms, sums, far)):
                 best = estimate if best is None else min(best, estimate, key=error_size)
-                goal = max(map(size, sums[-8:])) - effort.bits * 0.6
-                if error_size(best) < max(goal, error_size(total) + 12) or count >= 1024:
+                goal = max(size(best), size(total)) - effort.bits * 0.9 + 28
+                if error_size(best) < max(goal, error_size(total) + 12):
                     return best
+            if best is not None and count >= (1024 if good_bits(best) > 24 else 4096):
+                return best
         raise OutOfReach("a series did not converge")
 
     def _look_ahead(self, term: Terms) -> dict[int, float]:
@@ -166,6 +173,10 @@ class Series:
 
     def _refuse_divergence(self, term: Terms, terms: list[Real], far: dict[int, float]) -> None:
         if not self.can_look_ahead:
+            # Terms that have not shrunk at all in so long are not worth more work.
+            early, late = (max(map(size, part)) for part in (terms[: len(terms) // 2], terms[-8:]))
+            if len(terms) >= 128 and late > early - 0.01 > -math.inf:
+                raise OutOfReach("the terms of a series do not die away")
             return
         last = list(far.values())[-2:]
         if len(last) == 2 and last[1] < last[0] - 2:
@@ -190,29 +201,47 @@ class Series:
 
     def _with_tail(
         self, values: Values, first: int, terms: list[Real], sums: list[Real], far: dict[int, float]
-    ) -> Ball | None:
+    ) -> Iterator[Ball]:
         effort, count = self.effort, len(terms)
         if _changes_sign(terms):
             ahead = [bound - math.log2(at) for at, bound in far.items() if at >= count]
             now, before = (max(map(size, part)) for part in (terms[-8:], terms[count // 2 :][:8]))
             if now >= before or any(later > now + 1 for later in ahead):
-                return None
+                return
             window = min(count // 2, 12 + effort.bits // 4)
             estimate = extrapolate(effort, sums[-window:])
             # A part of constant sign would leave the estimates drifting.
-            return estimate.widened(estimate - extrapolate(effort, sums[: count * 3 // 4][-window:]))
+            yield estimate.widened(estimate - extrapolate(effort, sums[: count * 3 // 4][-window:]))
+            return
         if self.is_smooth:
             order = min(count // 3, effort.bits // 5)
             start = count - order - 1
-            try:
-                return sums[start - 1] + self._gregory(values, first + start, terms[start:])  # type: ignore[return-value]
-            except NoValue:
-                pass
+            with suppress(NoValue):
+                yield self._gregory(values, first + start, terms[start:]) + sums[start - 1]
+                return
         halvings = [sums[(count >> shift) - 1] for shift in range(count.bit_length() - 1)][::-1]
         steps = [size(b - a) for a, b in pairwise(halvings)]
         if count & (count - 1) == 0 and steps[-1] < steps[-2] - 0.2 < steps[-3] - 0.4:
-            return extrapolate(effort, halvings)
-        return None
+            yield extrapolate(effort, halvings)
+
+    def _by_levin(self, term: Terms, terms: list[Real], skip: int, far: dict[int, float]) -> list[Ball]:
+        """For terms of one sign that fall steadily, as far out as they were looked at."""
+        falling = [*map(size, terms[-8:]), *(bound - math.log2(at) for at, bound in far.items() if at > len(terms))]
+        if not (self.is_smooth and skip < 16 and all(a > b for a, b in pairwise(falling))):
+            return []
+        ends = list(far.values())[-2:]
+        if len(ends) < 2 or ends[1] > ends[0] - 0.01 or _changes_sign(terms):
+            return []
+        count = self.effort.bits // 3
+        with suppress(Unsure, NoValue), self.effort.precision(2 * self.effort.bits + 24):
+            again = [as_ball(term(offset), self.effort.bits) for offset in range(skip + count)]
+            self.effort.spend(25 * count)
+            last, *others = (
+                as_ball(levin(again[skip : skip + n], sum(again[:skip]), skip), self.effort.bits)
+                for n in (count, count - 1, count * 4 // 5)
+            )
+            return [last.widened(16 * (last - others[0])).widened(4 * (last - others[1]))]
+        return []
 
     @cached_property
     def _tail_integral(self) -> Callable[[Values, int], Real]:
@@ -249,13 +278,14 @@ def _has_died_out(terms: list[Real], tolerance: float) -> bool:
     return now + 4 <= tolerance and now < before - 1
 
 
-def _will_die_out(terms: list[Real], tolerance: float) -> bool:
+def _will_die_out(terms: list[Real], far: dict[int, float], bits: int) -> bool:
     """Whether adding terms one by one will be quicker than estimating the tail."""
     now, before = max(map(size, terms[-4:])), max(map(size, terms[-12:-8]))
-    earlier = max(map(size, terms[-20:-16]))
-    if now == -math.inf or (now - before < before - earlier - 1.5 and len(terms) < 128):
-        return len(terms) < 2048
-    return now < before - 2 and 8 * (now - tolerance) / (before - now) < 2 * len(terms)
+    if not far:
+        return now == -math.inf or now < before - 2
+    later = [bound for at, bound in far.items() if at > max(2 * bits, len(terms)) * 1.9]
+    negligible = max(*map(size, terms), *far.values()) - bits + 24
+    return len(terms) < 8 * bits and max(later, default=math.inf) <= negligible
 
 
 def _changes_sign(terms: list[Real]) -> bool:

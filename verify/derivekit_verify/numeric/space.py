@@ -43,9 +43,10 @@ class Space:
         self.urn = Urn(self.domains, Random(SEED), _thresholds(parts), _fading(parts))
         self.rules = [Rule(effort, each) for each in self.domains.constraints]
         self.reads = Reads(Precise(effort), subject)
-        names = frozenset().union(*map(free_names, assumptions))
         # A variable that only the assumptions mention must still have a value that they allow.
-        self.scalars = sorted(n.text for n in names if not n.arity and self.domains.of[n].bounds)
+        names = free_names(subject) | {n for n, each in self.domains.of.items() if each.bounds}
+        self.scalars = sorted(name.text for name in names if not name.arity)
+        self.has_sequences = any(name.arity for name in free_names(subject))
         self.is_empty = any(each.always.is_empty for each in self.domains.of.values())
 
     def draw(self, style: Style, extra: Sequence[Rule] = ()) -> Point:

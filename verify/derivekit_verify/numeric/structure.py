@@ -110,6 +110,16 @@ def degree(term: Term, variable: Symbol) -> float:
     return float("inf")
 
 
+def has_light_tails(term: Term, variable: Symbol) -> bool:
+    """Whether the term holds the exponential of a polynomial, so is likely to die away fast."""
+    exponents = (
+        part.children[-1]
+        for part in dependent_parts(term, variable)
+        if isinstance(part, Pow) or (isinstance(part, Function) and part.name == "exp")
+    )
+    return any(0 < degree(exponent, variable) < float("inf") for exponent in exponents)
+
+
 def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bool:
     """Whether that is plain from the form, given the variables that are never negative."""
     match term:

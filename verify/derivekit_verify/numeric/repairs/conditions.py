@@ -26,7 +26,6 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
     for_every,
-    is_integer,
 )
 
 MOST_CONDITIONS = 4
@@ -36,7 +35,10 @@ ROUNDS = 5
 def missing_conditions(survey: Survey) -> tuple[Term, ...]:
     """Choose conditions that rule out the known failures, sample under them, and repeat."""
     problem = survey.problem
-    if not survey.held and len(survey.unequal) == len(survey.failed) > 0:
+    everywhere = len(survey.unequal) == len(survey.failed) > 0 and not survey.held
+    if not free_names(problem.claim) or (everywhere and getattr(problem.claim, "op", "") == "="):
+        return ()
+    if _holds_only_when_small(survey):
         return ()
     survey.visit(plans.ESSENTIAL[:14:2] if survey.search.analytic else plans.ESSENTIAL[:16])
     rules = {each: Rule(survey.search.effort, each) for each in _candidates(survey)}
@@ -54,6 +56,14 @@ def missing_conditions(survey: Survey) -> tuple[Term, ...]:
         for each, rule in rules.items():
             admitted[each] |= _satisfying(survey, rule, survey.failed[-1:])
     return ()
+
+
+def _holds_only_when_small(survey: Survey) -> bool:
+    """True of a slip that a single term hides, which no further assumption would excuse."""
+    plain = [point for point in survey.unequal if point.style.signs != "negative"]
+    return len(plain) >= 2 and bool(survey.search.space.domains.sizes) and all(
+        point.style.reach < 2 for point in survey.held
+    ) and getattr(survey.problem.claim, "op", "") == "="
 
 
 def _satisfying(survey: Survey, rule: Rule, points: list[Point]) -> set[int]:
@@ -77,7 +87,7 @@ def _cover(
         useful = [each for each in kept if left - admitted[each] and held & kept[each]]
         if not useful or len(chosen) == MOST_CONDITIONS:
             return None
-        # Among equals the first wins, and the weaker conditions come first.
+        # Among equals the first wins.
         best = min(useful, key=lambda c: (len(left & admitted[c]), -len(held & kept[c])))
         chosen.append(best)
         left, held = left & admitted[best], held & kept[best]
@@ -98,13 +108,12 @@ def _candidates(survey: Survey) -> Iterator[Term]:
     reals = []
     for name in sorted(variables)[:12]:
         variable, indices = _general(variables[name], name)
-        conditions: list[Term] = [variable >= ZERO, variable > ZERO, Relation("!=", variable, ZERO)]
+        conditions: list[Term] = [Relation("!=", variable, ZERO), variable > ZERO, variable >= ZERO]
         if domains.of[name].always.integer:
-            conditions[1:] = [variable >= ONE, variable >= TWO, variable > TWO]
+            conditions = [variable >= ONE, variable >= ZERO, conditions[0], variable >= TWO, variable > TWO]
         else:
-            conditions += [variable <= ONE, variable < ONE, Relation("!=", variable, ONE)]
+            conditions += [variable < ONE, variable <= ONE, Relation("!=", variable, ONE)]
             conditions += [variable > Neg(ONE), variable > ONE, variable > TWO, variable < ZERO]
-            conditions.append(is_integer(variable))
             reals += [] if indices else [variable]
         for condition in conditions:
             for index in indices:
@@ -124,7 +133,7 @@ def _candidates(survey: Survey) -> Iterator[Term]:
         left, right = term, ZERO
         if isinstance(term, Add) and len(term.terms) == 2 and isinstance(term.terms[1], Neg):
             left, right = term.terms[0], term.terms[1].term
-        yield from (Relation("!=", left, right), left >= right, left > right, left <= right)
+        yield from (Relation("!=", left, right), left > right, left >= right, left < right, left <= right)
 
 
 def _general(variable: Symbol | Indexed, name: Name) -> tuple[Term, tuple[Symbol, ...]]:

@@ -143,7 +143,7 @@ class _Edits:
 
 def _multiple(values: Sequence[float], units: Sequence[float], large: bool) -> Fraction | None:
     """The simple fraction that takes each unit to its value."""
-    if not all(units) or not math.isfinite(ratio := values[0] / units[0]):
+    if not all(units) or not all(values) or not math.isfinite(ratio := values[0] / units[0]):
         return None
     near = Fraction(ratio).limit_denominator(1000 if large else 4)
     close = all(math.isclose(v, near * u, rel_tol=1e-9) for v, u in zip(values, units, strict=True))
@@ -192,7 +192,7 @@ def _shifts(term: Term) -> Iterator[Term]:
                 yield replace(term, upper=_plus(term.upper, by))
         elif isinstance(term, Pow):
             yield Pow(term.base, _plus(term.exponent, by))
-        elif isinstance(term, Div):
+        elif isinstance(term, Div) and not isinstance(term.denominator, Add):
             yield Div(term.numerator, _plus(term.denominator, by))
         elif isinstance(term, Function) and term.name in ("gamma", "factorial", "binomial", "beta"):
             for at, arg in enumerate(term.args):

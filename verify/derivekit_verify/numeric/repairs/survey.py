@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from derivekit_verify.binding import free_names
 from derivekit_verify.numeric import plans
 from derivekit_verify.numeric.comparison import Failure, Result
 from derivekit_verify.numeric.drawing import Style
@@ -15,9 +16,8 @@ WORK = 100_000
 PLAIN = (
     Style("generic", 2, full=True, signs="unit"),
     Style("generic", 3, full=True, signs="positive"),
-    Style("generic", 1, full=True),
-    Style("large", 2, full=True, signs="positive", decades=1),
-    Style("round", 2, full=True),
+    Style("generic", 2, full=True, signs="negative"),
+    Style("generic", 1, full=True, signs="positive"),
 )
 
 
@@ -29,7 +29,7 @@ class Survey:
         self.failed: list[Point] = []
         # Failures at which both sides have a value.
         self.unequal: list[Point] = []
-        self.visit(PLAIN)
+        self.visit(PLAIN if free_names(problem.claim) else PLAIN[:1])
 
     def visit(self, styles: Iterable[Style]) -> None:
         for style in styles:
@@ -47,7 +47,9 @@ class Survey:
 
 
 def holds_briefly(problem: Problem) -> bool:
-    """Whether the claim holds at the essential samples."""
+    """Whether the claim holds at the first few samples."""
     search = Search(problem, WORK)
-    styles = plans.ESSENTIAL[:8] if search.analytic else plans.ESSENTIAL
+    if not free_names(problem.claim):
+        return not search.try_style(PLAIN[0]) and bool(search.tally.held)
+    styles = plans.ESSENTIAL[1:6] if search.analytic else plans.ESSENTIAL[:14]
     return not any(map(search.try_style, styles)) and len(search.tally.held) >= 3
