@@ -2,13 +2,25 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from derivekit_verify.binding import SubstitutionError, element, name_of, substitute
+from derivekit_verify.binding import (
+    SubstitutionError,
+    depends_on,
+    element,
+    fresh_symbol,
+    name_of,
+    rebind,
+    substitute,
+)
 from derivekit_verify.claims import Definition
 from derivekit_verify.terms import (
     Apply,
     Binder,
+    Extreme,
+    ForAll,
     Indexed,
+    Product,
     SimplexIntegral,
+    Sum,
     Symbol,
     Term,
     Vector,
@@ -72,11 +84,26 @@ def unfold_once(term: Term, definitions: Iterable[Definition]) -> Term | None:
     return None
 
 
+def out_of_the_way(binder: Binder, definitions: Sequence[Definition]) -> Binder:
+    """Rename an index that would capture a variable of an abbreviation in its body.
+
+    An index is a dummy, unlike the variable of an integral or limit, on which one may depend.
+    """
+    if not isinstance(binder, Sum | Product | Extreme | ForAll):
+        return binder
+    index = binder.variable
+    at_risk = [d for d in definitions if index not in d.variables and depends_on(d.body, index)]
+    if any(match(d.head, part, d.variables) is not None for d in at_risk for part in binder.walk()):
+        return rebind(binder, fresh_symbol(index, binder, *definitions))
+    return binder
+
+
 def unfold(term: Term, definitions: Sequence[Definition]) -> Term:
     """Write out every abbreviation. The bodies must hold none themselves."""
     if not definitions:
         return term
     if isinstance(term, Binder):
+        term = out_of_the_way(term, definitions)
         inner = [each for each in definitions if each.head != term.variable]
         parts = (unfold(p, definitions) if isinstance(p, Term) else p for p in term.parts[2:])
         return type(term)(unfold(term.body, inner), term.variable, *parts)

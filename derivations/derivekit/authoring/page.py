@@ -11,7 +11,7 @@ from derivekit.errors import InputError, Source, caller
 from derivekit_verify.claims import Definition, Proportional
 from derivekit_verify.definitions import unfold_once
 from derivekit_verify.latex import range_latex, sign_latex
-from derivekit_verify.proofs import Obligation
+from derivekit_verify.proofs import Cite, Obligation
 from derivekit_verify.terms import And, Defined, ForAll, Relation, Term
 
 Item = TypeVar("Item")
@@ -76,7 +76,7 @@ class Page:
             raise InputError("that line belongs to another derivation: cite the derivation itself")
         local = [each for each in (after, *using) if each and each.lemma is None]
         premises = [p for k in local for p in ((k.statement,) if k.is_premise else k.hypotheses)]
-        values = [value for move in moves for value in move.children]
+        values = [value for move in moves if isinstance(move, Cite) for value in move.values]
         standing = self.context.bearing_on(statement, *premises, *values, ignoring=ignoring)
         claim = _with_value(statement) if is_premise else statement
         obligation = Obligation(claim, unique((*standing, *premises)), tuple(moves))

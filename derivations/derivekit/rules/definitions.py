@@ -11,12 +11,13 @@ from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
 from derivekit.rules.tidy import sign_and_factors, tidy
 from derivekit_verify.binding import canonical, depends_on, fresh_symbol
 from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import instantiate, match, unfold_once
+from derivekit_verify.definitions import instantiate, match, out_of_the_way, unfold_once
 from derivekit_verify.terms import (
     ONE,
     OO,
     ZERO,
     Apply,
+    Binder,
     E,
     Function,
     Indexed,
@@ -48,6 +49,8 @@ def unfold(*names: Any, variables: Sequence[Operand] = ()) -> Rule:
         used: list[str] = []
 
         def change(part: Term) -> Term | None:
+            if isinstance(part, Binder) and (moved := out_of_the_way(part, definitions)) != part:
+                return everywhere(moved, change)
             if isinstance(part, Function) and part.name in special:
                 default = Symbol("t" if part.name == "beta" else "u")
                 used.append(_TITLES[part.name])

@@ -25,6 +25,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
     Vector,
+    for_every,
 )
 
 Assumptions = tuple[Term, ...]
@@ -60,7 +61,7 @@ def inside(
     if isinstance(term, SimplexIntegral):
         index = fresh_symbol(Symbol("k"), term)
         part = Indexed(term.name, (index,))
-        positive = ForAll(Relation(">", part, ZERO), index, ONE, term.size)
+        positive = for_every(index, Relation(">", part, ZERO))
         adds_up = Relation("=", Sum(part, index, ONE, term.size), ONE)
         return (*forgetting(assumptions, [Vector(term.name)]), positive, adds_up)
     assert isinstance(term, Binder)

@@ -143,6 +143,8 @@ class Reading:
         coefficient, rest = e.as_coeff_Mul(rational=True)
         above, below = [abs(coefficient.p)], [coefficient.q]
         for factor in rest.as_ordered_factors():
+            if factor.is_Add and self._was_written_negated(factor):
+                factor, coefficient = -factor, -coefficient
             low = factor.is_Pow and _is_below_the_line(factor)
             (below if low else above).append(sympy.Pow(factor.base, -factor.exp) if low else factor)
         top, bottom = (
@@ -153,6 +155,9 @@ class Reading:
         tall = [top.pop()] if bottom and top and isinstance(top[-1], t.Ranged) else []
         whole = t.times(t.Div(t.times(*top), t.times(*bottom)), *tall) if bottom else t.times(*top)
         return t.Neg(whole) if coefficient < 0 else whole
+
+    def _was_written_negated(self, e: Any) -> bool:
+        return self.read(e) not in self._places and self.read(-e) in self._places
 
     def _rank(self, factor: t.Term) -> tuple[int, float]:
         base = factor.base if isinstance(factor, t.Pow) else factor

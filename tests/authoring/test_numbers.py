@@ -1,0 +1,83 @@
+import math
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import derivekit as dk
+from derivekit.library.categorical.mle_with_zeros import categorical_mle
+from derivekit.library.categorical.smoothing import laplace_smoothing
+from derivekit.library.gamma_function.beta_gamma import beta_gamma
+
+KNOWN = {}
+
+
+def rows(result):
+    return [f"{line.left} {line.relation} {line.right}".strip() for line in result.lines]
+
+
+def test_the_substitution_comes_before_the_arithmetic():
+    estimate = categorical_mle.at(n=(3, 1, 6), i=3)
+    assert rows(estimate) == [
+        "N = 3 + 1 + 6",
+        "= 10",
+        r"\hat{\theta}_3 = \frac{6}{10}",
+        r"= \frac{3}{5}",
+    ]
+    assert estimate.value == Fraction(3, 5)
+    assert estimate.check(KNOWN).status == "proved"
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(0, 30), min_size=2, max_size=9).filter(any), st.integers(1, 9))
+def test_values_agree_with_plain_arithmetic(counts, strength):
+    result = laplace_smoothing.at(n=counts, k=strength)
+    whole = sum(counts) + strength * len(counts)
+    assert result.value == tuple(Fraction(count + strength, whole) for count in counts)
+    assert result.check(KNOWN).status == "proved"
+
+
+def test_an_irrational_value_is_rounded_and_the_rounding_is_checked():
+    result = beta_gamma.at(x=dk.Rational(1, 2), y=dk.Rational(1, 2))
+    assert result.value == pytest.approx(math.pi)
+    assert rows(result)[-1] == r"\approx 3.142"
+    assert rows(result.rounded(6))[-1] == r"\approx 3.141593"
+    assert result.check(KNOWN)
+
+
+def test_a_table_of_data_gives_both_sizes():
+    rows_, columns = dk.integer("m n", at_least=1)
+    i, j = dk.indices("i j")
+
+    @dk.derivation("Mean of a table")
+    def mean(d):
+        cells = dk.Sum(dk.sequence("x")[i, j], (j, 1, columns), (i, 1, rows_))
+        return d.define("M", cells / (rows_ * columns))
+
+    result = mean.at(x=[[1, 2, 3], [4, 5, 0.6]])
+    assert result.value == Fraction(26, 10)
+    assert rows(result)[-1] == "= 2.6"
+    assert result.check().status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"n": (3, -1, 6)}, "assumes"),
+        ({"n": (3, 1.5)}, "assumes"),
+        ({"n": (0, 0)}, "assumes"),
+        ({"n": (3,)}, "assumes"),
+        ({"n": (3, 1), "N": 5}, "assumes"),
+        ({"n": (3, 1), "K": 3}, "both 3 and 2"),
+        ({"n": (3, 1), "i": 3}, "not among the values"),
+        ({"m": (3, 1)}, "no sequence called m"),
+        ({"n": ()}, "needs 1 to"),
+        ({"K": 2}, "no value until"),
+    ],
+    ids=str,
+)
+def test_values_that_the_result_does_not_cover_are_refused(values, cause):
+    with pytest.raises(dk.InputError, match=cause) as raised:
+        _ = categorical_mle.at(**values).value
+    assert raised.value.source.file == __file__
