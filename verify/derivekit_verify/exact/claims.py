@@ -65,7 +65,7 @@ def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
 
 
 def _is_worth_cases(scope: Scope, test: Form, allowed: int) -> bool:
-    if not operators.is_visible(scope, test):
+    if not scope.sees(test):
         return False
     possible = scope.sign(test)
     return bool(possible & allowed and possible & ~allowed) and within(

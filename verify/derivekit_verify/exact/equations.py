@@ -173,7 +173,9 @@ def _rule(scopes: Sequence[Scope], pattern: Atom, value: Form) -> rebuilding.Rew
     return rewriter
 
 
-def _peeled(scope: Scope, total: Atom, ranges: Sequence[Range], rewriter: rebuilding.Rewriter) -> Form | None:
+def _peeled(
+    scope: Scope, total: Atom, ranges: Sequence[Range], rewriter: rebuilding.Rewriter
+) -> Form | None:
     """Rewrite a sum that runs one term past the range on which an equation holds."""
     _, lower, upper = total.args
     for each in ranges:

@@ -296,6 +296,11 @@ def variable(name: str, *indices: Form) -> Form:
     return atom("var", *indices, name=name).form
 
 
+def main_atom(monomial: Monomial) -> Atom:
+    """The factor by which facts about a monomial are looked up."""
+    return max((each for each, _ in monomial), key=lambda each: len(each.free))
+
+
 def mentions(power: tuple[Atom, Exponent], name: str) -> bool:
     return name in power[0].free or (isinstance(power[1], Form) and name in power[1].free)
 

@@ -63,11 +63,11 @@ def secures(scope: Scope, form: Form, allowed: int) -> bool:
 
 
 def shows(scope: Scope, form: Form, allowed: int, depth: int = DEPTH) -> bool:
+    if allowed == NOUGHT:
+        return zero.is_zero(scope, form)
     possible = scope.sign(form)
     if not possible & ~allowed or not possible & allowed:
         return not possible & ~allowed
-    if allowed == NOUGHT:
-        return zero.is_zero(scope, form)
     if allowed in (NEGATIVE, NONPOSITIVE):
         form, allowed = -form, masks.negated(allowed)
     key = ("shown", form, allowed)
@@ -166,9 +166,8 @@ def _by_attained_maximum(scope: Scope, form: Form, allowed: int) -> Options:
 
 def _termwise(scope: Scope, form: Form, allowed: int) -> Options:
     for inner, body, rest in zero.under_one_binder(scope, form):
-        spread = zero.spread_over(inner, body, rest)
-        if spread is not None and (inner.adds_nothing or allowed & NOUGHT):
-            yield [(inner, spread, allowed)]
+        if inner.adds_nothing or allowed & NOUGHT:
+            yield from ([(inner, each, allowed)] for each in zero.spreadings(inner, body, rest))
         if rest:
             yield [(scope, rest, allowed), (inner, body, NONNEGATIVE)]
 
@@ -189,8 +188,8 @@ def _by_tangents(scope: Scope, form: Form, allowed: int) -> Options:
     if not any(each.kind == "log" for each in form.atoms()):
         return
     for inner, body, rest in zero.under_one_binder(scope, form):
-        spread = zero.spread_over(inner, body, rest)
-        for terms, others in [(body, rest)] + ([(spread, ZERO)] if rest and spread else []):
+        spread = [(each, ZERO) for each in zero.spreadings(inner, body, rest) if rest]
+        for terms, others in (*spread[::-1], (body, rest)):
             for lower in _below_by_tangent(inner, terms):
                 summed = sums.total if inner.is_discrete else integrals.integral
                 bound = attempt(summed, inner, lower)

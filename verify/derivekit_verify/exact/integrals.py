@@ -103,14 +103,21 @@ def _through_sum(inner: Scope, unit: Form) -> Form:
     raise Stuck("the sum cannot be taken outside")
 
 
-def _by_antiderivative(inner: Scope, body: Form) -> Form:
-    outer, x, lower, upper = inner.binding
+def antiderivative(inner: Scope, body: Form) -> Form:
+    """A guess, confirmed throughout the scope's range by differentiating it."""
+    x = inner.binding[1]
     guess = antiderivatives.Guesser(inner, x).of(body)
     if not all(domains.is_continuous(inner, form, x.name) for form in (guess, body)):
         raise Stuck("the antiderivative may not be continuous")
     if not zero.is_zero(inner, derivatives.derivative(inner, guess, x) - body, 0):
         raise Stuck("the guess is no antiderivative")
     use("fundamental-theorem")
+    return guess
+
+
+def _by_antiderivative(inner: Scope, body: Form) -> Form:
+    outer, x, lower, upper = inner.binding
+    guess = antiderivative(inner, body)
     if not is_infinite(lower) and not is_infinite(upper):
         closed, _ = domains.closed_interval(outer, lower, upper)
         closed.near = inner.near

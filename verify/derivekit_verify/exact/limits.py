@@ -111,7 +111,8 @@ class _Expansion:
 
     def groups(self, expansion: Form) -> dict[Form, Form]:
         found = sums.by_dependence(self.scope, expansion, self.w)
-        return {unit: c for unit, raw in found.items() if (c := polynomials.reduced(raw))}
+        tidy = {unit: polynomials.reduced(c) for unit, c in found.items()}
+        return {unit: c for unit, c in tidy.items() if not self.scope.has(c, NOUGHT)}
 
     def trend(self, unit: Form) -> int:
         """1 if the size of a monomial may grow without bound, -1 if it vanishes, and else 0."""

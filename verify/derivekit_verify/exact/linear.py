@@ -63,11 +63,11 @@ def _relevant(scope: Scope, form: Form) -> list[tuple[Form, int]]:
         lone = unit.lone
         if not lone or lone.kind != "var":
             known.append((unit, signs.by_structure(scope, monomial)))
-        for each, _ in monomial:
-            if each not in atoms:
-                known += [(fact.form, fact.property) for fact in scope.facts_about(each)]
-                known += signs.built_in_bounds(scope, each, atoms)
-                atoms.append(each)
+        stated = scope.facts_about(forms.main_atom(monomial))
+        known += [(fact.form, fact.property) for fact in stated if monomial in fact.form.terms]
+        if lone:
+            known += signs.built_in_bounds(scope, lone, atoms)
+            atoms.append(lone)
         for other, allowed in known:
             if allowed < ANY and allowed != NONZERO:
                 found[other, allowed] = None

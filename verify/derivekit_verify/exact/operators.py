@@ -115,7 +115,13 @@ def _integral(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts
         return _over_range(reader, term, lower, upper, cuts)
     if endless or scope.wants(lower - upper, NONNEGATIVE):
         return -_over_range(reader, term, upper, lower, cuts)
-    raise Stuck("the order of the limits of an integral is not known")
+    # Either way round, an antiderivative serves on an interval that holds both limits.
+    floor = ZERO if scope.has(lower, POSITIVE) and scope.has(upper, POSITIVE) else MINUS_INFINITY
+    inner, x = scope.inside(floor, INFINITY, discrete=False)
+    body = reader.strict(inner, {term.variable.name: x.form}).form(term.body)
+    primitive = integrals.antiderivative(inner, body)
+    start, stop = (rebuilding.substitute(scope, primitive, {x: end}) for end in (lower, upper))
+    return stop - start
 
 
 def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int) -> Form:
@@ -172,7 +178,7 @@ def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
     """Points of the range at which a test may change its answer. Each starts the later piece."""
     outer, index, lower, upper = inner.binding
     for test, allowed in dict.fromkeys(tests):
-        if index.name not in test.free or not is_visible(inner, test):
+        if index.name not in test.free or not inner.sees(test):
             continue
         for each in outer.factor(test)[1] if not signs.is_linear(test) else (as_atom(test),):
             line = forms.linear(each.form, index)
@@ -191,11 +197,6 @@ def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
                 )
                 if usable and all(gaps) and all([outer.wants(gap, NONNEGATIVE) for gap in gaps]):
                     yield cut
-
-
-def is_visible(scope: Scope, form: Form) -> bool:
-    """Whether the form has no variable of a scope that lies deeper than this one."""
-    return all(n[0] not in "#?" and (n[0] != "%" or int(n[1:]) <= scope.depth) for n in form.free)
 
 
 def _extreme(reader: Reader, term: terms.Extreme) -> Form:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
-from derivekit_verify.exact import forms, polynomials, rebuilding, signs
+from derivekit_verify.exact import forms, masks, polynomials, rebuilding, signs
 from derivekit_verify.exact.forms import Atom, Exponent, Form, Rational, is_infinite
 from derivekit_verify.exact.knowledge import Fact, Nearness, Range
 from derivekit_verify.exact.masks import (
@@ -84,6 +84,19 @@ class Scope:
             inner.near = self.near.sweeping_also({index.name})
         return inner, index
 
+    def sees(self, form: Form) -> bool:
+        """Whether the form has no variable of a scope that lies deeper than this one."""
+        return all(
+            n[0] not in "#?" and (n[0] != "%" or int(n[1:]) <= self.depth) for n in form.free
+        )
+
+    def home(self, each: Atom) -> Scope:
+        """This scope without the binders that have nothing to do with the atom."""
+        scope = self
+        while scope.parent and scope.range and scope.range.index.name not in each.free:
+            scope = scope.parent
+        return scope
+
     def open(self, binder: Atom) -> tuple[Scope, Atom, Form]:
         """The scope inside a binder, its variable there, and its body."""
         key = ("open", binder)
@@ -132,6 +145,17 @@ class Scope:
         if allowed in (NONNEGATIVE, NONPOSITIVE):
             opposite = allowed ^ NONZERO
             found += [Fact(form, NOUGHT)] if self.has(form, opposite) else []
+        for each in form.factors():
+            line = forms.linear(form, each) if each.kind == "abs" and allowed != NONZERO else None
+            # An upper bound on |u| is one on u and on -u.
+            if (
+                line
+                and line[0].number
+                and not masks.of_product(allowed, self.sign(line[0])) & POSITIVE
+            ):
+                weak = allowed if allowed != NOUGHT else masks.negated(self.sign(line[0])) | NOUGHT
+                for side in (1, -1):
+                    found += self._consequences(line[0] * each.args[0] * side + line[1], weak)
         if not signs.is_linear(form):
             found += [Fact(*each) for each in signs.simpler_conditions(self, form, allowed)]
         return found

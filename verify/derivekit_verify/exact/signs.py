@@ -51,6 +51,7 @@ def of(scope: Scope, form: Form) -> int:
     spend(2)
     possible = _stated(scope, form)
     for method in (_termwise, linear.sign, _by_factors, _by_logarithms, intervals.sign):
+        scope.memory[form] = possible
         if possible.bit_count() <= 1:
             break
         possible &= method(scope, form)
@@ -60,7 +61,7 @@ def of(scope: Scope, form: Form) -> int:
 def _stated(scope: Scope, form: Form) -> int:
     monomial = next(m for m in form.terms if m)
     possible = ANY
-    for fact in scope.facts_about(monomial[0][0]):
+    for fact in scope.facts_about(forms.main_atom(monomial)):
         if fact.property < ANY and fact.form.terms.keys() == form.terms.keys():
             ratio = Fraction(form.terms[monomial], fact.form.terms[monomial])
             if fact.form * ratio == form:
@@ -131,9 +132,17 @@ def _of_atom(scope: Scope, each: Atom) -> int:
         case kind, _ if kind in forms.INDICATORS:
             return NONNEGATIVE
         case kind, _, _, _ if kind in forms.BINDERS:
-            inner, _, body = scope.open(each)
-            return inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
+            return _of_binder(scope.home(each), each)
     return ANY
+
+
+def _of_binder(scope: Scope, each: Atom) -> int:
+    key, memory = ("sign inside", each), scope.memory
+    if key not in memory:
+        memory[key] = ANY
+        inner, _, body = scope.open(each)
+        memory[key] = inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
+    return int(memory[key])
 
 
 def _of_product(scope: Scope, logarithm: Form) -> int:
@@ -166,19 +175,27 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
             return [(1 - value, NONNEGATIVE)]
         case "sum", *_:
             terms = [other for other in others if other.kind == "var" and other.args]
-            longer = sums.in_shorter_sums(scope, [each, *_sums_at_hand(scope, others)])
+            longer = _overlaps(scope.home(each), each, _sums_at_hand(scope, others))
             return [
-                *_bounds_of_sum(scope, each),
+                *_bounds_of_sum(scope.home(each), each),
                 *_term_bounds(scope, [each], terms),
-                *(
-                    (a.form - b, NOUGHT)
-                    for a, b in longer.items()
-                    if a is each or each in b.factors()
-                ),
+                *longer,
             ]
         case "var", _, *_:
             return list(_term_bounds(scope, _sums_at_hand(scope, others), [each]))
     return []
+
+
+def _overlaps(scope: Scope, total: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:
+    found = []
+    for other in others:
+        if other is not total and other.args[0] == total.args[0] and scope.sees(other.form):
+            key, memory = ("overlap", total, other), scope.memory
+            if key not in memory:
+                memory[key] = {}
+                memory[key] = sums.in_shorter_sums(scope, [total, other])
+            found += [(longer.form - pieces, NOUGHT) for longer, pieces in memory[key].items()]
+    return found
 
 
 def _sums_at_hand(scope: Scope, others: Sequence[Atom]) -> list[Atom]:
@@ -212,9 +229,12 @@ def _term_bounds(
         if term.name not in total.free:
             continue
         _, lower, upper = total.args
-        inner, index, body = scope.open(total)
+        home = scope.home(total)
+        if _of_binder(home, total) & NEGATIVE:
+            continue
+        inner, index, body = home.open(total)
         for place in term.args:
-            if inner.has(body, NONNEGATIVE) and scope.is_within(place, lower, upper):
+            if scope.is_within(place, lower, upper):
                 one = attempt(rebuilding.substitute, scope, body, {index: place})
                 more = inner.has(body, POSITIVE) and scope.is_ordered(lower, upper - 1)
                 if one is not None:
@@ -242,15 +262,22 @@ def _by_logarithms(scope: Scope, form: Form) -> int:
 
 def with_same_sign(scope: Scope, form: Form) -> Form | None:
     """`log a - log b` for `a - b`, or the other way round, since the logarithm is increasing."""
+    if form.number is not None:
+        return None
     if all(len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1 for m in form.terms if m):
         whole = form / polynomials.content(form)
         small = all(abs(c) <= 4 for m, c in whole.terms.items() if m)
         return elementary.exp(whole) - 1 if small else None
-    if len(form.terms) == 2:
-        for plus, minus in (form.summands(), form.summands()[::-1]):
-            if scope.has(plus, POSITIVE) and scope.has(minus, NEGATIVE):
-                return elementary.log(scope, plus) - elementary.log(scope, -minus)
+    is_pair = len(form.terms) == 2
+    first, second = form.summands() if is_pair else forms.partition(form, _has_symbolic_exponent)
+    for plus, minus in ((first, second), (second, first)) if len(form.terms) <= 4 else ():
+        if scope.has(plus, POSITIVE) and scope.has(minus, NEGATIVE):
+            return elementary.log(scope, plus) - elementary.log(scope, -minus)
     return None
+
+
+def _has_symbolic_exponent(term: Form) -> bool:
+    return any(isinstance(exponent, Form) for m in term.terms for _, exponent in m)
 
 
 def simpler_conditions(scope: Scope, form: Form, allowed: int) -> Iterator[tuple[Form, int]]:
@@ -281,7 +308,7 @@ def is_integer(scope: Scope, form: Form) -> bool:
     if all(c.denominator == 1 and _is_whole(scope, m) for m, c in form.terms.items()):
         return True
     first = next(m for m in form.terms if m)
-    for fact in scope.facts_about(first[0][0]):
+    for fact in scope.facts_about(forms.main_atom(first)):
         if fact.property in (INTEGER, NOUGHT) and first in fact.form.terms:
             times = Fraction(form.terms[first], fact.form.terms[first])
             fits = times.denominator == 1 or fact.property == NOUGHT
@@ -292,11 +319,12 @@ def is_integer(scope: Scope, form: Form) -> bool:
 
 def _is_whole(scope: Scope, monomial: Monomial) -> bool:
     for each, exponent in monomial:
-        counts = each is MINUS_ONE or scope.has(lift(exponent), NONNEGATIVE)
-        if not (counts and scope.is_integer(exponent)):
+        if each is E or not scope.is_integer(exponent):
+            return False
+        if each is not MINUS_ONE and not scope.has(lift(exponent), NONNEGATIVE):
             return False
         if each.kind in ("sum", "max") and not is_infinite(each.args[2]):
-            inner, _, body = scope.open(each)
+            inner, _, body = scope.home(each).open(each)
             whole = inner.is_integer(body)
         elif each.kind in ("abs", "gamma", "binomial", "base"):
             whole = all(map(scope.is_integer, each.args))

@@ -57,7 +57,7 @@ def _vanishes(scope: Scope, form: Form, depth: int, *, with_equations: bool) -> 
         if any(equations.is_multiple(scope, simpler, equation) for equation in unused):
             return True
     methods = (_by_logarithms, _termwise, _by_cases, _by_induction)
-    return any(within(60_000, method, scope, numerator, depth - 1) for method in methods)
+    return any(within(8_000 * depth, method, scope, numerator, depth - 1) for method in methods)
 
 
 def aligned(scope: Scope, given: Sequence[Form]) -> list[Form]:
@@ -125,6 +125,19 @@ def spread_over(inner: Scope, body: Form, rest: Form) -> Form | None:
     return body + elementary.quotient(outer, rest, size) if outer.wants(size, POSITIVE) else None
 
 
+def spreadings(inner: Scope, body: Form, rest: Form) -> Iterator[Form]:
+    """Like `spread_over`, and also in proportion to any weights that have a known total."""
+    outer, index, *ends = inner.binding
+    if (even := spread_over(inner, body, rest)) is not None:
+        yield even
+    for fact in outer.facts if rest else ():
+        if fact.property == NOUGHT and not fact.ranges and len(fact.form.terms) == 2:
+            total = ((fact.form - fact.form.constant) / -(fact.form.constant or 1)).lone
+            kind = "sum" if inner.is_discrete else "integral"
+            if fact.form.constant and total and (total.kind, *total.args[1:]) == (kind, *ends):
+                yield body + rest * forms.rename(total.args[0], total.name, index.name)
+
+
 def _termwise(scope: Scope, form: Form, depth: int) -> bool:
     for inner, body, rest in under_one_binder(scope, form):
         if is_zero(inner, body, depth) and is_zero(scope, rest, depth):
@@ -188,7 +201,7 @@ def _by_induction(scope: Scope, form: Form, depth: int) -> bool:
         if size.kind == "var"
         and (root := sums.root_in(each.args[2] - each.args[1], size)) is not None
     }
-    if depth < DEPTH - 2 or not lengths:
+    if depth < DEPTH - 1 or not lengths:
         return False
     size, single = next(iter(lengths))
     for start in (single - 1, single):
