@@ -157,7 +157,9 @@ def _is_call(cursor: Cursor, found: Written, group: Token) -> bool:
         return expectation or (operator and key not in scope.alone and not group.spaced)
     if _separator(group.items) is not None or {",", *words.SIGNS}.intersection(inside):
         return True
-    if key in scope.functions:
+    if key in scope.functions or (
+        key in scope.called and (found.primes or found.name in "FGM") and not is_sum
+    ):
         return True
     alone = key in scope.alone or key in scope.letters
     if (found.name, 1) in words.SPECIAL_LETTERS and not found.indices:

@@ -109,6 +109,9 @@ def _stem(cursor: Cursor) -> Written:
         if not _WORD.fullmatch(word):
             raise token.error("expected a name in upright letters")
         return Written(token, rf"\mathrm{{{word}}}")
+    joined = cursor.text in LETTERS and not cursor.peek().spaced
+    if token.text == r"\Delta" and joined and token.text not in cursor.scope.letters:
+        return Written(token, rf"\Delta {cursor.take().text}")
     if token.text in LETTERS or token.text == r"\Pr":
         return Written(token, token.text)
     argument = cursor.argument()

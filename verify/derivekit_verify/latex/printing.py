@@ -244,7 +244,7 @@ def _joint(before: Term, text: str, after: Term, piece: str) -> str:
     bracket = piece.startswith(("(", "[", r"\left(", r"\left["))
     if piece[0].isdigit() or (isinstance(before, t.Number) and piece.startswith(r"\frac")):
         return r" \cdot "
-    if isinstance(before, t.Div) and isinstance(after, t.Div):
+    if isinstance(after, t.Div) and (isinstance(before, t.Div) or not free_names(after)):
         return r" \cdot "
     if _level(before) == Level.OPEN and not text.endswith(")"):
         return r" \cdot "
@@ -256,7 +256,11 @@ def _joint(before: Term, text: str, after: Term, piece: str) -> str:
         plain = named.name in words.LETTERS - words.FUNCTION_LETTERS - {"E", "P", "I", r"\delta"}
         if not (isinstance(inside, t.Add | t.Indicator) and (plain or named == t.PI)):
             return r" \, "
-    if text.endswith(("!", "d")) or isinstance(after, t.Apply) or isinstance(before, t.Apply):
+    if (
+        text.endswith(("!", "d", r"\Delta"))
+        or isinstance(after, t.Apply)
+        or isinstance(before, t.Apply)
+    ):
         return r" \, "
     return r" \, " if isinstance(before, t.Function) and before.name in _CALLED_NAMES else " "
 

@@ -11,7 +11,7 @@ from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import NoReading, Reading
 from derivekit_verify.notes.readings import finite
 from derivekit_verify.notes.slips import edits, renamings
-from derivekit_verify.notes.trials import Trial, cost, glance
+from derivekit_verify.notes.trials import Trial, assumptions, cost, glance
 from derivekit_verify.notes.vocabulary import MOMENTS
 from derivekit_verify.terms import (
     ONE,
@@ -29,6 +29,7 @@ from derivekit_verify.terms import (
 
 _ALLOWANCE_FOR_EDITS = 90
 _PROBABILITIES = ("p", "q", r"\theta", r"\pi", "w", r"\hat{p}", r"\hat{\theta}")
+_BOOKKEEPING = ("?", r"\dots", "i", "j", "n")
 _I = Symbol("i")
 
 
@@ -58,16 +59,17 @@ def accuse(trial: Trial, context: Context, is_identity: bool) -> Reading | Excus
         return Excuse(trial.failed[-1].doubt or "it rests on an equation from another section")
     closed = [each for each in sure if not _unlinked(each)]
     reading = (closed or sorted(sure, key=lambda each: len(_unlinked(each))))[0]
-    if not closed and (mended := _stray_name(reading, context)):
+    if not closed and _stray_name(reading, context):
         return reading
     unlinked = sorted(_unlinked(reading))
     if unlinked and not _only_vanish(reading, context):
         return Excuse(f"only one side has ${unlinked[0].text}$, and nothing here says what it is")
     if condition := _missing_condition(reading, context):
         return Excuse(f"it holds if {condition}")
+    goal = reading.goal
     estimates = any(name.text.startswith(r"\hat") for name in free_names(reading.claim))
     is_plain = is_identity and trial.is_complete and not unlinked and not estimates
-    if is_plain or (not reading.world and _is_slip(reading)):
+    if is_plain or (not reading.world and goal.op == "=" and _is_slip(reading, context)):
         return reading
     return Excuse(
         "it does not hold for all values, so it rests on a condition or an equation that is not stated"
@@ -90,17 +92,18 @@ def _rests_on_elsewhere(reading: Reading, context: Context) -> bool:
 def _unlinked(reading: Reading) -> frozenset[Name]:
     goal = reading.goal
     if reading.world:
-        left, right = (
-            {
-                Name(n.text.lower(), n.arity)
-                for n in free_names(side)
-                if n.text[0] != "?" and "mathcal" not in n.text
-            }
-            | {Name(p.variable.name.lower()) for p in side.walk() if isinstance(p, Sum)}
-            & {Name("x"), Name("y"), Name("z")}
-            for side in (goal.left, goal.right)
+        one, other = (
+            {Name(p.name.lower()) for p in side.walk() if isinstance(p, Symbol | Indexed)}
+            for side in goal.terms
         )
-        return frozenset(left ^ right) - {Name("n"), Name(r"\dots")}
+        values = {
+            name for name in free_names(goal.left) ^ free_names(goal.right) if name.text.islower()
+        }
+        return frozenset(
+            name
+            for name in (one ^ other) | values
+            if name.text not in _BOOKKEEPING and "mathcal" not in name.text
+        )
     if goal.premise:
         return free_names(goal.left + goal.right) ^ free_names(goal.premise[0] + goal.premise[1])
     return free_names(goal.left) ^ free_names(goal.right)
@@ -136,7 +139,7 @@ def _stray_name(reading: Reading, context: Context) -> bool:
             and not context.says(rf"\${re.escape(str(own[0]))}\$")
         ):
             for _, renamed in renamings(side, own[0], theirs[:3]):
-                if glance(_with_sides(reading, renamed, other)):
+                if _holds_as(reading, renamed, other, context):
                     return True
     return False
 
@@ -150,19 +153,23 @@ def _only_in(side: Term, other: Term) -> list[Term]:
     )
 
 
-def _with_sides(reading: Reading, left: Term, right: Term) -> Reading:
-    kept = tuple(each for each in reading.assumptions if not isinstance(each, Defined))
-    return replace(reading, claim=replace(reading.claim, left=left, right=right), assumptions=kept)  # type: ignore[call-arg]
+def _holds(reading: Reading, context: Context, extra: tuple[Term, ...] = ()) -> bool:
+    return bool(glance(reading.claim, (*assumptions(reading, context), *extra)))
 
 
-def _is_slip(reading: Reading) -> bool:
+def _holds_as(reading: Reading, left: Term, right: Term, context: Context) -> bool:
+    return _holds(replace(reading, claim=Relation("=", left, right)), context)
+
+
+def _is_slip(reading: Reading, context: Context) -> bool:
     left, right = reading.goal.left, reading.goal.right
+    assumed = [each for each in assumptions(reading, context) if not isinstance(each, Defined)]
     candidates = [
         *((left, each) for each in (-right, 2 * right, right / 2, *islice(edits(right), 300))),
         *((each, right) for each in islice(edits(left), 300)),
     ]
     for one, other in candidates[: _ALLOWANCE_FOR_EDITS * 2 // cost(reading)]:
-        if free_names(one) and free_names(other) and glance(_with_sides(reading, one, other)):
+        if free_names(one) and free_names(other) and glance(Relation("=", one, other), assumed):
             return True
     return False
 
@@ -175,12 +182,12 @@ def _missing_condition(reading: Reading, context: Context) -> str:
             ("identical", "independent and identically distributed"),
         ):
             try:
-                if glance(finite(reading.goal, context, dependence)):  # type: ignore[arg-type]
+                if _holds(finite(reading.goal, context, dependence), context):  # type: ignore[arg-type]
                     return f"the variables are {words}"
             except NoReading:
                 continue
         if context.laws and any(
-            isinstance(p, Apply) and p.name in MOMENTS for p in reading.goal.parts()
+            isinstance(p, Apply) and p.name in MOMENTS for p in reading.goal.parts
         ):
             return "the stated distribution makes it so, which could not be worked out"
         if context.says(
@@ -188,7 +195,7 @@ def _missing_condition(reading: Reading, context: Context) -> str:
         ):
             return "what the prose says of the variables makes it so"
     for conditions in _usual_conditions(reading, context):
-        if conditions and glance(reading, close(conditions)):
+        if conditions and _holds(reading, context, close(conditions)):
             return " and ".join(f"${each}$" for each in conditions)
     return ""
 
@@ -198,9 +205,9 @@ def _usual_conditions(reading: Reading, context: Context) -> Iterator[list[Term]
     variables = [
         Indexed(t, tuple(map(Symbol, "ijkl"[:a]))) if a else Symbol(t) for t, a in names if a < 5
     ]
-    whole = {each.term for each in reading.assumptions if isinstance(each, IntegerIn)}
+    whole = {each.term for each in assumptions(reading, context) if isinstance(each, IntegerIn)}
     reals = [each for each in variables if each not in whole]
-    if glance(reading, close(each > 0 for each in reals)):
+    if _holds(reading, context, close(each > 0 for each in reals)):
         yield from ([each > 0] for each in reals)
         yield [each > 0 for each in reals]
     yield [each >= 3 for each in variables if each in whole]

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivekit_verify.binding import canonical, free_names
+from derivekit_verify.binding import free_names
 from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.equations import Rule, can_rewrite, shape_of
 from derivekit_verify.notes.goals import Goal
 from derivekit_verify.notes.statements import Statement
 from derivekit_verify.notes.trials import Trial, attempt
-from derivekit_verify.terms import ZERO, Apply, Derivative, Indexed, Symbol, Term
+from derivekit_verify.terms import ZERO, Apply, Binder, Derivative, Indexed, Symbol, Term
 
 _PREMISES = 3
 _HAT = re.compile(r"\\hat\{([^{}]*)\}(_\{\\mathrm\{\w+\}\})?")
@@ -20,7 +21,7 @@ def follow(goal: Goal, context: Context) -> Trial:
     first: Trial | None = None
     for premise in dict.fromkeys(_premises(goal, context)):
         start = replace(goal, premise=premise)
-        if {*map(canonical, premise)} == {canonical(goal.left), canonical(goal.right)}:
+        if {*map(shape_of, premise)} == {shape_of(goal.left), shape_of(goal.right)}:
             continue
         if not _is_about(goal, premise, context):
             start = start.map(_without_hats)
@@ -61,7 +62,7 @@ def _premises(goal: Goal, context: Context) -> Iterator[tuple[Term, Term]]:
         return
     for each in before[:_PREMISES]:
         if "refuted" not in each.verdicts.values():
-            yield from _equations_in(each)
+            yield from (pair for pair in _equations_in(each) if _says_more(each, pair, here))
     if ZERO in goal.terms or re.search(r"zero|\$0\$", here.sentence):
         slopes = (each for each in before[:6] if _is_slope(each.term(0)) and each.term(-1) != ZERO)
         yield from ((last, ZERO) for each in slopes if (last := each.term(-1)) is not None)
@@ -78,6 +79,16 @@ def _equations_in(statement: Statement) -> Iterator[tuple[Term, Term]]:
         left, right = statement.term(start), statement.term(last)
         if left is not None and right is not None:
             yield left, right
+
+
+def _says_more(statement: Statement, pair: tuple[Term, Term], here: Statement) -> bool:
+    """False for an identity, and for a definition, which is written out wherever it is needed."""
+    if set(statement.verdicts.values()) <= {"proved", "checked"} and not statement.follows:
+        return False
+    defines = (
+        can_rewrite(Rule(*pair)) and not isinstance(pair[0], Binder) and bool(free_names(pair[1]))
+    )
+    return not defines or (statement.piece is here.piece and statement.follows)
 
 
 def _is_slope(term: Term | None) -> bool:

@@ -7,23 +7,25 @@ from dataclasses import replace
 from functools import cached_property
 
 from derivekit_verify.binding import Name, free_names, substitute
+from derivekit_verify.claims import Definition
 from derivekit_verify.latex import ReadError, read, read_assumptions
 from derivekit_verify.latex.assumptions import close
 from derivekit_verify.latex.tokens import spelling
-from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law, family_of
+from derivekit_verify.notes.conventions import conventions
 from derivekit_verify.notes.equations import AHEAD, BEHIND, Equations, Rule, is_name
+from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law, family_of
 from derivekit_verify.notes.notation import UNSTATED, Notation
 from derivekit_verify.notes.pieces import Display, Piece
 from derivekit_verify.notes.statements import Statement, read_statements
-from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, looks_random
+from derivekit_verify.notes.vocabulary import looks_random
 from derivekit_verify.terms import (
     ONE,
     ZERO,
     And,
     Apply,
+    Binder,
     Indexed,
     Number,
-    Function,
     Relation,
     Sum,
     Symbol,
@@ -89,6 +91,8 @@ class Context:
 
     def __init__(self, document: Document, statement: Statement) -> None:
         self.document, self.statement = document, statement
+        self._rules: dict[tuple[Term, bool], list[Rule]] = {}
+        self._said: dict[str, bool] = {}
         self.notation: Notation = document.notations[statement.section]
 
     @cached_property
@@ -126,7 +130,9 @@ class Context:
         )
 
     def says(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self._prose, re.IGNORECASE))
+        if pattern not in self._said:
+            self._said[pattern] = bool(re.search(pattern, self._prose, re.IGNORECASE))
+        return self._said[pattern]
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -138,7 +144,7 @@ class Context:
         ]
 
     @cached_property
-    def _names(self) -> frozenset[Name]:
+    def names(self) -> frozenset[Name]:
         return frozenset().union(*map(free_names, self.terms))
 
     @cached_property
@@ -217,6 +223,12 @@ class Context:
         """The nearest condition on each set of variables, and constraints such as Σ p_i = 1."""
         found: dict[frozenset[Name], list[Term]] = {}
         for each in self.nearby[1:]:
+            if (
+                each.is_displayed
+                and each.order > self.statement.order
+                and each.chain.link not in ("qualifies", "explains")
+            ):
+                continue
             groups: dict[frozenset[Name], list[Term]] = {}
             for condition in (*self.document.conditions[each], *self._constraints(each)):
                 groups.setdefault(free_names(condition), []).append(condition)
@@ -250,58 +262,43 @@ class Context:
         equations, here = self.document.equations, self.statement
         if here.is_claim and name == here.term(0):
             return equations.derived_for(here, name)[::-1]
-        return equations.about(name, here, ahead) or self._conventions(name)
+        if (name, ahead) not in self._rules:
+            found = equations.about(name, here, ahead) or self._elementwise(name)
+            is_own = name == here.term(0) and not isinstance(name, Apply)
+            self._rules[name, ahead] = found or ([] if is_own else conventions(name, self))
+        return self._rules[name, ahead]
 
-    def _conventions(self, name: Term) -> list[Rule]:
-        """What every reader takes a name such as x̄, s_{xy} or σ_X to mean."""
-        if (
-            isinstance(name, Apply)
-            and name.name == "M"
-            and len(name.indices) == len(name.args) == 1
-        ):
-            return [Rule(name, Apply(MEAN, (Function("exp", (name.args[0] * name.indices[0],)),)))]
-        if not isinstance(name, Symbol | Indexed):
+    def _elementwise(self, name: Term) -> list[Rule]:
+        """An equation between whole sequences, such as y = a + b x + ε, says what y_i is."""
+        if not isinstance(name, Indexed) or len(name.indices) != 1:
             return []
-        if bar := re.fullmatch(r"\\bar\{(\\?\w+)\}", name.name):
-            return self._means(name, bar[1])
-        if moment := re.fullmatch(r"\\(mu|sigma)_\{?(?:\\mathrm\{)?([R-Z]{1,2})\}*", name.name):
-            args = tuple(map(Symbol, moment[2]))
-            operator = MEAN if moment[1] == "mu" else VARIANCE if len(args) == 1 else COVARIANCE
-            return [Rule(name**2 if operator == VARIANCE else name, Apply(operator, args))]
-        spread = re.fullmatch(r"([sr])_\{?([a-z])([a-z]?)\}?", name.name)
-        if not spread or not all(
-            Name(each, 1) in self._names or self.says("sample")
-            for each in spread.groups()[1:]
-            if each
-        ):
-            return []
-        kind, x, y = spread.groups()
-        if kind == "r":
-            return (
-                [Rule(name, Symbol(f"s_{{{x}{y}}}") / (Symbol(f"s_{x}") * Symbol(f"s_{y}")))]
-                if y
-                else []
-            )
-        products = read(rf"\sum_{{i=1}}^{{n}} ({x}_i - \bar {x}) ({y or x}_i - \bar {y or x})")
-        size = Symbol("n")
-        return [Rule(name if y else name**2, products / count) for count in (size - 1, size)]
 
-    def _means(self, name: Symbol | Indexed, letter: str) -> list[Rule]:
-        rules = []
-        if isinstance(name, Indexed) and len(name.indices) == 1 and Name(letter, 2) in self._names:
-            lower, upper = self.range_of(_J) or (ONE, Symbol("n"))
-            total = Sum(Indexed(letter, (_I, _J)), _J, lower, upper)
-            rules.append(Rule(Indexed(name.name, (_I,)), total / upper))
-        elif isinstance(name, Symbol) and Name(letter, 2) in self._names:
-            outer, inner = (self.range_of(index) or (ONE, Symbol("n")) for index in (_I, _J))
-            total, count = (
-                Sum(Sum(body, _J, *inner), _I, *outer) for body in (Indexed(letter, (_I, _J)), ONE)
-            )
-            rules.append(Rule(name, total / count))
-        elif isinstance(name, Symbol) and Name(letter, 1) in self._names:
-            size = self.length_of(letter)
-            rules.append(Rule(name, Sum(Indexed(letter, (_I,)), _I, ONE, size) / size))
-        return rules
+        def element(term: Term) -> Term:
+            if isinstance(term, Symbol) and Name(term.name, 1) in self.names:
+                return Indexed(term.name, (_I,))
+            return term if isinstance(term, Binder) else term.map(element)
+
+        whole = self.document.equations.about(Symbol(name.name), self.statement)
+        return [
+            replace(rule, head=element(rule.head), body=element(rule.body))
+            for rule in whole
+            if isinstance(rule.head, Symbol) and element(rule.body) != rule.body
+        ]
+
+    @cached_property
+    def constrained_names(self) -> frozenset[Name]:
+        """The names that an equation among the assumptions could tie to others."""
+        conditions = (
+            *self.stated,
+            *self.assumed,
+            *(c for law in self.laws if law.is_vector for c in law.holds(law.variable)),
+        )
+        equations = (each for each in conditions if any(_is_equation(part) for part in each.walk()))
+        return frozenset().union(*map(free_names, equations))
+
+
+def _is_equation(term: Term) -> bool:
+    return isinstance(term, Definition) or (isinstance(term, Relation) and term.op == "=")
 
 
 def _name(variable: Term) -> Name:

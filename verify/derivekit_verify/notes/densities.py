@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from derivekit_verify.binding import fresh_symbol, free_names
+from derivekit_verify.binding import free_names, fresh_symbol
 from derivekit_verify.notes import vocabulary as names
 from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.laws import Law, family_of
 from derivekit_verify.notes.goals import NoReading
+from derivekit_verify.notes.laws import Law, family_of
 from derivekit_verify.terms import (
     ONE,
     Add,

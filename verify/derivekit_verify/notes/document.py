@@ -58,7 +58,7 @@ def _finding(display: Display, statement: Statement, place: int, outcome: Outcom
     sides = str(reading.goal.left), str(reading.goal.right)
     assumed = [
         *map(str, reading.goal.rules),
-        *(str(each) for each in reading.assumptions if not isinstance(each, Defined)),
+        *(str(each) for each in outcome.assumed if not isinstance(each, Defined)),
     ]
     return Finding(
         display,

@@ -1,6 +1,8 @@
 """The natural domain of an expression: the values for which its author meant it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.latex.assumptions import close, free_subscripts
@@ -17,7 +19,6 @@ from derivekit_verify.terms import (
     Function,
     Indexed,
     IntegerIn,
-    Limit,
     Mul,
     Neg,
     Number,
@@ -31,7 +32,7 @@ from derivekit_verify.terms import (
     Term,
 )
 
-_SCALES = (r"\sigma", r"\hat{\sigma}", "s_")
+_SCALES = (r"\sigma", r"\hat{\sigma}")
 
 
 def domain(terms: tuple[Term, ...], context: Context) -> list[Term]:
@@ -54,18 +55,11 @@ def domain(terms: tuple[Term, ...], context: Context) -> list[Term]:
 
 def _by_laws(names: frozenset[Name], context: Context) -> Iterator[Term]:
     for law in context.laws:
-        stated = law.ranges()
-        for text, arity in names:
-            value = (
-                Indexed(text, law.variable.children)
-                if arity and not law.is_vector
-                else Symbol(text)
-            )
-            if arity == len(law.variable.children) + law.is_vector and text in (
-                str(value)[:0] + law.variable.parts[0],
-                law.variable.parts[0].lower(),
-            ):
-                stated += law.holds(value)
+        stated = [*law.ranges]
+        own = name_of(law.variable)
+        for text in {own.text, own.text.lower()}:
+            if Name(text, own.arity + law.is_vector) in names:
+                stated += law.holds(replace(law.variable, name=text))
         yield from (each for each in stated if _is_simple(each) and free_names(each) & names)
 
 
@@ -87,33 +81,36 @@ def _by_habit(terms: tuple[Term, ...], names: frozenset[Name], context: Context)
             and context.says("sample|observations")
         ):
             yield IntegerIn(part, ONE, OO)
-        elif part.name.startswith(_SCALES) and not _is_covariance(part):
+        elif _is_scale(part, context):
             yield part > 0
         elif part == PLUS_OR_MINUS:
             yield Or((Relation("=", part, ONE), Relation("=", part, Neg(ONE))))
 
 
-def _is_covariance(name: Symbol | Indexed) -> bool:
-    label = name.name.partition("_")[2].replace(r"\mathrm", "").strip("{}")
-    return len(name.children) > 1 or len(label.replace(",", "")) == 2
+def _is_scale(name: Symbol | Indexed, context: Context) -> bool:
+    letter, _, label = name.name.partition("_")
+    label = label.replace(r"\mathrm", "").replace(",", "").strip("{}")
+    if len(name.children) > 1 or len(label) == 2:
+        return False
+    return letter in _SCALES or (letter == "s" and context.says("deviation|variance"))
 
 
-def _needed(term: Term, bound: frozenset[Name], integers: frozenset[Name]) -> Iterator[Term]:
-    for condition in _asks(term, integers):
-        if (
-            _is_simple(condition)
-            and free_names(condition)
-            and _is_about_free_names(condition, bound)
-        ):
-            yield condition
+@lru_cache(maxsize=1 << 14)
+def _needed(term: Term, bound: frozenset[Name], integers: frozenset[Name]) -> tuple[Term, ...]:
+    found = [
+        each
+        for each in _asks(term, integers)
+        if _is_simple(each) and free_names(each) and _is_about_free_names(each, bound)
+    ]
     if isinstance(term, Binder):
         bound |= {name_of(term.variable)}
         if isinstance(term, Sum | Product):
             integers |= {name_of(term.variable)} | free_names(term.upper)
     elif isinstance(term, SimplexIntegral):
         bound |= {Name(term.name, 1)}
-    for child in term.children if not isinstance(term, Limit) else ():
-        yield from _needed(child, bound, integers)
+    for child in term.children:
+        found += _needed(child, bound, integers)
+    return tuple(dict.fromkeys(found))
 
 
 def _is_about_free_names(condition: Term, bound: frozenset[Name]) -> bool:

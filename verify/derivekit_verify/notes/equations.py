@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from derivekit_verify.binding import canonical, free_names, name_of, substitute
 from derivekit_verify.definitions import match
@@ -45,6 +46,10 @@ def is_name(term: Term) -> bool:
     return False
 
 
+shape_of = lru_cache(maxsize=1 << 14)(canonical)
+
+
+@lru_cache(maxsize=1 << 14)
 def key(term: Term) -> Hashable:
     """What all the terms that one rule could rewrite have in common."""
     match term:
@@ -57,7 +62,7 @@ def key(term: Term) -> Hashable:
                 else (name, len(args), len(given), len(indices))
             )
         case Sum() | Integral():
-            return canonical(term)
+            return shape_of(term)
     return type(term), key(term.children[0])
 
 
@@ -80,7 +85,7 @@ class Rule:
     source: Statement | None = None
     sides: tuple[int, int] = (0, 0)
 
-    @property
+    @cached_property
     def variables(self) -> set[Term]:
         head = self.head
         while not isinstance(head, Symbol | Indexed | Apply | Sum | Integral):
@@ -107,17 +112,22 @@ class Rule:
         return plain and (isinstance(self.body, Symbol | Indexed) or not free_names(self.body))
 
     def applied(self, term: Term) -> Term | None:
-        if isinstance(term, Sum | Integral):
-            return self.body if canonical(term) == canonical(self.head) else None
+        if isinstance(self.head, Sum | Integral):
+            same = type(term) is type(self.head) and shape_of(term) == shape_of(self.head)
+            return self.body if same else None
         if isinstance(self.head, Pow) and not isinstance(term, Pow):
-            root = Rule(self.head.base, Function("sqrt", (self.body,)))
-            return root.applied(term)
+            values = match(self.head.base, term, self.variables)
+            return None if values is None else Function("sqrt", (substitute(self.body, values),))
+        if type(term) is not type(self.head):
+            return None
         values = match(self.head, term, self.variables)
         return None if values is None else substitute(self.body, values)
 
     def rewrite(self, term: Term) -> Term:
         """Write the head out everywhere. Its letters may be captured, as the author intends."""
-        if isinstance(term, Binder) and term.variable in (self.head, *self.head.children[:1]):
+        if isinstance(term, Binder) and self.applied(term.variable) is not None:
+            return term
+        if not term.children and not isinstance(term, Symbol):
             return term
         if (body := self.applied(term)) is not None:
             return body
@@ -141,18 +151,17 @@ def _is_about_values(term: Apply) -> bool:
     return term.name not in ("p", "q") or not all(map(is_name, (*term.args, *term.given)))
 
 
-def names_in(term: Term, bound: frozenset[Term] = frozenset()) -> Iterator[Term]:
+@lru_cache(maxsize=1 << 14)
+def names_in(term: Term) -> tuple[Term, ...]:
     """The parts that a rule might rewrite, outermost first."""
-    if (is_name(term) or isinstance(term, Sum | Integral)) and term not in bound:
-        yield term
+    own = (term,) if is_name(term) or isinstance(term, Sum | Integral) else ()
     if isinstance(term, Apply):
         parts = (*term.args, *term.given) if _is_about_values(term) else ()
-    elif isinstance(term, Binder):
-        parts, bound = (term.body, *term.children[2:]), bound | {term.variable}
     else:
         parts = () if isinstance(term, Indexed) else term.children
-    for part in parts:
-        yield from names_in(part, bound)
+    bound = term.variable if isinstance(term, Binder) else None
+    inner = (name for part in parts for name in names_in(part) if name != bound)
+    return tuple(dict.fromkeys((*own, *inner)))
 
 
 class Equations:
@@ -161,15 +170,15 @@ class Equations:
         self._pairs: dict[frozenset[Term], list[Rule]] = defaultdict(list)
         for statement in statements:
             for rule in _rules(statement):
-                self._pairs[frozenset(map(canonical, (rule.head, rule.body)))].append(rule)
-                if _can_rewrite(rule):
+                self._pairs[frozenset(map(shape_of, (rule.head, rule.body)))].append(rule)
+                if can_rewrite(rule):
                     self._rules[key(rule.head)].append(rule)
                     if isinstance(rule.head, Pow):
                         self._rules[key(rule.head.base)].append(rule)
 
     def restated(self, left: Term, right: Term, at: Statement) -> list[Rule]:
         """The other places that state this very equation."""
-        found = self._pairs.get(frozenset(map(canonical, (left, right))), [])
+        found = self._pairs.get(frozenset(map(shape_of, (left, right))), [])
         return [rule for rule in found if rule.source is not at and _is_near(rule, at)]
 
     def about(self, name: Term, at: Statement, ahead: bool = True) -> list[Rule]:
@@ -178,6 +187,8 @@ class Equations:
         for rule in self._rules.get(key(name), ()):
             source = rule.source
             assert source is not None
+            if isinstance(rule.head, Binder) and rule.verdicts <= {"proved", "checked"}:
+                continue
             if source is at or source.is_claim or not _is_near(rule, at):
                 continue
             if source.order < at.order:
@@ -223,8 +234,9 @@ def _rules(statement: Statement) -> Iterator[Rule]:
                 yield Rule(head, body, statement, (side, other))
 
 
-def _can_rewrite(rule: Rule) -> bool:
+def can_rewrite(rule: Rule) -> bool:
     if isinstance(rule.head, Sum | Integral):
-        return not any(isinstance(part, Sum | Integral) for part in rule.body.walk())
+        closed = not any(isinstance(part, Sum | Integral) for part in rule.body.walk())
+        return closed and rule.sides[0] == 0 and not is_name(rule.body)
     head = rule.head.base if isinstance(rule.head, Pow) else rule.head
     return is_name(rule.head) and all(part != head for part in names_in(rule.body))

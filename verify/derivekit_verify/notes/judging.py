@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
 from derivekit_verify import numeric
-from derivekit_verify.binding import canonical, free_names
+from derivekit_verify.binding import free_names
 from derivekit_verify.checker import decide, judge
 from derivekit_verify.latex import ReadError
 from derivekit_verify.latex.tokens import spelling
@@ -15,10 +15,10 @@ from derivekit_verify.latex.vocabulary import EQUALITIES, RELATIONS
 from derivekit_verify.notes import consequences
 from derivekit_verify.notes.accusing import Excuse, accuse
 from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.equations import Rule, is_name
+from derivekit_verify.notes.equations import is_name, shape_of
 from derivekit_verify.notes.goals import Goal, Reading
 from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.trials import Trial, attempt
+from derivekit_verify.notes.trials import Trial, assumptions, attempt
 from derivekit_verify.notes.vocabulary import is_operator
 from derivekit_verify.problem import pose
 from derivekit_verify.terms import ZERO, Apply, Derivative, Indexed, Symbol, Term, Vector
@@ -39,6 +39,7 @@ class Outcome:
     reason: str
     reading: Reading | None = None
     verdict: Verdict | None = None
+    assumed: tuple[Term, ...] = ()
 
 
 def judge_sign(context: Context, place: int) -> Outcome:
@@ -106,33 +107,35 @@ def _same_distribution(
     outcomes = []
     for one, other in zip(mine, theirs, strict=True):
         trial = attempt([Goal("=", one, other)], context)
-        outcomes.append(_confirm(trial.held) if trial.held else _blame(trial, context, True))
+        outcomes.append(
+            _confirm(trial.held, context) if trial.held else _blame(trial, context, True)
+        )
     return max(
         outcomes, key=lambda each: ("proved", "checked", "undecided", "refuted").index(each.status)
     )
 
 
 def _compare(context: Context, place: int, goals: list[Goal]) -> Outcome:
-    statement, op = context.statement, goals[0].op
-    trial = attempt(goals, context, 12)
-    if trial.held and (op == "propto" or not set(context.document.conditions[statement])):
-        return _confirm(trial.held)
-    if trial.held and trial.held.claim not in trial.held.assumptions and len(goals[0].parts()) > 4:
-        return _confirm(trial.held)
-    if (
-        place == 0
-        and len(statement.sides) < 4
-        and any(isinstance(t, Symbol | Indexed) for t in goals[0].terms)
-        and op != "propto"
-    ):
+    """Inequalities, approximations and proportionalities."""
+    statement, goal = context.statement, goals[0]
+    plain = [side for side in goal.terms if isinstance(side, Symbol | Indexed)]
+    is_chain = len(statement.sides) > 3 or "=" in (sign.text for sign in statement.chain.signs)
+    if goal.op not in ("propto", "~=") and plain and len(goal.parts) < 6 and not is_chain:
         return Outcome("definition", "it says which values are meant")
-    if op == "~=" and free_names(goals[0].left + goals[0].right):
-        return Outcome("undecided", "an approximation is checked only between numbers")
-    if op in ("propto", "~=") and place > 0:
-        return _blame(trial, context, op == "~=")
-    return Outcome(
-        "undecided", "it does not hold for all values, and may rest on something said in prose"
-    )
+    if goal.op == "!=" or (goal.op == "~=" and not all(map(_is_number, goal.terms[1:]))):
+        return Outcome(
+            "undecided", f"${statement.chain.signs[place].text}$ is not checked between formulas"
+        )
+    trial = attempt(goals, context, 10)
+    if trial.held:
+        return _confirm(trial.held, context)
+    if goal.op in ("propto", "~=") and place > 0:
+        return _blame(trial, context, True)
+    return Outcome("undecided", "it does not hold for all values, so it rests on a condition")
+
+
+def _is_number(term: Term) -> bool:
+    return not free_names(term)
 
 
 def _equate(context: Context, place: int, goals: list[Goal]) -> Outcome:
@@ -145,7 +148,7 @@ def _equate(context: Context, place: int, goals: list[Goal]) -> Outcome:
     if statement.is_claim and (shown := context.document.equations.derived_for(statement, left)):
         verdicts = set().union(*(rule.verdicts for rule in shown))
         if (
-            any(canonical(rule.body) == canonical(right) for rule in shown[1:] or shown)
+            any(shape_of(rule.body) == shape_of(right) for rule in shown[1:] or shown)
             and verdicts & _HOLDS
         ):
             return Outcome(
@@ -163,7 +166,7 @@ def _equate(context: Context, place: int, goals: list[Goal]) -> Outcome:
                 "it repeats an earlier step that holds",
             )
     names_it = place == 0 and is_name(left)
-    is_new = names_it and not context.rules_for(left, ahead=False)
+    is_new = names_it and not any(rule.source for rule in context.rules_for(left, ahead=False))
     if (
         is_new
         and not statement.is_claim
@@ -174,18 +177,20 @@ def _equate(context: Context, place: int, goals: list[Goal]) -> Outcome:
         return Outcome("definition", "the prose introduces it as one")
     trial = attempt(goals, context)
     if trial.held:
-        return _confirm(trial.held)
+        return _confirm(trial.held, context)
     following = Trial()
     if place == 0:
         following = consequences.follow(goals[0], context)
         if following.held:
-            return _confirm(following.held)
+            return _confirm(following.held, context)
     if any("refuted" in rule.verdicts for rule in earlier):
         return Outcome("undecided", "it repeats the result of a step that is refuted")
     if earlier and not any("undecided" in rule.verdicts for rule in earlier):
         return Outcome("definition", "it repeats an earlier equation")
     if following.failed and consequences.is_inferred(context):
         return _blame(following, context, statement.chain.link == "arrow" and False)
+    if place > 0 and any(_is_unknown(side, context) for side in (left, right)):
+        return Outcome("definition", "it says what a name stands for")
     sure = any(not reading.doubt and not reading.goal.left == left for reading in trial.failed)
     if is_new and not sure and not statement.is_claim:
         return Outcome("definition", "it says what a name stands for")
@@ -197,6 +202,16 @@ def _equate(context: Context, place: int, goals: list[Goal]) -> Outcome:
         if attempt([Goal("=", before, right)], context).held:
             return Outcome("undecided", "it returns to what stood before the refuted line above")
     return _accuse_if_asserted(context, place, trial, goals[0])
+
+
+def _is_unknown(term: Term, context: Context) -> bool:
+    """Whether this is a function that nothing has given a meaning to yet."""
+    return (
+        isinstance(term, Apply)
+        and is_name(term)
+        and not is_operator(term)
+        and not context.rules_for(term, ahead=False)
+    )
 
 
 def _accuse_if_asserted(context: Context, place: int, trial: Trial, goal: Goal) -> Outcome:
@@ -223,10 +238,10 @@ def _accuse_if_asserted(context: Context, place: int, trial: Trial, goal: Goal) 
     return _blame(trial, context, in_chain or all(constant))
 
 
-def _confirm(reading: Reading) -> Outcome:
+def _confirm(reading: Reading, context: Context) -> Outcome:
     if any("refuted" in rule.verdicts for rule in reading.goal.rules):
         return Outcome("undecided", "it carries on from a step that is refuted")
-    verdict = _decide(reading)
+    verdict = _decide(reading, context)
     if verdict.status == "refuted":
         return Outcome("undecided", f"it holds for ordinary values, but {verdict.reason}")
     used = "".join(f"; with ${rule}$" for rule in reading.goal.rules if len(str(rule)) < 120)
@@ -237,10 +252,10 @@ def _confirm(reading: Reading) -> Outcome:
     return Outcome(verdict.status, verdict.reason + used * verdict.holds, reading)
 
 
-def _decide(reading: Reading) -> Verdict:
+def _decide(reading: Reading, context: Context) -> Verdict:
     if not reading.tried_on:
-        return decide(reading.claim, reading.assumptions)
-    problem = pose(reading.claim, reading.assumptions)
+        return decide(reading.claim, assumptions(reading, context))
+    problem = pose(reading.claim, assumptions(reading, context))
     return judge(problem, Unknown("it is only a sample"), numeric.sample(problem))
 
 
@@ -248,8 +263,10 @@ def _blame(trial: Trial, context: Context, is_identity: bool) -> Outcome:
     reading = accuse(trial, context, is_identity)
     if isinstance(reading, Excuse):
         return Outcome("undecided", reading.reason)
-    verdict = _decide(reading)
+    verdict = _decide(reading, context)
     if verdict.status != "refuted":
         return Outcome("undecided", verdict.reason if not verdict.holds else "its samples disagree")
     where = f"where {reading.world}: " if reading.world else ""
-    return Outcome("refuted", where + verdict.reason, reading, verdict)
+    return Outcome(
+        "refuted", where + verdict.reason, reading, verdict, assumptions(reading, context)
+    )

@@ -1,7 +1,7 @@
 """That a variable follows a standard distribution, and what that says about it."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from derivekit_verify.binding import substitute
 from derivekit_verify.distributions import Distribution, distribution_named
@@ -92,6 +92,10 @@ class Law:
     def is_discrete(self) -> bool:
         return isinstance(_template(self.family.support), IntegerIn)
 
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.family.title in _OTHER_DENSITIES
+
     def density(self, at: Term, variant: int = 0) -> Term:
         densities = (self.family.density, *_OTHER_DENSITIES.get(self.family.title, ()))
         return self._filled(densities[variant % len(densities)], at)
@@ -112,6 +116,7 @@ class Law:
                     upper = right if left == at else left
         return lower, upper
 
+    @cached_property
     def ranges(self) -> list[Term]:
         return self._conditions(self.family.ranges, self.variable)
 

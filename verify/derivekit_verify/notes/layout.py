@@ -61,8 +61,11 @@ def chains(text: str) -> list[Chain]:
         if isinstance(row, Chain):
             found.append(row)
             continue
-        main = next((each for each in reversed(found) if each.link not in _ASIDES), None)
-        for place, (link, clause) in enumerate(_clauses(row)):
+        main = next((each for each in reversed(found) if each.link not in ASIDES), None)
+        clauses = list(_clauses(row))
+        if len(clauses) > 1 and clauses[0][1] and _is_label(clauses[0][1], clauses[1:]):
+            clauses = [("row", clauses[1][1]), *clauses[2:]]
+        for place, (link, clause) in enumerate(clauses):
             if not clause:
                 arrow = arrow or link == "arrow"
             elif place == 0 and link == "row" and not arrow and main and _continues(main, clause):
@@ -74,11 +77,17 @@ def chains(text: str) -> list[Chain]:
     return [each for each in found if each.signs]
 
 
-_ASIDES = ("qualifies", "explains")
+ASIDES = ("qualifies", "explains")
 
 
 def _has_sign(tokens: list[Token]) -> bool:
     return any(token.text in _SIGNS for token in tokens)
+
+
+def _is_label(clause: list[Token], rest: list[tuple[Link, list[Token]]]) -> bool:
+    """Whether a row opens with something like `H_0:`."""
+    short = len(clause) < 5 and not _has_sign(clause) and clause[0].text not in _OPERATORS
+    return short and rest[0][0] == "beside" and _has_sign(rest[0][1])
 
 
 def _continues(chain: Chain, clause: list[Token]) -> bool:
@@ -181,7 +190,7 @@ def _clauses(row: list[Token]) -> Iterator[tuple[Link, list[Token]]]:
         else:
             if clause:
                 yield link, clause
-                link, clause = link if link in _ASIDES else "beside", []
+                link, clause = link if link in ASIDES else "beside", []
             link = _link_after(token, link)
     yield link, clause
 

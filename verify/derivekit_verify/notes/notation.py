@@ -17,20 +17,19 @@ from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
     OO,
-    Add,
-    Div,
-    Integral,
-    Mul,
-    Neg,
-    Pow,
     ZERO,
+    Add,
     And,
     Apply,
     Binder,
     Derivative,
+    Div,
     Indexed,
-    Number,
+    Integral,
+    Mul,
+    Neg,
     Or,
+    Pow,
     Relation,
     Symbol,
     Term,
@@ -40,7 +39,7 @@ PLUS_OR_MINUS = Symbol(r"(\pm 1)")
 UNSTATED = Symbol("?")
 _SET_SIGNS = {r"\cup", r"\cap", r"\setminus", r"\emptyset", r"\varnothing", r"\Omega", r"\neg"}
 _TRANSPOSE = re.compile(r"\\top|\\intercal|T|\\mathrm ?\{?T\}?|\\text\{T\}")
-_MATRICES = "vectors and matrices are not supported"
+MATRICES = "vectors and matrices are not supported"
 
 
 def is_unstated(term: Term) -> bool:
@@ -210,7 +209,7 @@ class Notation:
         """`y^T y` is a sum of squares, if the notes speak of y_i."""
         second = after[0].text if after and spelling(after[1:2]) not in ("_", "^") else ""
         if not (first.text == second and second in self._sequences & LETTERS):
-            raise sign.error(_MATRICES)
+            raise sign.error(MATRICES)
         after.pop(0)
         return _written(rf"{{\sum_i {second}_i^2}}", sign)
 
@@ -255,6 +254,12 @@ def _neighbours(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:
         yield from _neighbours(token.items)
 
 
+def _is_counted(index: Term) -> bool:
+    """True for n + 1, and false for the α/2 of a quantile."""
+    letters = [part for part in index.walk() if isinstance(part, Symbol | Indexed)]
+    return bool(index.children) and all(each.name.isalpha() for each in letters)
+
+
 def _running_places(terms: list[Term], scope: Scope) -> set[tuple[str, int, int]]:
     """The subscripts, as (name, number of them, position), that take more than a label's values."""
     sizes = {upper for limits in scope.ranges.values() for _, upper in limits}
@@ -264,7 +269,7 @@ def _running_places(terms: list[Term], scope: Scope) -> set[tuple[str, int, int]
     def visit(term: Term, bound: frozenset[Term]) -> None:
         if isinstance(term, Indexed):
             for place, index in enumerate(term.indices):
-                if index in bound or index in free or not isinstance(index, Symbol | Number):
+                if index in bound or index in free or _is_counted(index):
                     found.add((term.name, len(term.indices), place))
         inner = bound | {term.variable} if isinstance(term, Binder) else bound
         for child in term.children:

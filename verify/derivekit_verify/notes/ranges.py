@@ -32,6 +32,10 @@ _USUAL_INTERVALS = ((MINUS_OO, OO), (ZERO, OO), (ZERO, ONE))
 _ANY_INTERVAL = (as_term(0.25), as_term(0.75))
 
 
+def is_unbounded(term: Term) -> bool:
+    return isinstance(term, Ranged) and (term.lower == MINUS_OO or term.upper == OO)
+
+
 def narrowed(term: Term) -> Term:
     """End each product at its last factor with the index, and each derivative at its first."""
     term = term.map(narrowed)
@@ -45,7 +49,7 @@ def narrowed(term: Term) -> Term:
 
 def differentiated(goal: Goal) -> Goal:
     """An equation between antiderivatives, as one between their derivatives."""
-    for part in goal.parts():
+    for part in goal.parts:
         indefinite = isinstance(part, Integral) and is_unstated(part) and part.upper == UNSTATED
         if (
             indefinite
@@ -127,7 +131,7 @@ class Ranges:
 
     def _count(self, term: Ranged) -> tuple[Term, Term]:
         if term.upper == GAP:
-            stated = [p for p in self.goal.parts() if isinstance(p, Ranged) and not is_unstated(p)]
+            stated = [p for p in self.goal.parts if isinstance(p, Ranged) and not is_unstated(p)]
             self.guessed |= not stated
             return (stated[0].lower, stated[0].upper) if stated else (ONE, Symbol("n"))
         if term.upper == UNSTATED and (known := self.context.range_of(term.variable)):

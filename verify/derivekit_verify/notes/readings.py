@@ -5,100 +5,122 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-from derivekit_verify.binding import canonical, depends_on, free_names
+from derivekit_verify.binding import depends_on, free_names
 from derivekit_verify.claims import Proportional
 from derivekit_verify.latex.assumptions import close
+from derivekit_verify.latex.dots import GAP
 from derivekit_verify.notes import vocabulary as names
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.densities import Stated, named_densities
-from derivekit_verify.notes.domains import domain
+from derivekit_verify.notes.equations import shape_of
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.ranges import Ranges, differentiated, narrowed
+from derivekit_verify.notes.notation import is_unstated
+from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed
 from derivekit_verify.notes.worlds import Dependence, World
 from derivekit_verify.terms import (
     And,
     Apply,
     Binder,
     Condition,
-    Defined,
     Derivative,
     Function,
     Indexed,
     Integral,
+    Or,
+    Product,
     Relation,
     Symbol,
     Term,
 )
 
-FINITE = "random finite distributions"
 _BLANK = Symbol(r"\cdot")
+_INDEPENDENT = r"independen|i\.?i\.?d|uncorrelated|random sample"
 
 
 def readings(goal: Goal, context: Context) -> Iterator[Reading]:
     """First with E, p and the like as mere names, then with each meaning that they could have."""
-    goal = differentiated(goal)
-    seen = set()
-    abstract = any(names.is_operator(p) or _is_indexed_function(p) for p in goal.parts())
+    goal = differentiated(goal) if goal.has(Integral) else goal
+    abstract = goal.has(Apply) and any(map(_is_abstract, goal.parts))
     for with_laws in (False, True)[: 1 + bool(abstract and context.laws)]:
-        for shape, variant, is_literal in _variations(goal):
+        for shape, variant, is_literal in _variations(goal, context, with_laws):
             with suppress(NoReading):
-                reading = _explicit(shape, context, with_laws, variant, is_literal)
-                if reading.claim not in seen:
-                    seen.add(reading.claim)
-                    yield reading
-    if abstract:
-        independent = context.says(r"independen|i\.?i\.?d|uncorrelated")
-        kinds: tuple[Dependence, ...] = ("any", "independent", "identical")
-        indexed = any(isinstance(p, Indexed) and context.is_random(p) for p in goal.parts())
-        for dependence in kinds[: 1 + independent + (independent and indexed)]:
-            with suppress(NoReading):
-                yield finite(goal, context, dependence)
+                yield _explicit(shape, context, with_laws, variant, is_literal)
+    if abstract and all(_could_be_general(side, context) for side in goal.terms):
+        kinds: list[Dependence] = ["any"]
+        if context.says(_INDEPENDENT):
+            indexed = any(isinstance(p, Indexed) and context.is_random(p) for p in goal.parts)
+            kinds += ["independent", "identical"] if indexed else ["independent"]
+        with suppress(NoReading):
+            yield from (finite(goal, context, dependence) for dependence in kinds)
 
 
-def _is_indexed_function(term: Term) -> bool:
-    return isinstance(term, Apply) and bool(term.indices) and term.name in ("f", "F")
+def _is_abstract(term: Term) -> bool:
+    if not isinstance(term, Apply) or (term.given and family_of(term)):
+        return False
+    return names.is_operator(term) or (bool(term.indices) and term.name in ("f", "F"))
 
 
-def _variations(goal: Goal) -> Iterator[tuple[Goal, int, bool]]:
-    narrow = goal.map(narrowed)
-    shapes = (goal, narrow, replace(goal, left=narrow.left), replace(goal, right=narrow.right))
-    yield from ((shape, 0, False) for shape in dict.fromkeys(shapes))
-    if any(isinstance(part, Apply | Binder) for part in goal.parts()):
-        yield from ((goal, 0, True), (goal, 1, False), (goal, 2, False))
+def _could_be_general(side: Term, context: Context) -> bool:
+    """False for a formula, which could equal p(x) or E[X] only under some particular law."""
+    return len(free_names(side)) < 2 or any(
+        _is_abstract(part) or names.looks_random(part) for part in side.walk()
+    )
+
+
+def _variations(goal: Goal, context: Context, with_laws: bool) -> Iterator[tuple[Goal, int, bool]]:
+    """The usual reading, and then each other reach, range and parametrisation by itself."""
+    yield goal, 0, False
+    if goal.has(Product, Derivative) and (narrow := goal.map(narrowed)) is not goal:
+        shapes = (narrow, replace(goal, left=narrow.left), replace(goal, right=narrow.right))
+        yield from ((shape, 0, False) for shape in dict.fromkeys(shapes) if shape != goal)
+    if context.laws and any(map(is_unbounded, goal.parts)):
+        yield goal, 0, True
+    open_range = any(map(is_unstated, goal.parts))
+    ambiguous = any(law.is_ambiguous for law in context.laws)
+    if open_range or (ambiguous and (with_laws or any(map(family_of, goal.parts)))):
+        yield from ((goal, 1, False), (goal, 2, False))
 
 
 def _explicit(
     goal: Goal, context: Context, with_laws: bool, variant: int, is_literal: bool
 ) -> Reading:
     written = goal.map(Stated(context, variant)) if with_laws else goal
-    ranges = Ranges(written, context, variant, is_literal)
-    written = written.map(ranges).map(lambda term: named_densities(term, context, variant))
-    if any(isinstance(p, Derivative) and _hides_its_variable(p) for p in written.parts()):
+    if with_laws and written is goal:
         raise NoReading
-    unknowns = [
-        {canonical(p) for p in side.walk() if isinstance(p, Apply)} for side in written.terms
-    ]
-    summed = any(
-        isinstance(p, Binder) and any(isinstance(q, Apply) for q in p.walk())
-        for p in written.parts()
-    )
-    doubt = ""
-    if unknowns[0] != unknowns[1] or summed:
-        some = min(map(str, (unknowns[0] ^ unknowns[1]) or unknowns[0] or [Symbol("a function")]))
-        doubt = f"it rests on what ${some}$ is"
-    elif ranges.guessed:
-        doubt = "it rests on a range that is not stated"
+    ranges = Ranges(written, context, variant, is_literal)
+    if any(is_unstated(part) or is_unbounded(part) for part in written.parts):
+        written = written.map(ranges)
+    if written.has(Apply):
+        written = written.map(lambda term: named_densities(term, context, variant))
+    if written.has(Derivative) and any(map(_hides_its_variable, written.parts)):
+        raise NoReading
+    doubt = "it rests on a range that is not stated" * ranges.guessed
     positive: list[Term] = []
-    plain = written.map(lambda term: _named(term, frozenset(), positive))
+    if written.has(Apply):
+        doubt = _unknown_function(written) or doubt
+        written = written.map(lambda term: _named(term, frozenset(), positive))
     tried_on = "one range in place of every range" * ranges.is_formal
-    return _reading(plain, context, doubt, tried_on, positive)
+    return Reading(written, _claim(written), close(dict.fromkeys(positive)), doubt, tried_on)
 
 
-def _hides_its_variable(derivative: Derivative) -> bool:
+def _unknown_function(goal: Goal) -> str:
+    """A function that is not defined is harmless only if the step just carries it along."""
+    sides = (
+        (goal.left + goal.right, goal.premise[0] + goal.premise[1]) if goal.premise else goal.terms
+    )
+    one, other = ({shape_of(p) for p in side.walk() if isinstance(p, Apply)} for side in sides)
+    binders = (part for part in goal.parts if isinstance(part, Binder | Derivative))
+    summed = {p for each in binders for p in each.body.walk() if isinstance(p, Apply)}
+    doubtful = (one ^ other) or summed
+    return f"it rests on what ${min(map(str, doubtful), key=len)}$ is" if doubtful else ""
+
+
+def _hides_its_variable(term: Term) -> bool:
     """In dy/dx, y is not the constant that it would be taken for."""
-    body = derivative.body
-    return isinstance(body, Symbol | Indexed | Apply) and not depends_on(body, derivative.variable)
+    if not isinstance(term, Derivative) or not isinstance(term.body, Symbol | Indexed | Apply):
+        return False
+    return not depends_on(term.body, term.variable)
 
 
 def _named(term: Term, bound: frozenset[Term], positive: list[Term]) -> Term:
@@ -107,23 +129,22 @@ def _named(term: Term, bound: frozenset[Term], positive: list[Term]) -> Term:
         bound |= {term.variable}
     if not isinstance(term, Apply):
         return term.map(lambda child: _named(child, bound, positive))
-    is_positive = names.is_density(term) or term.name == names.VARIANCE
-    about_values = not any(
-        isinstance(p, Condition) or p.parts[:1] == (r"\dots",) for p in term.walk()
-    )
-    if about_values and not names.is_operator(term):
-        name = (
-            str(Indexed(term.name, term.indices))
-            if term.indices and bound.isdisjoint(term.indices)
-            else term.name
-        )
-        call = Apply(
-            name,
-            tuple(_named(arg, bound, positive) for arg in term.args),
-            (),
-            term.indices if name == term.name else (),
-        )
-        return Function("exp", (call,)) if is_positive else call
+    if names.is_operator(term) or any(isinstance(p, Condition) or p == GAP for p in term.walk()):
+        unknown = _unknown(term, bound)
+    else:
+        args = tuple(_named(arg, bound, positive) for arg in term.args)
+        labelled = term.indices and bound.isdisjoint(term.indices)
+        name = str(Indexed(term.name, term.indices)) if labelled else term.name
+        unknown = Apply(name, args, (), () if labelled else term.indices)
+    if not (names.is_density(term) or term.name == names.VARIANCE):
+        return unknown
+    if isinstance(unknown, Apply):
+        return Function("exp", (unknown,))
+    positive.append(unknown > 0)
+    return unknown
+
+
+def _unknown(term: Apply, bound: frozenset[Term]) -> Term:
     subscripts: list[Term] = []
 
     def blanked(part: Term) -> Term:
@@ -133,70 +154,48 @@ def _named(term: Term, bound: frozenset[Term], positive: list[Term]) -> Term:
         return part.map(blanked)
 
     shape = blanked(term)
-    letters = tuple(dict.fromkeys(p for p in shape.walk() if p in bound and depends_on(term, p)))
+    letters = dict.fromkeys(p for p in shape.walk() if p in bound and depends_on(term, p))
     if letters:
-        call = Apply(f"{{{shape}}}", (*subscripts, *letters))
-        return Function("exp", (call,)) if is_positive else call
-    unknown = Indexed(f"{{{shape}}}", tuple(subscripts)) if subscripts else Symbol(str(term))
-    positive += [unknown > 0] * is_positive
-    return unknown
+        return Apply(f"{{{shape}}}", (*subscripts, *letters))
+    return Indexed(f"{{{shape}}}", tuple(subscripts)) if subscripts else Symbol(str(term))
 
 
 def finite(goal: Goal, context: Context, dependence: Dependence) -> Reading:
     """The step under two distributions at once, one of them with negative values if it may."""
-    parts = goal.parts()
-    if goal.op == "propto" or any(family_of(part) for part in parts):
+    if goal.op == "propto" or goal.premise or any(map(family_of, goal.parts)):
         raise NoReading
-    signed = not any(isinstance(part, Function) and part.name != "abs" for part in parts)
-    worlds = [
-        World(context.is_random, 1, 2, (1, 2, 4), dependence),
-        World(context.is_random, 2, 3, (-2, 1, 3) if signed else (2, 3, 5), dependence),
-    ]
-    cases = []
-    for world in worlds:
-        try:
-            left, right, *premise = world.evaluate(goal.terms)
-            cases.append(replace(goal, left=left, right=right, premise=tuple(premise)))
-        except NoReading:
-            if world is worlds[0]:
-                raise
-    if goal.premise or not worlds[0].supports:
+    signed = not any(isinstance(part, Function) and part.name != "abs" for part in goal.parts)
+    first = World(context.is_random, 1, 2, (1, 2, 4), dependence)
+    second = World(context.is_random, 2, 3, (-2, 1, 3) if signed else (2, 3, 5), dependence)
+    cases = [first.evaluate(goal.terms)]
+    if not first.supports:
         raise NoReading
-    first, *others = (_reading(case, context, "", FINITE, []) for case in cases)
-    return Reading(
-        goal,
-        And(tuple(each.claim for each in (first, *others))),
-        tuple(dict.fromkeys(fact for each in (first, *others) for fact in each.assumptions)),
-        _finite_doubt(goal, context),
-        FINITE + ("" if dependence == "any" else ", with independent variables"),
-        str(worlds[0]),
+    with suppress(NoReading):
+        cases.append(second.evaluate(goal.terms))
+    claim = And(tuple(_claim(Goal(goal.op, *sides)) for sides in cases))
+    tried_on = "random finite distributions" + ", with independent variables" * (
+        dependence != "any"
     )
+    return Reading(goal, claim, (), _finite_doubt(goal, context), tried_on, str(first))
 
 
 def _finite_doubt(goal: Goal, context: Context) -> str:
     """Why failing for some distribution would not make the step wrong."""
-    for part in goal.parts():
+    for part in goal.parts:
         if isinstance(part, Integral) or (isinstance(part, Relation) and part.op != "="):
             return "it rests on the variables being continuous"
-        if isinstance(part, And) or (isinstance(part, Symbol | Indexed) and part.name in "ABCDEF"):
+        if isinstance(part, And | Or) or names.event_named(part):
             return "it rests on how the events are related"
-        if isinstance(part, Apply) and not (names.is_density(part) or part.name in names.MOMENTS):
+        if not isinstance(part, Apply) or part.name in names.MOMENTS:
+            continue
+        stated = any(not rule.verdicts <= {"proved", "checked"} for rule in context.rules_for(part))
+        outcomes = any(isinstance(arg, Indexed) for arg in (*part.args, *part.given))
+        if not names.is_density(part) or stated or outcomes:
             return f"it rests on what ${part}$ is"
     return ""
 
 
-def _reading(goal: Goal, context: Context, doubt: str, tried_on: str, extra: list[Term]) -> Reading:
+def _claim(goal: Goal) -> Term:
     if goal.op == "propto":
-        claim: Term = Proportional(goal.left, goal.right, goal.variables)
-    else:
-        claim = Relation(cast(Any, goal.op), goal.left, goal.right)
-    premise = [Relation("=", *goal.premise)] if goal.premise else []
-    valued = [
-        Defined(side)
-        for side in (goal.left, goal.right)
-        if side.children and r"\infty" not in (str(side), str(side)[1:])
-    ]
-    natural = domain(goal.terms, context)
-    return Reading(
-        goal, claim, (*context.assumed, *natural, *close(extra), *premise, *valued), doubt, tried_on
-    )
+        return Proportional(goal.left, goal.right, goal.variables)
+    return Relation(cast(Any, goal.op), goal.left, goal.right)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derivekit_verify.binding import free_names
 from derivekit_verify.latex.errors import ReadError
-from derivekit_verify.latex.tokens import Token, spelling
-from derivekit_verify.latex.vocabulary import EQUALITIES
-from derivekit_verify.notes.layout import Chain, chains
-from derivekit_verify.notes.notation import Notation
+from derivekit_verify.latex.tokens import Token
+from derivekit_verify.latex.vocabulary import EQUALITIES, LETTERS
+from derivekit_verify.notes.layout import ASIDES, Chain, chains
+from derivekit_verify.notes.notation import MATRICES, Notation
 from derivekit_verify.notes.pieces import Display, Inline, Piece
-from derivekit_verify.terms import Indexed, Symbol, Term
+from derivekit_verify.terms import ONE, Indexed, Pow, Symbol, Term
 
 _HEADING = re.compile(r"^#{1,3} |\\(?:chapter|section|subsection)\b", re.MULTILINE)
 _PART = re.compile(
@@ -83,12 +84,10 @@ def read_statements(pieces: Sequence[Piece]) -> tuple[list[Statement], dict[int,
     notations = {}
     for number, section in sections.items():
         notations[number] = Notation([side for each in section for side in each.chain.sides])
-        matrices = _matrices(section)
         for statement in section:
-            statement.sides = [
-                _side(statement.chain, tokens, notations[number], matrices)
-                for tokens in statement.chain.sides
-            ]
+            chain = statement.chain
+            statement.sides = [_side(chain, tokens, notations[number]) for tokens in chain.sides]
+        _refuse_matrices(section)
         _mark_claims(section)
     _continue_displays(statements)
     return statements, notations
@@ -121,78 +120,78 @@ def _statements(pieces: Sequence[Piece]) -> Iterator[Statement]:
             )
 
 
-def _side(
-    chain: Chain, tokens: list[Token], notation: Notation, matrices: set[str]
-) -> tuple[Term, ...] | ReadError:
+def _side(chain: Chain, tokens: list[Token], notation: Notation) -> tuple[Term, ...] | ReadError:
     if chain.error:
         return chain.error
     # An operator with nothing after it adds nothing.
     if len(tokens) > 1 and tokens[-1].text in _OPERATORS and tokens[-2].text not in ("^", "_"):
         tokens = tokens[:-1]
     try:
-        readings = notation.readings(tokens)
+        return notation.readings(tokens)
     except ReadError as error:
         return error
-    for part in readings[0].walk():
-        if isinstance(part, Symbol) and part.name in matrices:
-            return tokens[0].error(f"{part} is a matrix, and matrices are not supported")
-    return readings
 
 
-def _matrices(section: list[Statement]) -> set[str]:
-    """The capitals that the prose calls matrices, or that stand beside a transpose."""
-    found = {name for each in section for name in _MATRIX.findall(each.lead + each.tail)}
+def _refuse_matrices(section: list[Statement]) -> None:
+    """A capital is a matrix if the prose says so, or if it shares a formula with a transpose."""
+    matrices = {name for each in section for name in _MATRIX.findall(each.lead + each.tail)}
     for statement in section:
-        for side in statement.chain.sides:
-            written = spelling(side)
-            if (
-                re.search(
-                    r"\^\{?(\\mathrm\{T\}|\\top|T(?![_\w]*\}?\w*_))",
-                    written.replace("y^\\mathrm{T}y", "").replace("y^Ty", ""),
+        if any(isinstance(side, ReadError) and side.cause == MATRICES for side in statement.sides):
+            matrices.update(_plain_letters(statement.chain.tokens()))
+    matrices = {name for name in matrices if name.lstrip("\\")[0].isupper()} - _NOT_MATRICES
+    for statement in section:
+        for place, tokens in enumerate(statement.chain.sides):
+            term = statement.term(place)
+            if term and (
+                found := sorted(
+                    n.text for n in free_names(term) if n.text in matrices and not n.arity
                 )
-                and r"\sum" not in written
             ):
-                bare = re.sub(r"\\math[a-z]+\{[^{}]*\}|_\{[^{}]*\}|_\w", " ", written)
-                found.update(re.findall(r"\\[A-Z][a-z]+|(?<![\\a-z])[A-Z]|(?<=\W[a-z])[A-Z]", bare))
-    return {name for name in found - _NOT_MATRICES if name.lstrip("\\")[0].isupper()}
+                statement.sides[place] = tokens[0].error(f"{found[0]} is a matrix, and {MATRICES}")
+
+
+def _plain_letters(tokens: list[Token]) -> Iterator[str]:
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        if before is None or not (before.text in ("_", "^") or before.text.startswith(r"\math")):
+            if token.text in LETTERS and (after is None or after.text != "_"):
+                yield token.text
+            yield from _plain_letters(token.items)
 
 
 def _mark_claims(section: list[Statement]) -> None:
     """In a theorem, all but the set-up and the names that its result is written in."""
+    proof_heads = {each.term(0) for each in section if each.is_displayed and not each.in_theorem}
     mentioned: set[str] = set()
+    sets_up, last = False, None
     for statement in section:
-        if not statement.in_theorem:
+        if not (statement.in_theorem and statement.is_displayed):
             continue
-        sentence, head = statement.sentence, statement.term(0)
-        is_auxiliary = isinstance(head, Symbol | Indexed) and head.name in mentioned
-        sets_up = _SETTING_UP.search(sentence) and not re.search(r"\bthen\b", sentence, re.I)
-        aside = statement.chain.link in ("qualifies", "explains") or not statement.is_displayed
-        statement.is_claim = not (
-            sets_up
-            or aside
-            or (is_auxiliary and statement.chain.link == "first")
-            or _joins_set_up(statement, section)
+        sentence, head = _PART.split(statement.sentence)[-1], statement.term(0)
+        if statement.piece is not last and not re.match(r"\W*and\b", sentence):
+            sets_up = bool(_SETTING_UP.search(sentence)) and not re.search(
+                r"\bthen\b", sentence, re.I
+            )
+        last = statement.piece
+        letter = head.base if isinstance(head, Pow) else head
+        names_it = isinstance(letter, Symbol | Indexed) and (
+            letter.name in mentioned
+            or (head not in proof_heads and not letter.name.startswith(r"\hat"))
         )
-        if statement.is_claim and (result := statement.term(-1)) is not None:
-            mentioned.update(p.name for p in result.walk() if isinstance(p, Symbol | Indexed))
-
-
-def _joins_set_up(statement: Statement, section: list[Statement]) -> bool:
-    place = statement.order - section[0].order
-    before = section[place - 1]
-    return (
-        place > 0
-        and before.piece is statement.piece
-        and not before.is_claim
-        and statement.chain.link != "arrow"
-    )
+        statement.is_claim = not (sets_up or names_it or statement.chain.link in ASIDES)
+        if statement.is_claim:
+            result = statement.term(-1) or ONE
+            mentioned.update(
+                p.name
+                for p in result.walk()
+                if isinstance(p, Symbol | Indexed) and not p.name.startswith(r"\hat")
+            )
 
 
 def _continue_displays(statements: list[Statement]) -> None:
     """A display that starts with a sign goes on from where the one before it stopped."""
     last: Statement | None = None
     for statement in statements:
-        if statement.is_displayed and statement.chain.link not in ("qualifies", "explains"):
+        if statement.is_displayed and statement.chain.link not in ASIDES:
             if last and not statement.chain.sides[0] and not statement.chain.error:
                 statement.sides[0] = last.sides[-1]
             last = statement

@@ -1,33 +1,67 @@
 """Trying the readings of a step, cheaply, until one holds."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derivekit_verify import numeric
-from derivekit_verify.binding import SubstitutionError, free_names
+from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
 from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.domains import domain
 from derivekit_verify.notes.goals import Goal, Reading
 from derivekit_verify.notes.readings import readings
 from derivekit_verify.notes.unfolding import unfoldings
 from derivekit_verify.problem import pose
-from derivekit_verify.terms import Apply, Indexed, Integral, SimplexIntegral, Symbol, Term
+from derivekit_verify.terms import (
+    MINUS_OO,
+    OO,
+    ZERO,
+    Add,
+    And,
+    Apply,
+    Binder,
+    Defined,
+    Derivative,
+    Indexed,
+    Integral,
+    Neg,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+)
 
-# What one step may spend on glances: 1 for algebra, and more for each integral.
-_ALLOWANCE = 40
-_COST_OF_AN_INTEGRAL = 2
+# What one step may spend on glances: 1 for algebra, and more for each integral or series.
+_ALLOWANCE = 24
+_COST_OF_ANALYSIS = 2
 
 
-def glance(reading: Reading, extra: Iterable[Term] = ()) -> bool | None:
-    """Whether the reading holds at a few ordinary points. None if it has a value at none."""
+def assumptions(reading: Reading, context: Context) -> tuple[Term, ...]:
+    """All that a reading assumes: notes are about the points where both sides have a value."""
+    relations = reading.claim.conditions if isinstance(reading.claim, And) else (reading.claim,)
+    sides = tuple(side for each in relations for side in each.children[:2])
+    premise = reading.goal.premise
+    natural = domain((*sides, *premise), context)
+    valued = [Defined(s) for s in sides if s.children and free_names(s) and s not in (OO, MINUS_OO)]
+    equation = [Relation("=", *premise)] if premise else []
+    return (*context.assumed, *natural, *reading.given, *equation, *valued)
+
+
+def glance(claim: Term, assumed: Iterable[Term]) -> bool | None:
+    """Whether the claim holds at a few ordinary points. None if it has a value at none."""
     try:
-        return numeric.glance(pose(reading.claim, (*reading.assumptions, *extra)))
+        return numeric.glance(pose(claim, assumed))
     except SubstitutionError:
         return None
 
 
 def cost(reading: Reading) -> int:
-    integrals = sum(isinstance(part, Integral | SimplexIntegral) for part in reading.claim.walk())
-    return 1 + _COST_OF_AN_INTEGRAL * integrals
+    analysis = sum(
+        isinstance(part, Integral | SimplexIntegral) or (isinstance(part, Sum) and part.upper == OO)
+        for part in reading.goal.parts
+    )
+    return 1 + _COST_OF_ANALYSIS * analysis * (not reading.world)
 
 
 @dataclass
@@ -44,17 +78,20 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
     seen = set()
     for goal in (each for start in goals for each in unfoldings(start, context)):
         for reading in readings(goal, context):
-            if (reading.claim, reading.assumptions) in seen or _is_hopeless(reading):
+            if (reading.claim, reading.goal.premise) in seen:
                 continue
-            seen.add((reading.claim, reading.assumptions))
+            seen.add((reading.claim, reading.goal.premise))
+            if _has_loose_name(reading, context):
+                trial.failed.append(reading)
+                continue
             if allowance <= 0:
                 return replace(trial, is_complete=False)
             allowance -= cost(reading)
-            result = glance(reading)
-            if not result and (stated := _stated(reading, context)):
-                narrower = replace(reading, assumptions=(*reading.assumptions, *stated))
-                if (again := glance(narrower)) is not None:
-                    reading, result = narrower, again
+            assumed = assumptions(reading, context)
+            result = glance(reading.claim, assumed)
+            if not result and (stated := _stated(reading, assumed, context)):
+                if (again := glance(reading.claim, (*assumed, *stated))) is not None:
+                    reading, result = replace(reading, given=(*reading.given, *stated)), again
             if result:
                 return Trial(reading)
             if result is None:
@@ -64,26 +101,38 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
     return trial
 
 
-def _stated(reading: Reading, context: Context) -> list[Term]:
-    names = free_names(reading.claim).union(*map(free_names, reading.assumptions))
+def _stated(reading: Reading, assumed: tuple[Term, ...], context: Context) -> list[Term]:
+    own = free_names(reading.claim)
+    names = own.union(*map(free_names, assumed))
     return [
         each
         for each in context.stated
-        if free_names(each) <= names
-        and free_names(each) & free_names(reading.claim)
-        and each not in reading.assumptions
+        if free_names(each) <= names and free_names(each) & own and each not in assumed
     ]
 
 
-def _is_hopeless(reading: Reading) -> bool:
-    """A bare name that nothing else mentions cannot be shown equal to anything."""
+def _multiplies_by_zero(goal: Goal) -> bool:
+    """Allowing for `(μ - μ) x`, `0 x` and `x^0`."""
+    return any(
+        (ZERO in part.children and not isinstance(part, Binder))
+        or (isinstance(part, Add) and any(Neg(each) in part.terms for each in part.terms))
+        for part in goal.parts
+    )
+
+
+def _has_loose_name(reading: Reading, context: Context) -> bool:
+    """Whether some name occurs just once, so that nothing could cancel it."""
     goal = reading.goal
-    if reading.world or goal.op != "=":
+    if reading.world or goal.op != "=" or _multiplies_by_zero(goal):
         return False
-    for side, other in ((goal.left, goal.right), (goal.right, goal.left)):
-        elsewhere = [part for term in (other, *goal.premise) for part in term.walk()]
-        if isinstance(side, Symbol | Indexed | Apply) and not any(
-            type(part) is type(side) and part.parts[0] == side.name for part in elsewhere
-        ):
-            return True
-    return False
+    counts = Counter(p.name for p in goal.parts if isinstance(p, Symbol | Indexed | Apply))
+    constrained = context.constrained_names
+
+    def is_loose(term: Term) -> bool:
+        if isinstance(term, Symbol | Indexed | Apply):
+            name = Name(term.name) if isinstance(term, Apply) else name_of(term)
+            return counts[term.name] == 1 and name not in constrained
+        cancels = isinstance(term, Binder | Derivative | SimplexIntegral)
+        return not cancels and any(map(is_loose, term.children))
+
+    return any(map(is_loose, (goal.left, goal.right)))

@@ -5,9 +5,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import count
 
-from derivekit_verify.binding import canonical
 from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.equations import Rule, key, names_in
+from derivekit_verify.notes.equations import Rule, key, names_in, shape_of
 from derivekit_verify.notes.goals import Goal
 from derivekit_verify.terms import Pow, Term
 
@@ -36,7 +35,7 @@ def unfoldings(goal: Goal, context: Context) -> Iterator[Goal]:
             continue
         options = [replace(current.map(r.rewrite), rules=(*current.rules, r)) for r in rules]
         for rank, option in enumerate([*options, current]):
-            if len(option.parts()) < _LARGEST:
+            if len(option.parts) < _LARGEST:
                 cost = min(rank, 1) if option is current else rank
                 done = settled | {name if option is current or name.children else key(name)}
                 heapq.heappush(pending, (detours + cost, -next(ticket), option, done))
@@ -77,9 +76,9 @@ def _identity(name: Term) -> Hashable:
 def _is_circular(rule: Rule, context: Context) -> bool:
     """Whether the rule is the step itself, or a later statement about the step's left side."""
     here = context.statement
-    sides = {canonical(term) for side in range(len(here.sides)) if (term := here.term(side))}
+    sides = {shape_of(term) for side in range(len(here.sides)) if (term := here.term(side))}
     if (
-        {canonical(rule.head), canonical(rule.body)} <= sides
+        {shape_of(rule.head), shape_of(rule.body)} <= sides
         and rule.source
         and rule.source.is_displayed
     ):

@@ -1,6 +1,8 @@
 """The names that probability notes use without defining them."""
 
 import re
+from dataclasses import replace
+from functools import lru_cache
 
 from derivekit_verify.latex.assumptions import operator_word
 from derivekit_verify.terms import Apply, Indexed, Symbol, Term
@@ -15,6 +17,7 @@ _USUAL_NAMES = {"E": MEAN, "Pr": "P", "P": "P", "Prob": "P", "p": "p", "q": "q",
 _USUAL_NAMES |= dict.fromkeys(("Var", "var"), VARIANCE) | dict.fromkeys(("Cov", "cov"), COVARIANCE)
 _USUAL_NAMES |= dict.fromkeys(("Corr", "corr", "Cor"), CORRELATION)
 _USUAL_NAMES |= dict.fromkeys(("SD", "sd", "Std"), DEVIATION) | {"KL": DIVERGENCE}
+_EVENT = re.compile(r"(\\bar\{)?([A-F])(?(1)\})(_.*)?")
 _RANDOM_LETTER = re.compile(r"(\\(bar|hat|tilde)\{)?[R-Z]\b|\\hat|\\(var)?epsilon")
 
 
@@ -37,6 +40,13 @@ def looks_random(term: Term) -> bool:
     return isinstance(term, Symbol | Indexed) and bool(_RANDOM_LETTER.match(term.name))
 
 
+def event_named(term: Term) -> tuple[Term, bool] | None:
+    """For `A` or `\\bar{A}`: the event, and whether it is said to occur."""
+    if not isinstance(term, Symbol | Indexed) or not (found := _EVENT.fullmatch(term.name)):
+        return None
+    return replace(term, name=found[2] + (found[3] or "")), not found[1]
+
+
 def is_density(term: Term) -> bool:
     """`p(x | y)`, `P(A)` or `f_X(x)`."""
     if not isinstance(term, Apply):
@@ -44,6 +54,7 @@ def is_density(term: Term) -> bool:
     return term.name in DENSITIES or (term.name == "f" and bool(term.indices or term.given))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_operator(term: Term) -> bool:
     """Whether this is about the names in its brackets, rather than a function of their values."""
     if not isinstance(term, Apply):

@@ -1,7 +1,6 @@
 """Abstract steps in p(a | b), E, Var and Cov, worked out for one random finite distribution."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -50,7 +49,6 @@ Key = tuple[str, tuple[Fraction, ...]]
 
 _MOST_OUTCOMES = 260
 _MOST_WORK = 40_000
-_EVENT = re.compile(r"(\\bar\{)?([A-F])(_.*?)?(?(1)\})")
 _COMPARE: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "=": Fraction.__eq__,
     "<": Fraction.__lt__,
@@ -85,9 +83,9 @@ class World:
     _work: int = 0
 
     def evaluate(self, terms: tuple[Term, ...]) -> list[Term]:
-        self._note_ranges(terms)
         while True:
             try:
+                self._note_ranges(terms)
                 return [as_term(self._value(term, {}, None)) for term in terms]
             except _NewVariable:
                 self._tables, self._known = {}, {}
@@ -164,15 +162,10 @@ class World:
         return value
 
     def _range(self, term: Sum | Product, bound: Values) -> Iterator[Fraction]:
-        while True:
-            try:
-                lower, upper = (int(self._integer(end, bound)) for end in (term.lower, term.upper))
-                if upper - lower > _MOST_OUTCOMES:
-                    raise NoReading
-                return map(Fraction, range(lower, upper + 1))
-            except _NewVariable:
-                if self._work:
-                    raise
+        lower, upper = (int(self._integer(end, bound)) for end in (term.lower, term.upper))
+        if upper - lower > _MOST_OUTCOMES:
+            raise NoReading
+        return map(Fraction, range(lower, upper + 1))
 
     def _value(self, term: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
         self._work += 1
@@ -269,13 +262,8 @@ class World:
         for place, each in enumerate(stated):
             if isinstance(each, Condition):
                 found.append(self._stated(each, bound))
-            elif (
-                not named
-                and isinstance(each, Symbol | Indexed)
-                and (event := _EVENT.fullmatch(each.name))
-            ):
-                plain = replace(each, name=event[2] + (event[3] or ""))
-                found.append(_Is(self._key(plain, bound, is_event=True), Fraction(not event[1])))
+            elif not named and (event := names.event_named(each)):
+                found.append(_Is(self._key(event[0], bound, is_event=True), Fraction(event[1])))
             else:
                 key = self._key(named[place] if named else _variable_of(each), bound)
                 for part in each.walk() if not isinstance(each, Indexed) else ():
@@ -298,11 +286,7 @@ class World:
         if not isinstance(condition, Relation):
             raise NoReading
         left = condition.left
-        if (
-            isinstance(left, Symbol | Indexed)
-            and _EVENT.fullmatch(left.name)
-            and isinstance(condition.right, Number)
-        ):
+        if names.event_named(left) and isinstance(condition.right, Number):
             return _Is(
                 self._key(left, bound, is_event=True),
                 Fraction((condition.op == "=") == bool(condition.right.value)),

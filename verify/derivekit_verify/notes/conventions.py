@@ -1,0 +1,66 @@
+"""What every reader takes a name such as x̄, s_{xy} or σ_X to mean, when the notes do not say."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derivekit_verify.binding import Name
+from derivekit_verify.latex import read
+from derivekit_verify.notes.equations import Rule
+from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, is_density
+from derivekit_verify.terms import ONE, Apply, Function, Indexed, Sum, Symbol, Term
+
+if TYPE_CHECKING:
+    from derivekit_verify.notes.context import Context
+
+_I, _J, _N, _MODEL = map(Symbol, "ijnm")
+
+
+def conventions(name: Term, context: Context) -> list[Rule]:
+    if isinstance(name, Apply):
+        return _of_function(name)
+    if not isinstance(name, Symbol | Indexed):
+        return []
+    if bar := re.fullmatch(r"\\bar\{(\\?\w+)\}", name.name):
+        return _means(name, bar[1], context)
+    if moment := re.fullmatch(r"\\(mu|sigma)_\{?(?:\\mathrm\{)?([R-Z]),?([R-Z]?)\}*", name.name):
+        args = tuple(map(Symbol, moment[2] + moment[3]))
+        operator = MEAN if moment[1] == "mu" else VARIANCE if len(args) == 1 else COVARIANCE
+        return [Rule(name**2 if operator == VARIANCE else name, Apply(operator, args))]
+    if spread := re.fullmatch(r"([sr])_\{?([a-z]),?([a-z]?)\}?", name.name):
+        kind, x, y = spread.groups()
+        if context.says("sample") or all(Name(each, 1) in context.names for each in x + y):
+            return _spreads(name, kind, x, y)
+    return []
+
+
+def _of_function(name: Apply) -> list[Rule]:
+    if name.name == "M" and len(name.indices) == len(name.args) == 1:
+        return [Rule(name, Apply(MEAN, (Function("exp", (name.args[0] * name.indices[0],)),)))]
+    # With one model in view, p(y | m) and p(y) are the same thing.
+    if is_density(name) and _MODEL in name.given:
+        return [Rule(name, replace(name, given=tuple(g for g in name.given if g != _MODEL)))]
+    return []
+
+
+def _means(name: Symbol | Indexed, letter: str, context: Context) -> list[Rule]:
+    if Name(letter, 1) in context.names and isinstance(name, Symbol):
+        size = context.length_of(letter)
+        return [Rule(name, Sum(Indexed(letter, (_I,)), _I, ONE, size) / size)]
+    if Name(letter, 2) not in context.names or len(name.children) > 1:
+        return []
+    rows, row = (context.range_of(index) or (ONE, _N) for index in (_I, _J))
+    total, count = (Sum(each, _J, *row) for each in (Indexed(letter, (_I, _J)), ONE))
+    if isinstance(name, Indexed):
+        return [Rule(Indexed(name.name, (_I,)), total / row[1])]
+    return [Rule(name, Sum(total, _I, *rows) / Sum(count, _I, *rows))]
+
+
+def _spreads(name: Term, kind: str, x: str, y: str) -> list[Rule]:
+    if kind == "r":
+        scale = Symbol(f"s_{x}") * Symbol(f"s_{y}")
+        return [Rule(name, Symbol(f"s_{{{x}{y}}}") / scale)] if y else []
+    products = read(rf"\sum_{{i=1}}^{{n}} ({x}_i - \bar {x}) ({y or x}_i - \bar {y or x})")
+    return [Rule(name if y else name**2, products / count) for count in (_N - 1, _N)]
