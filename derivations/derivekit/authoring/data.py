@@ -7,6 +7,7 @@ from typing import Any
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
 from derivekit.errors import InputError
+from derivekit.rules.tidy import tidy
 from derivekit_verify import numeric
 from derivekit_verify.binding import Name, free_names, name_of, substitute
 from derivekit_verify.claims import Definition
@@ -199,7 +200,8 @@ class Data:
         """The left side, with the single numbers put in and its names kept."""
         if isinstance(term, Binder | Derivative | Vector):
             return term
-        return self._scalars.get(term) or term.map(self.label)
+        filled = self._scalars.get(term) or term.map(self.label)
+        return tidy(filled) if isinstance(filled, Indexed) else filled
 
     def free_indices(self, equation: Term) -> dict[Term, range]:
         """The subscripts that were not given, each with the values that it can take."""

@@ -131,7 +131,7 @@ class Evaluation(Derivation):
         row = line_for(first, "substitute" if is_first_answer else "")
         page.claim(self, Relation("=", closed, first.right), row, using=using, shown_as=first)
         for stage in stages[1:]:
-            page.claim(self, stage, replace(line_for(stage), left=""))
+            page.claim(self, stage, replace(line_for(stage), left="", runs_on=True))
 
     def _as_written(self, value: Fraction) -> Term:
         """A decimal if the data are decimals and one is exact, and otherwise a fraction."""

@@ -30,7 +30,8 @@ class Line:
 
     `qualifier` is a formula such as `k = 1, \\dots, K`. `reason` is prose with `$…$` formulas, and
     names neither the `lemmas` nor the rows that it `cites` by their `label`: the page adds a link
-    to each. A row that states a definition or a premise claims nothing, so it has no step.
+    to each. A row that states a definition or a premise claims nothing, so it has no step. One that
+    `runs_on` is a small piece of arithmetic, best printed at the end of the row above.
     """
 
     left: str
@@ -44,6 +45,7 @@ class Line:
     step: Step | None = None
     is_result: bool = False
     is_gap: bool = False
+    runs_on: bool = False
 
 
 @dataclass(frozen=True)

@@ -110,11 +110,10 @@ class Writer:
         at: Mapping[Any, Operand],
         because: str = "",
         using: Any = (),
-        spell_out: bool = False,
     ) -> Known:
         """Check that no allowed values of the variables give a larger objective than these.
 
-        With `spell_out` the values are defined names, and the row shows what each stands for.
+        If the values are defined names, the row shows what each stands for.
         """
         variables, values = (tuple(map(self._adopt, side)) for side in (at, at.values()))
         if not at or not all(isinstance(each, Symbol | Indexed) for each in variables):
@@ -123,7 +122,8 @@ class Writer:
             )
         claim = Maximum(self._adopt(objective), variables, values)
         meanings = tuple(unfold_once(v, self._page.context.definitions) or v for v in values)
-        left, right = map(_listed, (values, meanings) if spell_out else (variables, values))
+        are_named = all(value != meaning for value, meaning in zip(values, meanings, strict=True))
+        left, right = map(_listed, (values, meanings) if are_named else (variables, values))
         row = Line(left, "=", right, rf"\text{{maximises }} {claim.objective}", because)
         backing = support(self._page, using, claim)
         return self._page.claim(object(), claim, row, using=backing.using, moves=backing.moves)

@@ -22,7 +22,7 @@ sheet.parameter(
 )
 sheet.parameter(
     "prior",
-    default=(3, 2, 3),
+    default=(2, 3, 3),
     accepts=Lists(Integers(1), length=(2, None)),
     draw=Lists(Integers(1, 9), length=4),
 )

@@ -18,10 +18,11 @@ def coefficients(outcomes: int, row: int) -> list[Term]:
 @cache
 def linear_system(outcomes: int) -> Derivation:
     @derivation(f"The linear system for {outcomes} outcomes")
-    def written_out(d: Writer) -> None:
+    def written_out(d: Writer) -> tuple[()]:
         for row in range(1, outcomes):
             terms = [a * theta[column] for column, a in enumerate(coefficients(outcomes, row), 1)]
             left = n[outcomes] * theta[row] + n[row] * Sum(theta[m], (m, 1, outcomes - 1))
             d.calc(left).equals(reduce(add, terms))
+        return ()  # No row is more of a result than the others.
 
     return written_out

@@ -45,6 +45,6 @@ def mle_by_elimination(d: Writer) -> None:
     e.gives(
         Eq(theta[i], n[i] / N),
         (i, 1, K),
-        because=r"put this into the system and divide by $N \theta_K$",
+        because=r"replace $n_K$, and divide by $N \theta_K$",
         using=system,
     )

@@ -7,7 +7,7 @@ from derivekit.library.categorical.counts import MODEL, K, N, ell, estimate, i, 
 @derivation("The relative frequencies are the maximum")
 def mle_is_maximum(d: Writer) -> None:
     d.assume(*MODEL, ForAll(n[i] > 0, (i, 1, K)))
-    d.say("Suppose that every count is positive, and call the stationary point")
+    d.say("Suppose that every count is positive, and give the stationary point a name.")
     d.define(estimate)
     d.say(r"Compare it with any other $\boldsymbol{\theta}$ in the simplex.")
     ratio = theta[i] / theta_hat[i]
