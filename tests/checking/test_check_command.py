@@ -81,6 +81,12 @@ def test_one_bad_line_does_not_stop_the_others(check, write):
     assert result.exit_code == 2
 
 
+def test_a_json_list_gets_one_message(check, write):
+    result = check(write("a.jsonl", json.dumps([{"latex": TRUE}] * 3, indent=2)))
+    [message] = result.stderr.splitlines()
+    assert message.startswith("a.jsonl:1: write one whole step on each line")
+
+
 def test_a_fault_of_ours_costs_one_step_and_never_passes(check, write, monkeypatch):
     decide = steps.decide
     monkeypatch.setattr(steps, "decide", lambda claim, given: 1 / len(given) and decide(claim))

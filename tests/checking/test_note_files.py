@@ -126,6 +126,10 @@ def test_prose_keeps_its_formulas(write):
     assert prose(write("a.md", text)) == r"Pay \$5 or \$6 if and $\theta>0$."
 
 
+def test_headings_keep_their_level(write):
+    assert prose(write("a.md", "One\n===\ntext\n\n## Two ##")) == "# One text ## Two"
+
+
 def test_inputs_keep_their_own_files_and_lines(write):
     write("mine.sty", r"\def\a{x}\[no=no\]")
     write("parts/one.tex", "\n\\[\\a=1\\]\\input parts/two\n")

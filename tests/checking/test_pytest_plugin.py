@@ -14,7 +14,7 @@ def run_pytest(*arguments):
 @pytest.fixture
 def course(write, script):
     write("good.py", script())
-    write("notes/bad.md", "$$(a+b)^2 = a^2 + b^2$$")
+    write("notes/bad.md", "$$(a+b)^2 = (a+b)(a+b) = a^2 + b^2$$")
     write("notes/words.md", "Only words.")
     write("steps.jsonl", json.dumps({"id": "double", "latex": "x + x = 2x"}) + "\n{oops")
     write("plot.py", "raise SystemExit('this must not run')")
@@ -35,4 +35,4 @@ def test_it_collects_derivations_steps_and_notes(course):
         "steps.jsonl::line 2": "FAILED",
     }
     assert "bad.md:1: refuted" in output
-    assert "derivekit: 3 steps: 2 proved, 0 checked, 1 refuted, 0 undecided." in output
+    assert "derivekit: 4 steps: 3 proved, 0 checked, 1 refuted, 0 undecided." in output

@@ -45,6 +45,7 @@ def check_note(path: Path, settings: Settings) -> Findings:
 
 
 def _finding(name: str, source: Source, found: notes.Finding, display: Display) -> Finding:
+    reading = Reading(found.reading, tuple(filter(None, found.sides)), found.assumptions)
     return Finding(
         name,
         source,
@@ -53,7 +54,7 @@ def _finding(name: str, source: Source, found: notes.Finding, display: Display) 
         found.reason,
         found.counterexample,
         found.hint,
-        reading=Reading(found.reading) if found.reading else None,
+        reading=reading if found.reading else None,
         sign=Sign(found.sign, display, found.offset, found.end),
     )
 

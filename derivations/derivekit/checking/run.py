@@ -1,5 +1,6 @@
 """Checking targets: splitting them into jobs, and gathering what the jobs find."""
 
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from derivekit.checking.targets import Target, find_targets
 from derivekit.errors import InputError, Source
 from derivekit.loading import load
 from derivekit.parallel import ordered_map
-from derivekit_verify.proofs import discharge
+from derivekit_verify.proofs import Obligation, discharge
 from derivekit_verify.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class _Checker:
         except InputError as error:
             return Findings(errors=[error])
         except Exception as error:  # One step's trouble must not cost the others their verdicts.
-            return _failed(job, f"this is a bug in derivekit, please report it: {error!r}")
+            return _failed(job, _our_fault(error))
 
     def _check(self, job: Job) -> Findings:
         if isinstance(job, StepLine):
@@ -68,7 +69,20 @@ class _Checker:
 
 def check_derivations(derivations: Iterable["Derivation"], known: dict[str, Verdict]) -> Findings:
     steps = (step for each in derivations for step in each.steps)
-    return Findings([Finding.of_step(step, discharge(step.obligation, known)) for step in steps])
+    return Findings([Finding.of_step(step, _verdict(step.obligation, known)) for step in steps])
+
+
+def _verdict(obligation: Obligation, known: dict[str, Verdict]) -> Verdict:
+    try:
+        return discharge(obligation, known)
+    except Exception as error:
+        return Verdict("undecided", _our_fault(error))
+
+
+def _our_fault(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return f"this is a bug in derivekit, please report it: {error!r} at {place}"
 
 
 def _killed(job: Job) -> Findings:

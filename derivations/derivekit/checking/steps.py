@@ -34,7 +34,8 @@ class StepLine(NamedTuple):
             record = json.loads(self.text)
         except json.JSONDecodeError as error:
             advice = "; write each backslash twice" if "escape" in error.msg else ""
-            raise InputError(f"column {error.colno}: {error.msg}{advice}", self.source) from None
+            cause = f"this line is not a JSON object (column {error.colno}: {error.msg}){advice}"
+            raise InputError(cause, self.source) from None
         except (RecursionError, ValueError):
             record = None
         if not isinstance(record, dict) or not isinstance(latex := record.get("latex"), str):
@@ -65,5 +66,9 @@ class StepLine(NamedTuple):
 
 
 def step_lines(path: Path) -> list[StepLine]:
-    lines = enumerate(read_text(path).split("\n"), 1)
+    content = read_text(path)
+    if re.match(r"\s*(\[|\{\s*\n)", content):
+        cause = f"write one whole step on each line, with no list around them: {_FORM}"
+        raise InputError(cause, Source(str(path), 1))
+    lines = enumerate(content.split("\n"), 1)
     return [StepLine(Source(str(path), number), text) for number, text in lines if text.strip()]

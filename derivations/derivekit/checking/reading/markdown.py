@@ -72,7 +72,7 @@ def _parser() -> MarkdownIt:
 
 def _blocks(text: str, place: Place) -> Iterator[tuple[str, Place]]:
     """The stretches that are not code, without the marks of lists and quotes around them."""
-    previous = ""
+    previous = heading = ""
     for token in _parser().parse(text):
         if not token.map:
             continue
@@ -83,9 +83,12 @@ def _blocks(text: str, place: Place) -> Iterator[tuple[str, Place]]:
             yield f"$$\n{token.content}$$", start
         elif token.type == "fence" and language in _RAW_FENCES:
             yield token.content, start.below(1)
+        elif token.type == "heading_open":
+            heading = "#" * int(token.tag[1]) + " "
         elif token.type == "inline":
             previous = token.content
-            yield token.content, start
+            yield heading + token.content, start
+            heading = ""
         elif token.type == "code_block" and previous.startswith(("!!! ", "??? ", "<div")):
             yield token.content, start
 
