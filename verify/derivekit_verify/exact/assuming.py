@@ -24,9 +24,13 @@ class Premises(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def premises(assumptions: tuple[terms.Term, ...], without: frozenset[str]) -> Premises:
+def premises(
+    assumptions: tuple[terms.Term, ...], without: frozenset[str], keeps_counts: bool
+) -> Premises:
     scope = Scope()
-    with keeping(Ledger(BUDGET_EACH * (len(assumptions) + 1), without)) as own:
+    with keeping(
+        Ledger(BUDGET_EACH * (len(assumptions) + 1), without, keeps_counts=keeps_counts)
+    ) as own:
         assume_all(Reader(scope), assumptions)
     return Premises(tuple(scope.facts), frozenset(own.used))
 
@@ -70,6 +74,11 @@ def assume(reader: Reader, condition: terms.Term) -> bool:
                 reader.integer(lower), reader.integer(upper), discrete=True
             )
             assume(reader.moved(inner_scope, {index.name: k.form}), body)
+            first, last = inner_scope.binding[2:]
+            # `[y = 0]` may be written `1 - y`, which no longer looks like a case of `[y = c]`.
+            if not is_infinite(first) and not is_infinite(last) and (last - first).whole in (0, 1):
+                for value in (first, last):
+                    assume(reader.moved(scope, {index.name: value}), body)
     return True
 
 
@@ -94,6 +103,6 @@ def _assume_one_of(reader: Reader, parts: tuple[terms.Term, ...]) -> None:
 
 
 def reader_for(assumptions: tuple[terms.Term, ...]) -> Reader:
-    known = premises(assumptions, ledger().without)
+    known = premises(assumptions, ledger().without, ledger().keeps_counts)
     ledger().used |= known.used
     return Reader(Scope(known.facts))

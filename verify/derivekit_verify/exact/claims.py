@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
 
 CASE_DEPTH, WISHES_TRIED = 3, 3
+SEARCH = 30_000
 
 
 def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
@@ -90,12 +91,14 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
             allowed = masks.OF_RELATION[op]
 
             def related(inner: Scope, a: Form, b: Form) -> bool:
-                return inequalities.shows(inner, a - b, allowed)
+                return within(
+                    SEARCH * (1 if op == "=" else 3), inequalities.shows, inner, a - b, allowed
+                )
 
             return (
                 (left == right and bool(allowed & NOUGHT))
+                or (op != "=" and within(SEARCH, _part_by_part, reader, claim))
                 or wherever_defined(reader, left, right, related)
-                or _part_by_part(reader, claim)
             )
         case terms.IntegerIn(inner, lower, upper):
             is_whole = reading.is_whole(scope, reader.form(inner))
@@ -141,10 +144,10 @@ def _part_by_part(reader: Reader, claim: terms.Relation) -> bool:
     k = binding.fresh_symbol(left.variable, claim)
     a, b = (binding.substitute(side.body, {side.variable: k}) for side in (left, right))
     parts: list[terms.Term] = [terms.Relation(claim.op, a, b)]
-    if isinstance(left, terms.Product) and claim.op != "=":
+    if isinstance(left, terms.Product):
         parts.append((a if claim.op == "<=" else b) >= 0)
     every = terms.ForAll(terms.And(tuple(parts)), k, left.lower, left.upper)
-    return claim.op in ("=", "<=", ">=") and holds(reader, every)
+    return claim.op in ("<=", ">=") and holds(reader, every)
 
 
 def _in_proportion(

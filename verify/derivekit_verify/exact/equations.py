@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from derivekit_verify.exact import elementary, forms, polynomials, rebuilding, signs, sums, zero
+from derivekit_verify.exact import (
+    elementary,
+    forms,
+    instances,
+    polynomials,
+    rebuilding,
+    signs,
+    sums,
+    zero,
+)
 from derivekit_verify.exact.forms import ZERO, Atom, Form, is_infinite, multiply
 from derivekit_verify.exact.knowledge import Fact, Range
 from derivekit_verify.exact.masks import NONZERO, NOUGHT
@@ -167,7 +176,7 @@ def _rule(scopes: Sequence[Scope], pattern: Atom, value: Form) -> rebuilding.Rew
         pairs = enumerate(zip(pattern.args, each.args, strict=True))
         if any(written != given for place, (written, given) in pairs if place not in places):
             return None
-        return scope.instance(fact, [each.args[place] for place in places])
+        return instances.at(scope, fact, [each.args[place] for place in places])
 
     rewriter = rebuilding.Rewriter(replace, lambda each: pattern.name in each.free)
     return rewriter
@@ -205,14 +214,14 @@ def _rule_for_totals(fact: Fact) -> rebuilding.Rewriter:
 def _by_instances(scope: Scope, system: list[Form], facts: Sequence[Fact], _: int) -> list[Form]:
     """Add each quantified equation's sum over its last index, and its cases at the goal's."""
     found = list(system)
-    indices = scope.indices_in(system[0])
+    indices = instances.indices_in(scope, system[0])
     for fact in facts:
         for values in islice(product(indices, repeat=len(fact.ranges) - 1), 9):
             summed = attempt(_summed, scope, fact, values)
             found += [summed] if summed else []
     for fact in facts:
         for values in islice(product(indices, repeat=len(fact.ranges)), 9):
-            instance = attempt(scope.instance, fact, values)
+            instance = attempt(instances.at, scope, fact, values)
             found += [instance] if instance else []
     return found[: 2 * MOST_EQUATIONS]
 
@@ -222,7 +231,7 @@ def _summed(scope: Scope, fact: Fact, values: tuple[Form, ...]) -> Form | None:
     if any(is_infinite(end) or any(name[0] == "?" for name in end.free) for end in (lower, upper)):
         return None
     inner, index = scope.inside(lower, upper, discrete=True)
-    term = inner.instance(fact, (*values, index.form))
+    term = instances.at(inner, fact, (*values, index.form))
     return term and sums.total(inner, polynomials.together(essential(inner, term))[0])
 
 

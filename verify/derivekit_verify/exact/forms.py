@@ -179,8 +179,11 @@ class Form:
 
     def __mul__(self, other: Exponent) -> Form:
         if not isinstance(other, Form):
+            if other == 1:
+                return self
             return Form({m: _plain(c * other) for m, c in self.terms.items()} if other else {})
-        spend(len(self.terms) * len(other.terms))
+        size = len(self.terms) * len(other.terms)
+        spend(size * (1 if size < 2000 else 4))
         terms: dict[Monomial, Rational] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
@@ -192,7 +195,7 @@ class Form:
     __rmul__ = __mul__
 
     def __truediv__(self, other: Rational) -> Form:
-        return self * Fraction(other.denominator, other.numerator)
+        return self if other == 1 else self * Fraction(other.denominator, other.numerator)
 
     def __pow__(self, count: int) -> Form:
         return multiply(self for _ in range(count))
@@ -221,8 +224,13 @@ def add(forms: Iterable[Form]) -> Form:
     terms: dict[Monomial, Rational] = {}
     for form in forms:
         for monomial, c in form.terms.items():
-            terms[monomial] = _plain(terms[monomial] + c) if monomial in terms else c
-    return Form({monomial: c for monomial, c in terms.items() if c})
+            if monomial not in terms:
+                terms[monomial] = c
+            elif total := terms[monomial] + c:
+                terms[monomial] = _plain(total)
+            else:
+                del terms[monomial]
+    return Form(terms)
 
 
 def multiply(forms: Iterable[Form]) -> Form:
@@ -331,7 +339,7 @@ def coefficients(form: Form, unknown: Atom) -> list[Form] | None:
 
 def linear(form: Form, unknown: Atom) -> tuple[Form, Form] | None:
     """The slope and intercept, if the form has degree one in the atom."""
-    found = coefficients(form, unknown)
+    found = coefficients(form, unknown) if unknown.free <= form.free else None
     return (found[1], found[0]) if found and len(found) == 2 else None
 
 
@@ -368,7 +376,7 @@ def bind(kind: str, body: Form, index: Atom, lower: Form, upper: Form) -> Atom:
 
 
 def is_infinite(form: Form) -> bool:
-    return form in (INFINITY, MINUS_INFINITY)
+    return len(form.terms) == 1 and _INFINITE in form.terms
 
 
 ZERO, ONE = lift(0), lift(1)
@@ -377,3 +385,4 @@ E, PI, MINUS_ONE = atom("e"), atom("pi"), atom("base", lift(-1))
 # Infinity is only ever a limit of a range. It takes no part in arithmetic.
 INFINITY = atom("infinity").form
 MINUS_INFINITY = -INFINITY
+(_INFINITE,) = INFINITY.terms

@@ -114,7 +114,7 @@ def _by_factors(scope: Scope, form: Form, allowed: int) -> Options:
         else:
             side *= -1 if known & NEGATIVE else 1
             goals += [(scope, each.form, NONZERO)] if known & NOUGHT & ~allowed else []
-    if len(unknown) == 1 and unknown[0] * side != form * (1 / polynomials.content(form)):
+    if len(unknown) == 1 and unknown[0] * side != form / polynomials.content(form):
         yield [(scope, unknown[0] * side, allowed), *goals]
     elif len(unknown) == 2:
         yield [(scope, unknown[0], allowed), (scope, unknown[1] * side, allowed), *goals]

@@ -27,6 +27,7 @@ from derivekit_verify.exact.forms import (
     Form,
     add,
     atom,
+    collect,
     from_powers,
     is_infinite,
     lift,
@@ -232,6 +233,14 @@ def _dirichlet(scope: Scope, unit: Form, name: str, size: Form) -> Form:
     # A function whose logarithm has these slopes is the product of powers, times its value at 1.
     slope = derivatives.derivative(inner, elementary.log(scope, unit), element)
     shape = polynomials.reduced(slope * element.form + 1)
+    for each in [each for each in shape.factors() if each.kind == "=0"]:
+        # Beside the factor [k = j], θ_j is θ_k.
+        parts, place = collect(shape, each), sums.root_in(each.args[0], k)
+        if place is not None and set(parts) <= {0, 1}:
+            picked = rebuilding.substitute(
+                inner, parts[1], {atom("var", place, name=name): element.form}
+            )
+            shape = parts.get(0, ZERO) + each.form * picked
     if name in shape.free:
         raise Stuck("not a Dirichlet kernel")
     _require_positive(inner, shape)

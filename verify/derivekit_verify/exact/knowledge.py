@@ -32,6 +32,13 @@ class Fact:
     def subjects(self) -> list[Atom]:
         return self.form.factors()
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the form is a polynomial in variables."""
+        exponents = (exponent for monomial in self.form.terms for _, exponent in monomial)
+        is_polynomial = all(isinstance(exponent, int) for exponent in exponents)
+        return is_polynomial and all(each.kind == "var" for each in self.form.atoms())
+
     def for_all(self, over: Range) -> Fact:
         old, new = over.index.name, f"?{len(self.ranges)}"
         inner = (

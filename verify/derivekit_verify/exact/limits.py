@@ -308,9 +308,10 @@ class _Expansion:
         match each.kind, *each.args:
             case "erf", _:
                 use("gaussian-integral")
-                return (
-                    self.unknown() * self.of(elementary.exp(-argument * argument) * inverse) + side
+                tail = self.of(elementary.exp(-argument * argument) * inverse) * from_powers(
+                    {PI: -HALF}
                 )
+                return side - tail * (1 + self.unknown() * self.of(inverse**2))
             case "atan", _:
                 return PI.form * side / 2 - self.of(atom("atan", inverse).form)
             case "polygamma", order, _ if side > 0:

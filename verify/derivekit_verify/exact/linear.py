@@ -35,7 +35,8 @@ class Bound(NamedTuple):
 
 def bounds(scope: Scope, form: Form) -> tuple[Bound | None, Bound | None]:
     """Numbers that the form is surely above and below."""
-    places: dict[Monomial, int] = {(): _ONE, ((forms.atom("infinity"), 1),): _ASKED}
+    # Infinity is in no fact, so its monomial is free to stand for the form that is asked about.
+    places: dict[Monomial, int] = {(): _ONE} | dict.fromkeys(forms.INFINITY.terms, _ASKED)
 
     def row(of: Form) -> dict[int, int]:
         scale = polynomials.content(of)
@@ -43,10 +44,14 @@ def bounds(scope: Scope, form: Form) -> tuple[Bound | None, Bound | None]:
         return {places.setdefault(m, len(places)): int(c) for m, c in terms.items()}
 
     rows: list[Row] = []
-    for known, allowed in _relevant(scope, form):
-        for side, excluded in ((known, NEGATIVE), (-known, POSITIVE)):
-            if side and not allowed & excluded:
-                rows.append((row(side), not allowed & NOUGHT))
+    relevant = _relevant(scope, form)
+    if not relevant:
+        return None, None
+    for known, allowed in relevant:
+        if known and not allowed & NEGATIVE:
+            rows.append((row(known), not allowed & NOUGHT))
+        if known and not allowed & POSITIVE:
+            rows.append(({place: -c for place, c in row(known).items()}, not allowed & NOUGHT))
     definition = row(form - forms.INFINITY)
     pivot = next(place for place in definition if place > _ASKED)
     rows = [(_without(pivot, each, definition), strict) for each, strict in rows]
@@ -74,7 +79,9 @@ def _relevant(scope: Scope, form: Form) -> list[tuple[Form, int]]:
                 monomials += [m for m in other.terms if m and m not in monomials]
         if len(found) > MOST_ROWS:
             break
-    spend(len(found))
+        if monomial in form.terms and not any(monomial in other.terms for other, _ in found):
+            return []
+    spend(10 + 3 * len(found))
     return list(found)
 
 

@@ -105,7 +105,7 @@ class _Ring:
             scale,
             lowest,
             {
-                tuple(e - low for e, low in zip(row, lowest, strict=True)): int(c / scale)
+                tuple(e - low for e, low in zip(row, lowest, strict=True)): int(c // scale)
                 for row, c in zip(rows, form.terms.values(), strict=True)
             },
         )
@@ -122,10 +122,11 @@ class _Ring:
         return forms.add(forms.from_powers(self.powers(row)) * c for row, c in polynomial.items())
 
 
-def content(form: Form) -> Fraction:
+def content(form: Form) -> Rational:
     """The positive number whose removal leaves whole coefficients with no common factor."""
     values = form.terms.values()
-    return Fraction(gcd(*(c.numerator for c in values)), lcm(*(c.denominator for c in values)))
+    top, bottom = gcd(*[c.numerator for c in values]), lcm(*[c.denominator for c in values])
+    return top if bottom == 1 else Fraction(top, bottom)
 
 
 def quotient(dividend: Form, divisor: Form) -> Form | None:

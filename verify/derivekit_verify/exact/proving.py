@@ -3,26 +3,51 @@
 from __future__ import annotations
 
 from derivekit_verify import terms
-from derivekit_verify.binding import SubstitutionError
+from derivekit_verify.binding import SubstitutionError, depends_on
 from derivekit_verify.claims import Maximum
 from derivekit_verify.exact import assuming, claims, maxima
 from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
-BUDGET = 400_000
+BUDGET = 250_000
 
 
 def prove(problem: Problem, without: frozenset[str]) -> Proof | Unknown:
-    answer = _attempt(problem, Ledger(BUDGET, without))
-    # With a fact switched off, the table's Γ(1) and an antiderivative's 1 are not the same thing.
-    if (
-        without
-        and isinstance(answer, Unknown)
-        and any(isinstance(part, terms.Integral) for part in problem.claim.walk())
-    ):
-        return _attempt(problem, Ledger(BUDGET, without, prefers_antiderivatives=True))
+    first, *others = _ledgers(problem.claim, without)
+    answer = _attempt(problem, first)
+    while others and isinstance(answer, Unknown):
+        answer = _attempt(problem, others.pop())
     return answer
+
+
+def _ledgers(claim: terms.Term, without: frozenset[str]) -> list[Ledger]:
+    """One ledger for each choice of normal form that may matter for this claim."""
+    parts = list(claim.walk())
+    found = [Ledger(BUDGET, without)]
+    if any(_is_weighted_count(part) for part in parts):
+        is_reordered = any(map(_has_data_as_subscript, parts))
+        found.insert(int(is_reordered), Ledger(BUDGET, without, keeps_counts=True))
+    # With a fact switched off, the table's Γ(1) and an antiderivative's 1 are not the same thing.
+    if without and any(isinstance(part, terms.Integral) for part in parts):
+        found.append(Ledger(BUDGET, without, prefers_antiderivatives=True))
+    return found
+
+
+def _is_weighted_count(term: terms.Term) -> bool:
+    """Whether this is a sum or product over k with a count such as `Σ_n [x_n = k]` in it."""
+    return isinstance(term, terms.Sum | terms.Product) and any(
+        isinstance(part, terms.Indicator) and depends_on(part, term.variable)
+        for count in term.body.walk()
+        if isinstance(count, terms.Sum)
+        for part in count.body.walk()
+    )
+
+
+def _has_data_as_subscript(term: terms.Term) -> bool:
+    return isinstance(term, terms.Indexed) and any(
+        isinstance(index, terms.Indexed) for index in term.indices
+    )
 
 
 def _attempt(problem: Problem, ledger: Ledger) -> Proof | Unknown:

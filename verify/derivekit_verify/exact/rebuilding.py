@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 
 def substitute(scope: Scope, form: Form, values: Mapping[Atom, Form]) -> Form:
     """Replace atoms, all at once. The result is right wherever the replaced form has a value."""
-    if not values:
+    names = [each.free for each in values if each.free <= form.free]
+    if not names:
         return form
-    names = [each.free for each in values]
     return Rewriter(
         lambda _, each: values.get(each),
         lambda each: any(map(each.free.issuperset, names)),
-        reserved=frozenset().union(*names),
+        reserved=frozenset().union(*(each.free for each in values)),
     ).form(scope, form)
 
 
@@ -51,20 +51,20 @@ class Rewriter:
     done: dict[tuple[Scope, Atom], Form] = field(default_factory=dict)
 
     def form(self, scope: Scope, form: Form) -> Form:
-        spend(len(form.terms))
+        spend(2 * len(form.terms))
         return add(self._term(scope, monomial) * c for monomial, c in form.terms.items())
 
     def _term(self, scope: Scope, monomial: Monomial) -> Form:
         kept, changed = [], []
         for each, exponent in monomial:
             base = self._atom(scope, each)
-            raised = self.form(scope, exponent) if isinstance(exponent, Form) else lift(exponent)
+            raised = self.form(scope, exponent) if isinstance(exponent, Form) else exponent
             is_plain = not self.eager or isinstance(exponent, int)
-            if base == each.form and raised == lift(exponent) and is_plain:
+            if is_plain and raised == exponent and (base is each.form or base == each.form):
                 kept.append((each, exponent))
             else:
-                changed.append(elementary.power(scope, base, raised))
-        return multiply((Form({tuple(kept): 1}), *changed))
+                changed.append(base if raised == 1 else elementary.power(scope, base, lift(raised)))
+        return multiply((Form({tuple(kept): 1}), *changed) if kept else changed)
 
     def _atom(self, scope: Scope, each: Atom) -> Form:
         if not self.may_change(each):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import islice, product
+from collections.abc import Iterable
 from typing import Any
 
-from derivekit_verify.exact import forms, masks, polynomials, rebuilding, signs
+from derivekit_verify.exact import forms, instances, masks, polynomials, signs
 from derivekit_verify.exact.forms import Atom, Exponent, Form, Rational, is_infinite
 from derivekit_verify.exact.knowledge import Fact, Nearness, Range
 from derivekit_verify.exact.masks import (
@@ -20,7 +19,7 @@ from derivekit_verify.exact.masks import (
     NOUGHT,
     POSITIVE,
 )
-from derivekit_verify.exact.work import attempt, spend, wish
+from derivekit_verify.exact.work import spend, wish
 
 
 class Scope:
@@ -36,6 +35,7 @@ class Scope:
         self.adds_nothing = False
         self.near: Nearness | None = parent.near if parent else None
         self.memory: dict[Any, Any] = {}
+        self._stated: dict[Form, int] | None = None
 
     @property
     def binding(self) -> tuple[Scope, Atom, Form, Form]:
@@ -69,6 +69,13 @@ class Scope:
 
     def inside(self, lower: Form, upper: Form, *, discrete: bool) -> tuple[Scope, Atom]:
         """The scope of an integer in the closed range, or of a real number in the open one."""
+        key, memory = ("inside", lower, upper, discrete), self.memory
+        if key not in memory:
+            memory[key] = self._enter(lower, upper, discrete)
+        entered: tuple[Scope, Atom] = memory[key]
+        return entered
+
+    def _enter(self, lower: Form, upper: Form, discrete: bool) -> tuple[Scope, Atom]:
         inner, index = self.with_variable()
         inner.range, inner.is_discrete = Range(index, lower, upper), discrete
         side = NONNEGATIVE if discrete else POSITIVE
@@ -114,7 +121,22 @@ class Scope:
     def add(self, fact: Fact) -> None:
         if fact not in self.facts:
             self.facts.append(fact)
-            self.memory = {}
+            self._stated = None
+            self.memory = {
+                question: answer
+                for question, answer in self.memory.items()
+                if answer is True or (isinstance(question, Form) and answer.bit_count() == 1)
+            }
+
+    @property
+    def stated(self) -> dict[Form, int]:
+        """The signs that are facts as they stand."""
+        if self._stated is None:
+            self._stated = {}
+            for fact in self.facts:
+                if not fact.ranges and fact.property < ANY:
+                    self._stated[fact.form] = self._stated.get(fact.form, ANY) & fact.property
+        return self._stated
 
     def learn(self, form: Form, allowed: int) -> None:
         """Note what holds throughout this scope, and tell the enclosing ones what follows."""
@@ -135,8 +157,10 @@ class Scope:
 
     def _consequences(self, form: Form, allowed: int) -> list[Fact]:
         """The fact in the shapes that linear arithmetic can use."""
-        if allowed > ANY or not form:
-            return [Fact(form, allowed)]
+        if allowed > ANY or form.number is not None:
+            return [] if allowed == INTEGER and self.is_integer(form) else [Fact(form, allowed)]
+        if self.has(form, allowed) and form.height:
+            return []
         allowed &= self.sign(form)
         form /= polynomials.content(form)
         found = [Fact(form, allowed)]
@@ -167,50 +191,19 @@ class Scope:
         if key not in memory:
             spend(1 + len(self.facts) // 8)
             memory[key] = found = [f for f in self.facts if not f.ranges and subject in f.subjects]
-            for fact in [f for f in self.facts if f.ranges] if subject.args else ():
-                for values in self._matches(fact, subject):
-                    instance = attempt(self.instance, fact, values)
-                    found += [] if instance is None else [Fact(instance, fact.property)]
+            if subject.args and self._defers(subject.free):
+                assert self.parent
+                found[:] = self.parent.facts_about(subject) + found
+            elif subject.args:
+                found += instances.about(self, subject)
         known: list[Fact] = memory[key]
         return known
 
-    def _matches(self, fact: Fact, subject: Atom) -> Iterator[tuple[Form, ...]]:
-        """Guesses at the values of a fact's indices that would make it speak of the atom."""
-        for pattern in fact.subjects:
-            if (pattern.kind, pattern.name) != (subject.kind, subject.name):
-                continue
-            if pattern.kind == "var":
-                options = [
-                    [
-                        given - line[1]
-                        for written, given in zip(pattern.args, subject.args, strict=True)
-                        if (line := forms.linear(written, each.index)) and line[0] == forms.ONE
-                    ]
-                    or ([] if is_infinite(each.lower) else [each.lower])
-                    for each in fact.ranges
-                ]
-            elif {name for name in pattern.free if name[0] not in "?%"} <= subject.free:
-                options = [self.indices_in(subject.form)] * len(fact.ranges)
-            else:
-                continue
-            yield from islice(product(*options), 16)
-
-    def indices_in(self, form: Form) -> list[Form]:
-        """The subscripts and the integer variables of a form, at which facts are worth trying."""
-        variables = [each for each in form.atoms() if each.kind == "var"]
-        found = [index for each in variables for index in each.args]
-        found += [each.form for each in variables if not each.args and self.is_integer(each.form)]
-        return [each for each in dict.fromkeys(found) if not any(n[0] == "#" for n in each.free)]
-
-    def instance(self, fact: Fact, values: Iterable[Form]) -> Form | None:
-        """The form of a quantified fact at these indices, if they are surely in its ranges."""
-        chosen: dict[Atom, Form] = {}
-        for (index, *ends), value in zip(fact.ranges, values, strict=True):
-            lower, upper = (rebuilding.substitute(self, end, chosen) for end in ends)
-            if not (self.is_integer(value) and self.is_within(value, lower, upper)):
-                return None
-            chosen[index] = value
-        return rebuilding.substitute(self, fact.form, chosen)
+    def _defers(self, names: frozenset[str]) -> bool:
+        """Whether the enclosing scope knows as much about these variables."""
+        if not (self.parent and self.range and self.adds_nothing):
+            return False
+        return self.range.index.name not in names and len(self.facts) <= len(self.parent.facts) + 3
 
     def is_within(self, value: Form, lower: Form, upper: Form) -> bool:
         return self.is_ordered(lower, value) and self.is_ordered(value, upper)
@@ -232,8 +225,7 @@ class Scope:
         return int(known)
 
     def _work_out_sign(self, form: Form) -> int:
-        outer = self.range and self.adds_nothing and self.range.index.name not in form.free
-        if self.parent and outer and len(self.facts) <= len(self.parent.facts) + 3:
+        if self.parent and self._defers(form.free):
             return self.parent.sign(form)
         possible = signs.of(self, form)
         near = self.near
@@ -242,7 +234,7 @@ class Scope:
         return possible
 
     def has(self, form: Form, allowed: int) -> bool:
-        return not self.sign(form) & ~allowed
+        return not self.stated.get(form, ANY) & ~allowed or not self.sign(form) & ~allowed
 
     def wants(self, form: Form, allowed: int) -> bool:
         """Like `has`, but a condition that may go either way is marked as a case worth trying."""
@@ -266,7 +258,8 @@ class Scope:
         key, memory = ("integer", value), self.memory
         if key not in memory:
             memory[key] = False
-            memory[key] = signs.is_integer(self, value)
+            is_outer = self.parent and self._defers(value.free) and self.parent.is_integer(value)
+            memory[key] = is_outer or signs.is_integer(self, value)
         return bool(memory[key])
 
     def factor(self, form: Form) -> tuple[Rational, dict[Atom, Exponent]]:

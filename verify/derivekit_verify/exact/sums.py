@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
-from derivekit_verify.exact import domains, elementary, forms, rebuilding, series
+from derivekit_verify.exact import domains, elementary, forms, instances, rebuilding, series
 from derivekit_verify.exact.forms import (
     ONE,
     ZERO,
@@ -179,13 +179,7 @@ def _of_monomial(inner: Scope, unit: Form) -> Form:
 
 
 def _subscripts(form: Form, name: str) -> list[tuple[str, int, Form]]:
-    return [
-        (each.name, place, subscript)
-        for each in form.atoms()
-        if each.kind == "var" and name in each.free
-        for place, subscript in enumerate(each.args)
-        if name in subscript.free
-    ]
+    return [each for each in instances.subscripts(form) if name in each[2].free]
 
 
 def _with_bare_subscript(inner: Scope, unit: Form) -> Form | None:
@@ -220,7 +214,9 @@ def _in_standard_order(inner: Scope, unit: Form, plain: Form) -> Form | None:
             continue
         if any(map(is_infinite, nested.args[1:])):
             continue
-        deep, other, body = inner.open(nested)
+        deep, _, body = inner.open(nested)
+        if ledger().keeps_counts and unit != nested.form and _rank(body, inner)[0]:
+            continue
         body *= unit * from_powers({nested: -1})
         own, its = _rank(body, inner), _rank(body, deep)
         slanted = index.name in nested.args[1].free | nested.args[2].free

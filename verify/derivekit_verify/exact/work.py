@@ -34,6 +34,8 @@ class Ledger:
     # Results are remembered for one attempt only, so that its cost never depends on earlier ones.
     memory: dict[Any, Any] = field(default_factory=dict)
     prefers_antiderivatives: bool = False
+    # Whether `Σ_k f(k) Σ_n [x_n = k]` stays as it is, rather than become `Σ_n f(x_n)`.
+    keeps_counts: bool = False
 
 
 _current: ContextVar[Ledger] = ContextVar("ledger")
