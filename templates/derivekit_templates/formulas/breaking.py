@@ -166,6 +166,9 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
         elif "/" in (atom.head, atom.opener) or atom.head in TEXTS:
             delicate[-1] = True
         last = atom, role
+    if any(place.cost == 0 for place in breaks):
+        # In a sum, one more line is better than a break within a term.
+        return [replace(place, cost=place.cost + 65 * (place.cost > 10)) for place in breaks]
     return breaks
 
 

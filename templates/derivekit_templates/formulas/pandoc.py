@@ -24,6 +24,7 @@ _RESPELLINGS = [
     for pattern, replacement in {
         r"\\tbinom\b": r"\\binom",
         r"\\hphantom\b": r"\\phantom",
+        r"\\dots(?=\s*([-+=<>]|\\(cdot|times|[lg]eq?|cup|cap)\b))": r"\\cdots",
         r"\\cfrac\b": r"\\dfrac",
         r"\\mathbbm\b": r"\\mathbb",
         # Pandoc would slant these letters, as it does for \boldsymbol.

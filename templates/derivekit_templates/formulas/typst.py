@@ -10,6 +10,7 @@ _ACCENTS = {
     "\u0306": "breve", "\u0301": "acute", "\u0300": "grave", "‾": "macron", "¯": "overline",
     "_": "underline", "→": "arrow", "\u20d7": "arrow", "⏞": "overbrace", "⏟": "underbrace",
 }  # fmt: skip
+_DOTS = ("…", "⋯")
 # Like TeX's {}, this prints nothing, but an operator beside it gets its full spacing.
 _NOTHING = 'class("normal", zws)'
 
@@ -67,7 +68,11 @@ def _row(nodes: list[Node]) -> str:
 
 
 def _separator(before: Node, after: Node) -> str:
-    if after.tag == "fenced" and before.text in LARGE:
+    if (
+        (before.text in LARGE and after.tag == "fenced")
+        or (before.text in _DOTS and (after.tag != "mo" or after.text == ","))
+        or (before.ends_operand and after.text in _DOTS)
+    ):
         return " thin "
     # Typst prints a space that is written beside a word, so a comment parts those items.
     return "/**/" if _is_word(before) or _is_word(after) else " "
@@ -102,10 +107,8 @@ def _token(node: Node) -> str:
     if node.stretches:
         return f"mid({symbol})" if node.form == "infix" else symbol
     is_sign = node.text in SIGNS and node.form == "prefix"
-    if is_sign or node.tag == "bar" or (node.tag == "mi" and text in "⊤⊥"):
+    if is_sign or node.tag == "bar" or (node.tag == "mi" and text in "⊤⊥…⋯"):
         return f'class("normal", {symbol})'
-    if text in "…⋯":
-        return f"op({symbol})"
     return f"upright({symbol})" if node.attributes.get("mathvariant") == "normal" else symbol
 
 

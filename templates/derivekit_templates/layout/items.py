@@ -122,6 +122,7 @@ class Source:
     lines: tuple[str, ...]
     size: float
     is_output: bool
+    keep: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple, TypeVar
 
 from .. import model
@@ -14,7 +14,20 @@ from ..formulas.pandoc import Formula
 from ..model import Document, Emphasis, Math, Prose, Ref, Strong, walk
 from ..style import EM
 from .chains import Mark, plan_chain, plan_display
-from .items import Bullets, Faces, Fitted, Indented, Item, Items, Lines, Picture, Room, Text, Title
+from .items import (
+    Bullets,
+    Faces,
+    Fitted,
+    Indented,
+    Item,
+    Items,
+    Lines,
+    Picture,
+    Room,
+    Source,
+    Text,
+    Title,
+)
 from .tables import plan_table
 from .text import fit_prose, fit_source
 
@@ -23,6 +36,7 @@ _CARD_PADDING = 1.0
 _LINE_MILLIMETRES = 8
 _LATEX_FIELDS = ("latex", "left", "relation", "right")
 _HINT = Emphasis(("Hint:",))
+_SOLUTION = Strong(("Solution.",))
 _Node = TypeVar("_Node")
 
 
@@ -112,10 +126,7 @@ class _Planner:
 
     def blocks(self, blocks: model.Blocks, width: float) -> Items:
         items = [item for block in blocks for item in self.block(block, width)]
-        for position, (item, following) in enumerate(pairwise(items)):
-            if isinstance(item, Text) and _belongs_to_text(following):
-                items[position] = replace(item, keep=True)
-        return tuple(items)
+        return (*starmap(_tied, pairwise(items)), *items[-1:])
 
     def block(self, block: model.Block, width: float) -> Iterator[Item]:
         match block:
@@ -149,7 +160,7 @@ class _Planner:
                     yield Room(_LINE_MILLIMETRES * min(lines - start, 10))
             case model.Solution(body):
                 text, rest = _opening_text(self.blocks(body, width))
-                yield replace(text, content=(Strong(("Solution.",)), " ", *text.content))
+                yield replace(text, content=(_SOLUTION, " ", *text.content))
                 yield from rest
             case model.Part():
                 yield self.part(block, width)
@@ -200,10 +211,23 @@ def _opening_text(items: Items) -> tuple[Text, Items]:
     return Text((), keep=bool(items)), items
 
 
-def _belongs_to_text(item: Item) -> bool:
+def _tied(item: Item, following: Item) -> Item:
+    """Mark an item that should not end a page."""
+    match item:
+        case Text() if isinstance(following, Lines | Bullets | Indented) or _responds(following):
+            return replace(item, keep=True)
+        case Source() if isinstance(following, Source) and following.is_output:
+            return replace(item, keep=True)
+        case Lines(kind, lines) if _responds(following):
+            return Lines(kind, (*lines[:-1], replace(lines[-1], keep=True)))
+    return item
+
+
+def _responds(item: Item) -> bool:
+    """Whether an item belongs on the same page as the question above it."""
     if isinstance(item, Text):
-        return item.content[:1] == (_HINT,)
-    return isinstance(item, Lines | Bullets | Room)
+        return item.content[:1] in ((_HINT,), (_SOLUTION,))
+    return isinstance(item, Room)
 
 
 def _points(points: float | None) -> str:

@@ -1,7 +1,7 @@
 """Give a table's columns their widths, and cut a table that is too wide into bands."""
 
 from ..errors import DocumentError
-from ..model import Prose, Table
+from ..model import Math, Prose, Table
 from .items import Column, Grid
 from .text import fit_prose, prose_width, widest_word
 
@@ -22,7 +22,8 @@ def plan_table(table: Table, width: float) -> list[Grid]:
         if len(row) != count:
             raise DocumentError(f"row {number} of a table has {len(row)} cells, not {count}")
 
-    columns = list(zip(*filter(None, [table.header, *table.rows]), strict=True))
+    rows = [tuple(map(_legible, row)) for row in table.rows]
+    columns = list(zip(*filter(None, [table.header, *rows]), strict=True))
     natural = [_roomy(max(map(prose_width, cells))) for cells in columns]
     least = [
         min(max(_roomy(max(map(widest_word, cells))), min(wide, 7.0)), width / 2 - _PADDING)
@@ -38,11 +39,19 @@ def plan_table(table: Table, width: float) -> list[Grid]:
             Grid(
                 tuple(Column(align[place], widths[place]) for place in band),
                 _cells(table.header, widths) if table.header else (),
-                tuple(_cells(row, widths) for row in table.rows),
+                tuple(_cells(row, widths) for row in rows),
                 long=len(table.rows) * (1 if share == 1 or not wanted else 4) > _LONGEST_UNBROKEN,
             )
         )
     return grids
+
+
+def _legible(cell: Prose) -> Prose:
+    """A cell has room for a fraction at full size, which a line of text has not."""
+    match cell:
+        case (Math(latex),) if latex.count("frac") == 1 and "^" not in latex.split("frac")[0]:
+            return (Math(latex.replace(r"\frac", r"\dfrac")),)
+    return cell
 
 
 def _roomy(width: float) -> float:

@@ -16,6 +16,11 @@ def prose_width(prose: Prose) -> float:
     return sum(map(_width, prose))
 
 
+def is_unbreakable(math: Math) -> bool:
+    """A short formula reads badly when a sentence breaks in the middle of it."""
+    return isinstance(math, Fitted) or _width(math) < 6
+
+
 def widest_word(prose: Prose) -> float:
     """The width of the longest run that should not be broken."""
     widths = [0.0]

@@ -11,7 +11,7 @@
 }
 
 #let anchor(name) = [#box()#label(name)]
-#let points(body) = [#h(1em, weak: true)#h(1fr)#box(text(10pt, quiet, weight: "regular")[\[#body\]])]
+#let points(body) = [ #box()#h(1fr)#sym.wj#box(inset: (left: 0.7em), text(10pt, quiet, weight: "regular")[\[#body\]])]
 #let tag(u, body) = h(-2 * u) + box(width: 2 * u, strong(body))
 #let framed(body) = box(stroke: 0.4pt, inset: 4.2pt, body)
 #let step-back(body) = context h(-measure(body).width - 4.2pt)
@@ -19,6 +19,10 @@
   dy: 0.6em, line(length: 100%, stroke: 0.4pt + faint),
 ))
 #let reason(width, body) = box(width: width, text(10pt, quiet, top-edge: 0.7em, par(leading: 0.28em, body)))
+#let listing(size, code, ruled: true, ..options) = block(
+  inset: (left: 0.9em, y: 0.155 * size), stroke: (left: if ruled { 1pt + faint }), ..options,
+  { show raw: set text(size); raw(block: true, code) },
+)
 #let picture(width, alt, svg) = context {
   let drawn(width) = image(bytes(svg), format: "svg", width: width, alt: alt)
   drawn(width * calc.min(1, 0.7 * page.height / measure(drawn(width)).height))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from ..layout.items import Fitted, Title
 from ..layout.page import Page, Target
+from ..layout.text import is_unbreakable
 from ..model import Drawing, Emphasis, Math, Strong
 from .base import Writer, clean, split_long_words
 from .latex_characters import ascii_formula, is_foreign, spell, spell_code
@@ -73,7 +74,7 @@ class LatexWriter(Writer):
     def math(self, math: Math) -> str:
         latex = ascii_formula(math.latex)
         if not isinstance(math, Fitted):
-            return f"${latex or '{}'}$"
+            return f"${{{latex}}}$" if is_unbreakable(math) else f"${latex}$"
         style = r"\displaystyle " * math.display
         return rf"\dkfit{{{math.room:.2f}}}{{${style}{latex or '{}'}$}}"
 

@@ -11,6 +11,7 @@ from ..formulas.pandoc import Converter
 from ..formulas.typst import quote
 from ..layout.items import Fitted
 from ..layout.page import Target, formula_of
+from ..layout.text import is_unbreakable
 from ..model import Emphasis, Math, Strong
 from ..style import Style
 from .base import Writer, clean, split_long_words
@@ -31,7 +32,7 @@ class TypstWriter(Writer):
         self.is_custom = style.customises("typst")
         self.environment.filters["string"] = lambda text: Markup(quote(clean(text)))
         self.environment.filters["lines"] = lambda lines: Markup(
-            quote("\n".join(map(clean, lines)))
+            quote("\n".join(clean(line) or " " for line in lines))
         )
         self.environment.filters["svg"] = lambda drawing: Markup(quote(drawing.svg.decode()))
 
@@ -46,7 +47,7 @@ class TypstWriter(Writer):
         # Measuring a formula costs as much as setting it, so it is spared where it cannot matter.
         if isinstance(math, Fitted) and (self.is_custom or widest_possible(*formula) > math.room):
             return f"#fit({math.room:.2f}*u, {call});"
-        return f"#box({call});" if isinstance(math, Fitted) and not math.display else f"#{call};"
+        return f"#box({call});" if is_unbreakable(math) and not formula.display else f"#{call};"
 
     def code(self, text: str) -> str:
         return "#box();".join(f"#raw({quote(piece)});" for piece in split_long_words(text))
