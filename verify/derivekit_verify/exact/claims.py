@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
 
 CASE_DEPTH, WISHES_TRIED = 3, 3
-SEARCH = 30_000
+SEARCH = 60_000
 
 
 def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
@@ -42,9 +42,7 @@ def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
             return True
         case terms.ForAll(body, index, lower, upper):
             ends = reader.integer(lower), reader.integer(upper)
-            inner, k = scope.inside(*ends, discrete=True)
-            inside = reader.moved(inner, {index.name: k.form})
-            return sums.is_empty(scope, *ends) or holds(inside, body, depth)
+            return _for_all(reader, body, index, *ends, depth)
     current = ledger()
     start = len(current.wishes)
     try:
@@ -63,6 +61,23 @@ def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
         if all(holds(reader.moved(scope.given((test, side))), claim, depth - 1) for side in sides):
             return True
     return False
+
+
+def _for_all(
+    reader: Reader, body: terms.Term, index: terms.Symbol, lower: Form, upper: Form, depth: int
+) -> bool:
+    scope = reader.scope
+    if sums.is_empty(scope, lower, upper):
+        return True
+    stated = {each.upper for fact in scope.facts if fact.property == NOUGHT for each in fact.ranges}
+    if not is_infinite(upper) and upper - 1 in stated:
+        # The equations at hand stop one short, so the last index is a case of its own.
+        if scope.is_ordered(lower, upper) and holds(
+            reader.moved(scope, {index.name: upper}), body, depth
+        ):
+            upper -= 1
+    inner, k = scope.inside(lower, upper, discrete=True)
+    return holds(reader.moved(inner, {index.name: k.form}), body, depth)
 
 
 def _is_worth_cases(scope: Scope, test: Form, allowed: int) -> bool:
@@ -91,9 +106,7 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
             allowed = masks.OF_RELATION[op]
 
             def related(inner: Scope, a: Form, b: Form) -> bool:
-                return within(
-                    SEARCH * (1 if op == "=" else 3), inequalities.shows, inner, a - b, allowed
-                )
+                return within(2 * SEARCH, inequalities.search, inner, a - b, allowed)
 
             return (
                 (left == right and bool(allowed & NOUGHT))

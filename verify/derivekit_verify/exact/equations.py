@@ -18,7 +18,7 @@ from derivekit_verify.exact import (
 )
 from derivekit_verify.exact.forms import ZERO, Atom, Form, is_infinite, multiply
 from derivekit_verify.exact.knowledge import Fact, Range
-from derivekit_verify.exact.masks import NONZERO, NOUGHT
+from derivekit_verify.exact.masks import NONNEGATIVE, NONZERO, NOUGHT
 from derivekit_verify.exact.work import attempt, spend
 
 if TYPE_CHECKING:
@@ -176,7 +176,11 @@ def _rule(scopes: Sequence[Scope], pattern: Atom, value: Form) -> rebuilding.Rew
         pairs = enumerate(zip(pattern.args, each.args, strict=True))
         if any(written != given for place, (written, given) in pairs if place not in places):
             return None
-        return instances.at(scope, fact, [each.args[place] for place in places])
+        indices = [each.args[place] for place in places]
+        for index, (_, _, upper) in zip(indices, ranges, strict=True):
+            if not is_infinite(upper) and scope.sees(upper):
+                scope.wants(upper - index, NONNEGATIVE)
+        return instances.at(scope, fact, indices)
 
     rewriter = rebuilding.Rewriter(replace, lambda each: pattern.name in each.free)
     return rewriter

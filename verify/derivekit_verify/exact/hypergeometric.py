@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from math import comb, factorial
 from typing import TYPE_CHECKING
 
@@ -164,8 +166,12 @@ def total(inner: Scope, unit: Form) -> Form:
 
 
 def _falling(terms: Terms) -> list[Form]:
-    """The coefficients of P in the falling powers `j (j - 1) … (j - m + 1)`."""
-    values = [multiply(c + j for c in terms.offsets) for j in range(len(terms.offsets) + 1)]
+    points = range(len(terms.offsets) + 1)
+    return _differences([multiply(c + j for c in terms.offsets) for j in points])
+
+
+def _differences(values: Sequence[Form]) -> list[Form]:
+    """From a polynomial at 0, 1, …, its coefficients in the powers `j (j - 1) … (j - m + 1)`."""
     return [
         add(values[j] * ((-1) ** (m - j) * comb(m, j)) for j in range(m + 1)) / factorial(m)
         for m in range(len(values))
@@ -291,3 +297,25 @@ def _complete(terms: Terms, m: int, is_endless: bool) -> Form:
             top = _gamma(scope, c) * _gamma(scope, c - a - b - m)
             return weight * top * _inverse(scope, _gamma(scope, c - a) * _gamma(scope, c - b))
     raise Stuck("no closed form")
+
+
+def convolution(inner: Scope, body: Form, binomials: Sequence[tuple[Form, Form]]) -> Form | None:
+    """The sum of `P(k) C(a, k) C(b, n - k)`, in which any number of terms may be zero."""
+    scope, index, lower, upper = inner.binding
+    for (a, k), (b, rest) in permutations(binomials, 2):
+        n = rest + k
+        is_complete = upper == n or (upper == a and scope.has(a, NONNEGATIVE))
+        if lower or k != index.form or not is_complete or index.name in a.free | b.free | n.free:
+            continue
+        pair = special.binomial(inner, a, k) * special.binomial(inner, b, rest)
+        weights = (
+            forms.coefficients(elementary.quotient(inner, body, pair), index) if pair else None
+        )
+        if weights and scope.is_integer(n) and all(domains.has_value(scope, c) for c in weights):
+            use("vandermonde")
+            values = [add(c * j**e for e, c in enumerate(weights)) for j in range(len(weights))]
+            return add(
+                c * special.rising(a - m + 1, m) * special.binomial(scope, a + b - m, n - m)
+                for m, c in enumerate(_differences(values))
+            )
+    return None

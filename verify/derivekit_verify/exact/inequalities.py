@@ -21,6 +21,7 @@ from derivekit_verify.exact import (
     masks,
     partial_fractions,
     polynomials,
+    probes,
     rebuilding,
     signs,
     sums,
@@ -74,6 +75,9 @@ def shows(scope: Scope, form: Form, allowed: int, depth: int = DEPTH) -> bool:
     if scope.memory.get(key, 0) >= depth or not form.free:
         return not form.free and bool(allowed & NOUGHT) and zero.is_zero(scope, form)
     scope.memory[key] = depth
+    if probes.is_futile(scope, form, allowed):
+        scope.memory[key] = DEPTH
+        return False
     for method in _FOR_NONZERO if allowed == NONZERO else _FOR_SIGNS:
         if within(6_000 * depth * depth, _succeeds, method(scope, form, allowed), depth - 1):
             scope.memory.pop(key, None)
@@ -81,8 +85,15 @@ def shows(scope: Scope, form: Form, allowed: int, depth: int = DEPTH) -> bool:
     return depth == DEPTH and bool(allowed & NOUGHT) and zero.is_zero(scope, form)
 
 
+def search(scope: Scope, form: Form, allowed: int) -> bool:
+    """Like `shows`, but a short argument is found before a long one is tried."""
+    depths = (DEPTH,) if allowed == NOUGHT else (1, 2, 3, DEPTH)
+    return any(shows(scope, form, allowed, depth) for depth in depths)
+
+
 def _succeeds(options: Options, depth: int) -> bool:
-    return any(all(shows(*goal, depth) for goal in goals) for goals in options)
+    hopeful = (goals for goals in options if not any(probes.is_futile(*goal) for goal in goals[1:]))
+    return any(all(shows(*goal, depth) for goal in goals) for goals in hopeful)
 
 
 def _either_sign(scope: Scope, form: Form, _: int) -> Options:
@@ -325,9 +336,9 @@ _FOR_SIGNS = (
     _by_equations,
     _by_attained_maximum,
     _by_cases,
+    _by_tangents,
     _termwise,
     _by_monotone_functions,
-    _by_tangents,
     _by_discriminant,
     _by_symmetry,
     _by_bounds,

@@ -11,6 +11,7 @@ from derivekit_verify.exact import (
     domains,
     elementary,
     forms,
+    hypergeometric,
     integrals,
     kernels,
     limits,
@@ -37,10 +38,12 @@ from derivekit_verify.exact.forms import (
 )
 from derivekit_verify.exact.knowledge import Fact, Range
 from derivekit_verify.exact.masks import (
+    ANY,
     DEFINED,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
     NOUGHT,
     POSITIVE,
 )
@@ -138,6 +141,10 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
         tests = _tests_in(body, discrete)
     except Stuck as stuck:
         failure, tests = stuck, wishes[start:]
+    if isinstance(term, terms.Sum) and not failure and cuts == 0 and tests:
+        value = attempt(_by_vandermonde, inside, term, body)
+        if value is not None:
+            return value
     for cut in _cuts(inner, tests) if cuts < MOST_CUTS else ():
         pieces = ((lower, cut - int(discrete)), (cut, upper))
         read_piece = _discrete if discrete else _integral
@@ -158,10 +165,27 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
         for each in value.factors():
             if each.kind in ("sum", "integral") and not domains.has_value(reader.scope, each.form):
                 reader.take(each.form, DEFINED, "it may not converge")
-    match term.body:
-        case terms.Pow(_, terms.Number(2)) if discrete and len(value.terms) > 1:
-            reader.scope.note(value, NONNEGATIVE)
+    if (
+        discrete
+        and len(value.terms) > 1
+        and (signs.is_linear(body) or isinstance(term.body, terms.Pow))
+    ):
+        # The sign of a sum is plainer before it is taken apart than after.
+        known = inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
+        if known not in (ANY, NONZERO):
+            reader.scope.note(value, known)
     return value
+
+
+def _by_vandermonde(inside: Reader, term: terms.Sum, body: Form) -> Form | None:
+    found = [
+        (inside.form(part.args[0]), inside.form(part.args[1]))
+        for part in term.body.walk()
+        if isinstance(part, terms.Function) and part.name == "binomial"
+        if binding.depends_on(part, term.variable)
+        and not any(isinstance(p, terms.Binder | terms.Cases) for p in term.body.walk())
+    ]
+    return hypergeometric.convolution(inside.scope, body, found)
 
 
 def _tests_in(body: Form, discrete: bool) -> list[tuple[Form, int]]:

@@ -55,6 +55,17 @@ def reduced(form: Form) -> Form:
     return known
 
 
+def without_common_factors(form: Form) -> Form:
+    """The form with each denominator divided into its own numerator, where it goes exactly."""
+    for base in [each for each in form.factors() if each.kind == "base" and len(form.terms) > 1]:
+        for exponent, above in forms.collect(form, base).items():
+            if isinstance(exponent, int) and exponent < 0 and (less := quotient(above, base.form)):
+                lowered = less * forms.from_powers({base: exponent + 1})
+                form += lowered - above * forms.from_powers({base: exponent})
+                break
+    return form
+
+
 def _cancelled(form: Form) -> tuple[Form, Powers]:
     numerator, outside = together(form)
     for base in outside:

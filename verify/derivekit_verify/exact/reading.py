@@ -119,9 +119,9 @@ class Reader:
             case terms.Neg(inner):
                 return -self.form(inner)
             case terms.Mul(parts):
-                return multiply(map(self.form, parts))
+                return polynomials.without_common_factors(multiply(map(self.form, parts)))
             case terms.Div(top, bottom):
-                return self._inverse(bottom) * self.form(top)
+                return polynomials.without_common_factors(self._inverse(bottom) * self.form(top))
             case terms.Pow(base, exponent):
                 return self.power(self.form(base), self.form(exponent))
             case terms.Function(name, args):

@@ -299,6 +299,8 @@ def _cut(scope: Scope, each: Atom, other: Atom) -> Form | None:
         beyond = upper if is_infinite(upper) else upper + 1
         if scope.is_within(start, lower, beyond):
             return cut_at(scope, each, start)
+        if not is_infinite(lower) and not is_infinite(upper):
+            wish(upper - lower, NONNEGATIVE)
     return None
 
 

@@ -12,6 +12,7 @@ from derivekit_verify.exact import (
     equations,
     forms,
     polynomials,
+    probes,
     rebuilding,
     signs,
     special,
@@ -56,8 +57,10 @@ def _vanishes(scope: Scope, form: Form, depth: int, *, with_equations: bool) -> 
             return True
         if any(equations.is_multiple(scope, simpler, equation) for equation in unused):
             return True
+    if probes.is_futile(scope, numerator, NOUGHT):
+        return False
     methods = (_by_logarithms, _termwise, _by_cases, _by_induction)
-    return any(within(8_000 * depth, method, scope, numerator, depth - 1) for method in methods)
+    return any(within(15_000 * depth, method, scope, numerator, depth - 1) for method in methods)
 
 
 def aligned(scope: Scope, given: Sequence[Form]) -> list[Form]:
@@ -142,9 +145,12 @@ def _termwise(scope: Scope, form: Form, depth: int) -> bool:
     for inner, body, rest in under_one_binder(scope, form):
         if is_zero(inner, body, depth) and is_zero(scope, rest, depth):
             return True
-        spread = spread_over(inner, body, rest) if rest else None
-        if spread is not None and is_zero(inner, spread, depth):
+        if rest and any(is_zero(inner, each, depth) for each in spreadings(inner, body, rest)):
             return True
+        # The summands may differ by a plain term that sums to the rest, as one case will show.
+        for _, plain in cases(inner, body)[:1] if inner.is_discrete else ():
+            if plain and domains.has_value(inner, plain) and is_zero(inner, body - plain, depth):
+                return is_zero(scope, sums.total(inner, plain) + rest, depth)
     return any(is_zero(scope, other, min(depth, 1)) for other in _reindexed(scope, form))
 
 
