@@ -69,6 +69,13 @@ def _with_progress(results: Iterator[Result], total: int, unit: str) -> Iterator
             yield from tqdm(results, total=total, initial=done, unit=unit, leave=False)
 
 
+def _work_done() -> float:
+    """Seconds of CPU, as more workers are no help on a machine that is slow from being busy."""
+    if sys.platform == "win32":  # It does not count the time of a child, such as pdflatex.
+        return time.perf_counter()
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def _map(
     function: Callable[[Item], Result],
     items: Iterator[Item],
@@ -78,9 +85,9 @@ def _map(
 ) -> Generator[Result, None, None]:
     spent = slowest = 0.0
     for done, item in enumerate(items, 1):
-        start = time.perf_counter()
+        start = _work_done()
         result = function(item)
-        seconds = time.perf_counter() - start
+        seconds = _work_done() - start
         yield result
         # The slowest item is left out of the forecast, because it usually paid for the imports.
         spent, slowest = spent + min(seconds, slowest), max(seconds, slowest)

@@ -93,6 +93,7 @@ def test_a_fault_of_ours_costs_one_step_and_never_passes(check, write, monkeypat
     write("a.jsonl", jsonl({"latex": TRUE}, {"latex": TRUE, "assume": ["a > 0"]}))
     result = check("a.jsonl", "--json")
     assert (verdicts(result), result.exit_code) == ([(1, "undecided"), (2, "proved")], 1)
+    assert "this is a bug in derivekit" in check("--step", TRUE).stdout
 
 
 def test_hostile_steps_are_undecided_and_the_rest_are_checked(check, write):

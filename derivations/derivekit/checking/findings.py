@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import traceback
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derivekit.checking.files import short_path
@@ -163,6 +165,13 @@ class Findings:
             "skipped": [_place_as_json(source) for source in self.skipped],
             "summary": {verdict: counts[verdict] for verdict in VERDICTS},
         }
+
+
+def our_fault(error: Exception) -> str:
+    """The reason to give when checking a step raised an exception."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return f"this is a bug in derivekit, please report it: {error!r} at {place}"
 
 
 def tally(counts: Counter[str]) -> str:

@@ -1,11 +1,10 @@
 """Checking targets: splitting them into jobs, and gathering what the jobs find."""
 
-import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from derivekit.checking.findings import Finding, Findings
+from derivekit.checking.findings import Finding, Findings, our_fault
 from derivekit.checking.steps import StepLine, step_lines
 from derivekit.checking.targets import Target, find_targets
 from derivekit.errors import InputError, Source
@@ -55,7 +54,7 @@ class _Checker:
         except InputError as error:
             return Findings(errors=[error])
         except Exception as error:  # One step's trouble must not cost the others their verdicts.
-            return _failed(job, _our_fault(error))
+            return _failed(job, our_fault(error))
 
     def _check(self, job: Job) -> Findings:
         if isinstance(job, StepLine):
@@ -76,13 +75,7 @@ def _verdict(obligation: Obligation, known: dict[str, Verdict]) -> Verdict:
     try:
         return discharge(obligation, known)
     except Exception as error:
-        return Verdict("undecided", _our_fault(error))
-
-
-def _our_fault(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{Path(frame.filename).name}:{frame.lineno}"
-    return f"this is a bug in derivekit, please report it: {error!r} at {place}"
+        return Verdict("undecided", our_fault(error))
 
 
 def _killed(job: Job) -> Findings:

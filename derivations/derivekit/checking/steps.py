@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derivekit.checking.files import read_text
-from derivekit.checking.findings import Finding, Findings
+from derivekit.checking.findings import Finding, Findings, our_fault
 from derivekit.errors import InputError, Source
 from derivekit_verify.checker import decide
 from derivekit_verify.latex import ReadError, read_step
@@ -21,7 +21,10 @@ _LOST_BACKSLASH = re.compile(
 def check_step(id: str, source: Source | None, latex: str, assume: Sequence[str]) -> Finding:
     """Raises `ReadError` if the step or an assumption cannot be read."""
     claim, assumptions = read_step(latex, assume)
-    return Finding.of(id, source, latex, decide(claim, assumptions), claim, assumptions)
+    try:
+        return Finding.of(id, source, latex, decide(claim, assumptions), claim, assumptions)
+    except Exception as error:
+        return Finding(id, source, latex, "undecided", our_fault(error))
 
 
 class StepLine(NamedTuple):
