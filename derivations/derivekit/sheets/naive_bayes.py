@@ -230,7 +230,8 @@ def small_data_set(
     )
 
     given = {"x": features, "y": labels, "n": n, "s": values}
-    share, counts = label_maximum.at(y=labels), counting.at(given)
+    counts = counting.at(given)
+    share = label_maximum.at(N_0=counts.value[0], N_1=counts.value[1])
     plain, smoothed = (smoothing.at(given, alpha=alpha) for alpha in (0, strength))
 
     sizes, cells = counts.value[:2], list(product((0, 1), range(1, n + 1), range(1, values + 1)))
@@ -242,10 +243,9 @@ def small_data_set(
     question.part(
         r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
     ).answer(
-        "Add up the indicators $[y_i = 0]$, and divide by $m$.",
+        f"The classes have $N_0 = {sizes[0]}$ and $N_1 = {sizes[1]}$ examples.",
         share,
-        f"""For the features, divide each count by the size of its class, $N_0 = {sizes[0]}$ or
-        $N_1 = {sizes[1]}$.""",
+        "For feature $j$ and value $k$, divide the count in each class by the size of that class.",
         by_value({"N": N, r"\hat{\phi}": phi_hat}),
     ).key(theta_0=share, counts=counts, estimates=plain).card(
         display(r"\hat{\theta}_0 =", share), by_value({r"\hat{\phi}": phi_hat})

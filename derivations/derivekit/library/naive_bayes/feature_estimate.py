@@ -3,14 +3,13 @@
 from derivekit import (
     Derivative,
     Eq,
-    Sum,
     Writer,
     derivation,
     integer,
     sum_both_sides,
 )
+from derivekit.library.naive_bayes.counts import N, class_size
 from derivekit.library.naive_bayes.model import (
-    N,
     c,
     ell,
     feature_terms,
@@ -26,7 +25,7 @@ r = integer("r", between=(1, s - 1))
 
 @derivation("The estimate of a class-conditional probability")
 def feature_estimate(d: Writer) -> None:
-    d.assume(Eq(Sum(N[c, j, k], (k, 1, s)), N[c]), N[c] > 0, feature_terms)
+    d.assume(class_size, feature_terms)
     d.say(
         r"A free probability $\phi_{cjr}$, with $r < s$, occurs only in $\ell_{cj}$: once in its "
         "own term, and once in the last."

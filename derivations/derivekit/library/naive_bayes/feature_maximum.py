@@ -1,18 +1,15 @@
 """No probabilities for one class and feature do better than the shares within the class."""
 
-from derivekit import Eq, ForAll, Sum, Writer, definition, derivation, log, sequence
-from derivekit.library.naive_bayes.model import N, c, j, k, phi, s
+from derivekit import Sum, Writer, definition, derivation, log, sequence
+from derivekit.library.naive_bayes.counts import N, class_size
+from derivekit.library.naive_bayes.model import c, j, k, phi, s
 
 best = sequence("phi_hat")
 
 
 @derivation("The shares within a class are the maximum")
 def feature_maximum(d: Writer) -> None:
-    d.assume(
-        Eq(Sum(N[c, j, k], (k, 1, s)), N[c]),
-        ForAll(N[c, j, k] > 0, (k, 1, s)),
-        definition(best[c, j, k], N[c, j, k] / N[c]),
-    )
+    d.assume(class_size, definition(best[c, j, k], N[c, j, k] / N[c]))
     d.say(r"In the same way, moving the probabilities of one class and feature changes it by")
     ratio = phi[c, j, k] / best[c, j, k]
     change = d.calc(Sum(N[c, j, k] * log(ratio), (k, 1, s)))

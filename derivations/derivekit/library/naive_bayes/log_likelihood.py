@@ -12,10 +12,10 @@ from derivekit.library.naive_bayes.model import (
     feature_terms,
     j,
     k,
-    label_terms,
     n,
     p,
     phi,
+    theta_0,
 )
 
 
@@ -27,6 +27,7 @@ def naive_bayes_log_likelihood(d: Writer) -> None:
     )
     d.define(feature_terms)
     d.say("The logarithm turns the products into sums of such terms.")
+    label_terms = N[0] * log(theta_0) + N[1] * log(1 - theta_0)
     total = d.calc(log(p(D)))
     total.equals(
         label_terms + Sum(N[c, j, k] * log(phi[c, j, k]), *every_probability),

@@ -28,7 +28,7 @@ x = sequence("x", integer=True, between=(1, s))
 y = sequence("y", integer=True, between=(0, 1))
 theta_0 = real("theta_0", between=(0, 1))
 phi = simplex("phi", s)
-N = sequence("N", integer=True, at_least=0)
+N = sequence("N")
 ell = sequence("ell")
 D = real(r"\mathcal{D}")
 p = function("p")
@@ -38,7 +38,6 @@ class_count = definition(N[c], Sum(in_class, (i, 1, m)))
 value_count = definition(N[c, j, k], Sum(in_class * has_value, (i, 1, m)))
 COUNTS = (class_count, value_count)
 
-label_terms = N[0] * log(theta_0) + N[1] * log(1 - theta_0)
 last_probability = 1 - Sum(phi[c, j, l], (l, 1, s - 1))
 feature_terms = definition(
     ell[c, j],
