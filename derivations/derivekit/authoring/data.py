@@ -83,7 +83,7 @@ class Data:
             )
         self._tables[name] = table
         indices = tuple(Symbol(f"#{place}") for place in range(name.arity))
-        self._lookups[Indexed(name.text, indices)] = _lookup(value, indices)
+        self._lookups[Indexed(name.text, indices)] = lookup(value, indices)
 
     def _is_given(self, head: Term) -> bool:
         return head in self._scalars or (
@@ -252,10 +252,10 @@ def _cells(values: Any) -> Iterator[tuple[tuple[int, ...], Term]]:
             yield (place,), as_term(value)
 
 
-def _lookup(values: Any, indices: tuple[Symbol, ...]) -> Term:
+def lookup(values: Any, indices: tuple[Symbol, ...]) -> Term:
     if not indices:
         return as_term(values)
-    choices = tuple(_lookup(each, indices[1:]) for each in values)
+    choices = tuple(lookup(each, indices[1:]) for each in values)
     tests = tuple(Relation("=", indices[0], as_term(place)) for place in range(1, len(choices)))
     return Cases(choices, tests) if tests else choices[0]
 
