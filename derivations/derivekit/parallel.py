@@ -52,21 +52,27 @@ def ordered_map(
         total = len(items)
     results = _map(function, iter(items), total, jobs or cores(), if_killed or _give_up)
     with closing(results):
-        yield from _with_progress(results, total, unit)
+        yield from with_progress(results, total, unit)
 
 
 def _give_up(item: object) -> NoReturn:
     raise InputError("a worker process was killed twice, perhaps for lack of memory")
 
 
-def _with_progress(results: Iterator[Result], total: int, unit: str) -> Iterator[Result]:
-    start = time.monotonic()
-    for done, result in enumerate(results, 1):
-        yield result
+def with_progress(things: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+    """Pass the things on, with a bar on the terminal once that has taken a while."""
+    start, rest = time.monotonic(), iter(things)
+    for done, thing in enumerate(rest, 1):
+        yield thing
         if sys.stderr.isatty() and time.monotonic() - start > SECONDS_BEFORE_PROGRESS:
+            from multiprocessing import parent_process
+
             from tqdm import tqdm
 
-            yield from tqdm(results, total=total, initial=done, unit=unit, leave=False)
+            is_worker = parent_process() is not None
+            yield from tqdm(
+                rest, total=total, initial=done, unit=unit, leave=False, disable=is_worker
+            )
 
 
 def _work_done() -> float:

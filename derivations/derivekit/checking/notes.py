@@ -13,6 +13,7 @@ from derivekit.checking.reading.note import Assumption, Passage
 from derivekit.checking.reading.tokens import Place
 from derivekit.checking.settings import Settings
 from derivekit.errors import Source
+from derivekit.parallel import with_progress
 from derivekit_verify import notes
 from derivekit_verify.latex import ReadError, read_assumptions
 
@@ -36,7 +37,7 @@ def check_note(path: Path, settings: Settings) -> Findings:
         displays[id(piece)] = Display(source, piece.text, cell and cell.number)
         findings.skipped += [source] * passage.is_skipped
     on_line: Counter[Source] = Counter()
-    for found in notes.check_document(pieces):
+    for found in notes.check_document(pieces, lambda rows: with_progress(rows, len(rows), "row")):
         if found.verdict != "skipped":
             on_line[source := Source(found.file, found.line)] += 1
             name = f"{source}#{on_line[source]}"
