@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivekit_verify import terms
-from derivekit_verify.exact import elementary, masks
+from derivekit_verify.exact import elementary, masks, signs, sums
 from derivekit_verify.exact.forms import is_infinite, multiply
 from derivekit_verify.exact.knowledge import Fact
 from derivekit_verify.exact.masks import INTEGER, NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT
@@ -75,6 +75,8 @@ def assume(reader: Reader, condition: terms.Term) -> bool:
             )
             assume(reader.moved(inner_scope, {index.name: k.form}), body)
             first, last = inner_scope.binding[2:]
+            if inner_scope.adds_nothing and not is_infinite(first) and not is_infinite(last):
+                _assume_total(reader.strict(inner_scope, {index.name: k.form}), body)
             # `[y = 0]` may be written `1 - y`, which no longer looks like a case of `[y = c]`.
             if not is_infinite(first) and not is_infinite(last) and (last - first).whole in (0, 1):
                 for value in (first, last):
@@ -106,3 +108,12 @@ def reader_for(assumptions: tuple[terms.Term, ...]) -> Reader:
     known = premises(assumptions, ledger().without, ledger().keeps_counts)
     ledger().used |= known.used
     return Reader(Scope(known.facts))
+
+
+def _assume_total(inside: Reader, condition: terms.Term) -> None:
+    """An inequality between several sequences also holds between their sums."""
+    if isinstance(condition, terms.Relation) and condition.op in ("<", "<=", ">", ">="):
+        gap = inside.form(condition.left) - inside.form(condition.right)
+        if len(gap.factors()) > 1 and signs.is_linear(gap):
+            total = sums.total(inside.scope, gap)
+            inside.scope.binding[0].learn(total, masks.OF_RELATION[condition.op])

@@ -106,6 +106,8 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
             allowed = masks.OF_RELATION[op]
 
             def related(inner: Scope, a: Form, b: Form) -> bool:
+                if op != "=" and not (a and b):
+                    reader.strict(inner).signed(left if a else right)
                 return within(2 * SEARCH, inequalities.search, inner, a - b, allowed)
 
             return (

@@ -206,7 +206,9 @@ def _rule_for_totals(fact: Fact) -> rebuilding.Rewriter:
 
     def replace(scope: Scope, each: Atom) -> Form | None:
         for known in scope.facts_about(each) if each.kind == "sum" else ():
-            line = forms.linear(known.form, each) if known.property == NOUGHT else None
+            if known.property != NOUGHT:
+                continue
+            line = forms.linear(zero.aligned(scope, [known.form, each.form])[0], each)
             if line and scope.has(line[0], NONZERO) and line[1].height <= each.height:
                 if all(other.key < each.key for other in line[1].factors() if other.kind == "sum"):
                     return elementary.quotient(scope, -line[1], line[0])

@@ -163,7 +163,7 @@ def _by_sign(form: Form) -> tuple[Form, Form]:
 def _by_cases(scope: Scope, form: Form, allowed: int) -> Options:
     found = zero.cases(scope, form)
     # A choice made is no step of the search, so the cases do not use up its depth.
-    if found and all(each != form and shows(inner, each, allowed, 3) for inner, each in found):
+    if found and all(shows(inner, each, allowed, 3) for inner, each in found):
         yield []
 
 
@@ -221,6 +221,11 @@ def _below_by_tangent(scope: Scope, form: Form) -> Iterator[Form]:
             part = each.form * polynomials.content(weight) * side
             groups[unit * side] = groups.get(unit * side, ZERO) + part
             form -= each.form * powers[1]
+    # A shared logarithm, such as that of the total, may have the sum of the other weights.
+    for weight in list(groups) if len(groups) > 2 else ():
+        if weight in groups and weight * 2 == add(groups):
+            shared = groups.pop(weight)
+            groups = {other: logarithm + shared for other, logarithm in groups.items()}
     if not groups or not may_use("log-tangent"):
         return
     for pick in (min, max):

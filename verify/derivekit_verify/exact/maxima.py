@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 from typing import TYPE_CHECKING
@@ -22,9 +23,11 @@ def holds(claim: Maximum, assumptions: tuple[terms.Term, ...]) -> bool:
     constraints = [c for c in assumptions if any(binding.depends_on(c, v) for v in point)]
     others = tuple(each for each in assumptions if each not in constraints)
     best = binding.substitute(claim.objective, point)
-    conditions = [
-        part for each in constraints for part in _strictly(binding.substitute(each, point))
-    ]
+    met = (
+        binding.substitute(_where_it_matters(each, claim, constraints), point)
+        for each in constraints
+    )
+    conditions = [part for each in met for part in _strictly(each)]
     if not claims.holds(assuming.reader_for(others), terms.And((*conditions, terms.Defined(best)))):
         return False
     reader = assuming.reader_for(assumptions)
@@ -70,3 +73,45 @@ def _one_at_a_time(reader: Reader, claim: Maximum) -> bool:
         return True
 
     return any(within(60_000, rises_along, order) for order in permutations(moves))
+
+
+def _where_it_matters(
+    condition: terms.Term, claim: Maximum, others: Sequence[terms.Term]
+) -> terms.Term:
+    """`θ_k > 0` for every integer k asks nothing of the elements that are not in the problem."""
+    if not _is_about_each_element(condition):
+        return condition
+    assert isinstance(condition, terms.ForAll)
+    users = [claim.objective, *(each for each in others if not _is_about_each_element(each))]
+    sequences = {v.name for v in claim.variables if isinstance(v, terms.Indexed)}
+    ranges = {found for user in users for found in _ranges_read(user, sequences, {})}
+    only = ranges.pop() if len(ranges) == 1 else None
+    return condition if only is None else replace(condition, lower=only[0], upper=only[1])
+
+
+def _is_about_each_element(condition: terms.Term) -> bool:
+    if not isinstance(condition, terms.ForAll) or (condition.lower, condition.upper) != (
+        terms.MINUS_OO,
+        terms.OO,
+    ):
+        return False
+    found = [part for part in condition.body.walk() if isinstance(part, terms.Indexed)]
+    return len(set(found)) == 1 and found[0].indices == (condition.variable,)
+
+
+def _ranges_read(
+    term: terms.Term,
+    sequences: set[str],
+    bound: dict[terms.Term, tuple[terms.Term, terms.Term] | None],
+) -> Iterator[tuple[terms.Term, terms.Term] | None]:
+    """For each use of the sequences, the fixed range of its subscript, or None."""
+    if isinstance(term, terms.Indexed) and term.name in sequences:
+        yield bound.get(term.indices[0]) if len(term.indices) == 1 else None
+    if isinstance(term, terms.Binder):
+        is_fixed = isinstance(term, terms.Sum | terms.Product | terms.ForAll) and not any(
+            binding.depends_on(end, index) for end in term.children[2:] for index in bound
+        )
+        ends = (term.children[2], term.children[3]) if is_fixed else None
+        yield from _ranges_read(term.body, sequences, bound | {term.variable: ends})
+    for child in term.children[2 * isinstance(term, terms.Binder) :]:
+        yield from _ranges_read(child, sequences, bound)

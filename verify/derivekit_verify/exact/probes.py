@@ -14,7 +14,7 @@ from zlib import crc32
 from derivekit_verify.exact.forms import ONE, Atom, Form, is_infinite, lift
 from derivekit_verify.exact.knowledge import Fact
 from derivekit_verify.exact.masks import ANY, INTEGER, NEGATIVE, NOUGHT, POSITIVE
-from derivekit_verify.exact.work import ledger, spend
+from derivekit_verify.exact.work import spend
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
@@ -160,8 +160,6 @@ def _points(scope: Scope) -> list[_Point]:
 
 def is_futile(scope: Scope, form: Form, allowed: int) -> bool:
     """Whether the form plainly has another sign at some point that the facts allow."""
-    if not ledger().probes:
-        return False
     for start in _points(scope):
         point = _extended(start, (), form.free)
         try:

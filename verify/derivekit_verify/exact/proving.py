@@ -26,7 +26,7 @@ def _ledgers(claim: terms.Term, without: frozenset[str]) -> list[Ledger]:
     parts = list(claim.walk())
     found = [Ledger(BUDGET, without)]
     if any(_is_weighted_count(part) for part in parts):
-        is_reordered = any(map(_has_data_as_subscript, parts))
+        is_reordered = any(map(_picks_by_data, parts))
         found.insert(int(is_reordered), Ledger(BUDGET, without, keeps_counts=True))
     # With a fact switched off, the table's Γ(1) and an antiderivative's 1 are not the same thing.
     if without and any(isinstance(part, terms.Integral) for part in parts):
@@ -44,9 +44,15 @@ def _is_weighted_count(term: terms.Term) -> bool:
     )
 
 
-def _has_data_as_subscript(term: terms.Term) -> bool:
-    return isinstance(term, terms.Indexed) and any(
-        isinstance(index, terms.Indexed) for index in term.indices
+def _picks_by_data(term: terms.Term) -> bool:
+    """Whether this is like `θ_{x_n}` or `Π_k θ_k^[x_n = k]`, the other way to write counts."""
+    if isinstance(term, terms.Indexed):
+        return any(isinstance(index, terms.Indexed) for index in term.indices)
+    if not isinstance(term, terms.Sum | terms.Product):
+        return False
+    inside = list(term.body.walk())
+    return not any(isinstance(part, terms.Sum | terms.Product) for part in inside) and any(
+        isinstance(part, terms.Relation) and term.variable in part.children for part in inside
     )
 
 

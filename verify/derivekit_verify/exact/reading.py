@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from derivekit_verify import terms
@@ -17,6 +18,7 @@ from derivekit_verify.exact import (
     masks,
     operators,
     polynomials,
+    signs,
 )
 from derivekit_verify.exact.forms import (
     INFINITY,
@@ -123,9 +125,12 @@ class Reader:
             case terms.Div(top, bottom):
                 return polynomials.without_common_factors(self._inverse(bottom) * self.form(top))
             case terms.Pow(base, exponent):
-                return self.power(self.form(base), self.form(exponent))
+                power = self.form(exponent)
+                is_plain = power.whole is not None and power.whole >= 0
+                return self.power(self.form(base) if is_plain else self.signed(base), power)
             case terms.Function(name, args):
-                return functions.apply(self, name, [self.form(arg) for arg in args])
+                read = self.signed if name in ("log", "sqrt", "abs") else self.form
+                return functions.apply(self, name, [read(arg) for arg in args])
             case terms.Apply(name, args, given, indices, separator, brackets):
                 values = [polynomials.reduced(self.form(t)) for t in (*indices, *args, *given)]
                 label = f"{name}{len(indices)}{brackets}{len(args)}{separator * bool(given)}"
@@ -147,7 +152,29 @@ class Reader:
                 return multiply(map(self._inverse, parts))
             case terms.Pow(base, terms.Number(n)) if n.denominator == 1 and n > 0:
                 return elementary.power(self.scope, self._inverse(base), lift(n))
-        return self.inverse(self.form(term))
+        return self.inverse(self.signed(term))
+
+    def signed(self, term: terms.Term) -> Form:
+        """The form, with a note of any sign that is plain as written but not multiplied out."""
+        form = self.form(term)
+        if not signs.is_linear(form) and self.scope.sign(form).bit_count() > 1:
+            known = self._sign_as_written(term)
+            if not self.scope.has(form, known):
+                self.scope.note(form, known)
+        return form
+
+    def _sign_as_written(self, term: terms.Term) -> int:
+        match term:
+            case terms.Add(parts):
+                return reduce(masks.of_sum, (self.scope.sign(self.signed(p)) for p in parts))
+            case terms.Mul() | terms.Div():
+                found = (self.scope.sign(self.signed(part)) for part in term.children)
+                return reduce(masks.of_product, found)
+            case terms.Neg(inner):
+                return masks.negated(self.scope.sign(self.signed(inner)))
+            case terms.Pow(base, terms.Number(n)) if n % 2 == 0 and n:
+                return masks.of_magnitude(self.scope.sign(self.form(base)))
+        return ANY
 
     def inverse(self, form: Form) -> Form:
         self.require(form, NONZERO, "a denominator may be zero")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from derivekit_verify.exact import forms, instances, masks, polynomials, signs
-from derivekit_verify.exact.forms import Atom, Exponent, Form, Rational, is_infinite
+from derivekit_verify.exact.forms import Atom, Exponent, Form, Rational, as_atom, is_infinite
 from derivekit_verify.exact.knowledge import Fact, Nearness, Range
 from derivekit_verify.exact.masks import (
     ANY,
@@ -265,6 +265,18 @@ class Scope:
     def factor(self, form: Form) -> tuple[Rational, dict[Atom, Exponent]]:
         key, memory = ("factor", form), self.memory
         if key not in memory:
-            memory[key] = polynomials.factor(form, self.is_positive)
+            memory[key] = number, powers = polynomials.factor(form, self.is_positive)
+            # Of p and -p, the one that is positive makes the better factor.
+            turned: dict[Atom, Exponent] = {}
+            for each, exponent in powers.items():
+                is_sum = each.kind == "base" and len(each.form.terms) > 1
+                if (
+                    is_sum
+                    and isinstance(exponent, int)
+                    and self.sign(each.form) in (NEGATIVE, NONPOSITIVE)
+                ):
+                    each, number = as_atom(-each.form), number * (-1) ** (exponent % 2)
+                turned[each] = turned.get(each, 0) + exponent
+            memory[key] = number, turned
         number, powers = memory[key]
         return number, dict(powers)

@@ -96,11 +96,13 @@ def _finite_powers(inner: Scope, offset: Form, n: int) -> Form:
         start, stop, side = _rising_range(inner, offset)
         use("gamma-recurrence")
         return (_polygamma_sum(outer, stop, n) - _polygamma_sum(outer, start, n)) * side**-n
-    if n:
-        use("power-sums")
+    if not n:
+        return upper - lower + 1
+    use("power-sums")
     return add(
-        ((upper + 1) ** (n + 1 - j) - lower ** (n + 1 - j)) * (comb(n + 1, j) * b / (n + 1))
-        for j, b in enumerate(special.bernoulli(n))
+        ((upper + 1) ** (n + 1 - j) - lower ** (n + 1 - j))
+        * (special.bernoulli(j) * comb(n + 1, j) / (n + 1))
+        for j in range(n + 1)
     )
 
 

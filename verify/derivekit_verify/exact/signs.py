@@ -50,7 +50,7 @@ def of(scope: Scope, form: Form) -> int:
     """The signs that the form may have wherever it has a value."""
     spend(2)
     possible = _stated(scope, form)
-    for method in (_termwise, linear.sign, _by_factors, _by_logarithms, intervals.sign):
+    for method in (_termwise, linear.sign, _by_factors, _by_groups, _by_logarithms, intervals.sign):
         scope.memory[form] = possible
         if possible.bit_count() <= 1:
             break
@@ -175,7 +175,8 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
             return [(1 - value, NONNEGATIVE)]
         case "sum", *_:
             terms = [other for other in others if other.kind == "var" and other.args]
-            longer = _overlaps(scope.home(each), each, _sums_at_hand(scope, others))
+            stated = [other for fact in scope.facts_about(each) for other in fact.subjects]
+            longer = _overlaps(scope.home(each), each, _sums_at_hand(scope, [*others, *stated]))
             return [
                 *_bounds_of_sum(scope.home(each), each),
                 *_term_bounds(scope, [each], terms),
@@ -253,6 +254,16 @@ def _by_factors(scope: Scope, form: Form) -> int:
     for each, exponent in powers.items():
         possible = masks.of_product(possible, of_power(scope, each, exponent))
     return possible
+
+
+def _by_groups(scope: Scope, form: Form) -> int:
+    """Set the products apart from the terms that share nothing with them, as in `β - β p + n`."""
+    shared = {each for m in form.terms if len(m) > 1 for each, _ in m}
+    group, rest = forms.partition(form, lambda term: not shared.isdisjoint(term.factors()))
+    if len(group.terms) < 2 or not rest:
+        return ANY
+    first = scope.sign(group)
+    return ANY if first == ANY else masks.of_sum(first, scope.sign(rest))
 
 
 def _by_logarithms(scope: Scope, form: Form) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import ceil, comb, factorial
+from math import ceil, factorial
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact import elementary, linear, polynomials, trigonometry
@@ -125,18 +125,16 @@ def polygamma(scope: Scope, order: int, argument: Form) -> Form:
 def zeta(argument: Form) -> Form:
     count = argument.whole
     if count and count % 2 == 0 and 0 < count <= 20 and may_use("zeta-even"):
-        scale = abs(bernoulli(count)[count]) * 2 ** (count - 1) / factorial(count)
+        scale = abs(bernoulli(count)) * 2 ** (count - 1) / factorial(count)
         return from_powers({PI: count}) * scale
     return atom("zeta", argument).form
 
 
-def bernoulli(last: int) -> list[Fraction]:
-    """The Bernoulli numbers up to the given one, with B_1 = -1/2."""
-    spend(last * last)
-    numbers = [Fraction(1)]
-    for n in range(1, last + 1):
-        numbers.append(-sum(comb(n + 1, k) * b for k, b in enumerate(numbers)) / Fraction(n + 1))
-    return numbers
+def bernoulli(place: int) -> Fraction:
+    """A Bernoulli number, with B_1 = -1/2."""
+    from mpmath import bernfrac
+
+    return Fraction(*map(int, bernfrac(place)))
 
 
 def binomial(scope: Scope, top: Form, bottom: Form) -> Form:

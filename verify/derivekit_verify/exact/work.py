@@ -36,8 +36,6 @@ class Ledger:
     prefers_antiderivatives: bool = False
     # Whether `Σ_k f(k) Σ_n [x_n = k]` stays as it is, rather than become `Σ_n f(x_n)`.
     keeps_counts: bool = False
-    # Tests of soundness switch this off, so that false goals do reach the rules.
-    probes: bool = True
 
 
 _current: ContextVar[Ledger] = ContextVar("ledger")

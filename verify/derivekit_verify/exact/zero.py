@@ -21,6 +21,8 @@ from derivekit_verify.exact import (
 )
 from derivekit_verify.exact.forms import (
     MINUS_ONE,
+    ZERO,
+    Atom,
     Form,
     add,
     collect,
@@ -72,7 +74,27 @@ def aligned(scope: Scope, given: Sequence[Form]) -> list[Form]:
         if not values:
             break
         found = [rebuilding.substitute(scope, form, values) for form in found]
+    if any(form.height > 1 for form in found) and (peeler := _inner_peeler(scope, found)):
+        found = [peeler.form(scope, form) for form in found]
     return [_with_plain_parity(scope, form) for form in found]
+
+
+def _inner_peeler(scope: Scope, given: Sequence[Form]) -> rebuilding.Rewriter | None:
+    """Takes the last term off inner sums that run one further than others of the same look."""
+    found = [
+        a for form in given for a in form.atoms() if a.kind == "sum" and not scope.sees(a.form)
+    ]
+    looks = {(each.args[0].digest(0), *each.args[1:]) for each in found}
+    longer = {
+        (body, lower, upper) for body, lower, upper in looks if (body, lower, upper - 1) in looks
+    }
+
+    def peel(inner: Scope, each: Atom) -> Form | None:
+        if each.kind != "sum" or (each.args[0].digest(0), *each.args[1:]) not in longer:
+            return None
+        return sums.cut_at(inner, each, each.args[2]) if inner.is_ordered(*each.args[1:]) else None
+
+    return rebuilding.Rewriter(peel, lambda each: each.height > 0) if longer else None
 
 
 def _with_plain_parity(scope: Scope, form: Form) -> Form:
@@ -179,6 +201,11 @@ def cases(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
             sides = [side for side in (allowed, ANY ^ allowed) if scope.sign(test) & side]
             scopes = [scope.given((test, side)) for side in sides]
             return [(inner, rebuilding.refresh(inner, form)) for inner in scopes]
+    for each, exponent in (power for monomial in form.terms for power in monomial):
+        if isinstance(exponent, Form) and scope.sign(each.form) == NONNEGATIVE:
+            nought, positive = (scope.given((each.form, side)) for side in (NOUGHT, POSITIVE))
+            at_zero = rebuilding.substitute(nought, form, {each: ZERO})
+            return [(nought, at_zero), (positive, rebuilding.refresh(positive, form))]
     for each in form.open_atoms():
         if each.kind == "var" and (values := elementary.few_values(scope, each.form)):
             scopes = [scope.given((each.form - value, NOUGHT)) for value in values]
@@ -210,7 +237,7 @@ def _by_induction(scope: Scope, form: Form, depth: int) -> bool:
     if depth < DEPTH - 1 or not lengths:
         return False
     size, single = next(iter(lengths))
-    for start in (single - 1, single):
+    for start in (single, single - 1):
         if not scope.is_ordered(start, size.form):
             continue
         every, length = scope.inside(start, size.form, discrete=True)
