@@ -96,6 +96,7 @@ from derivekit.sheet import (
     rounded,
     table,
 )
+from derivekit.solving import solve
 from derivekit_verify.checker import check
 from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import Verdict
@@ -198,6 +199,7 @@ __all__ = [
     "shift_index",
     "simplex",
     "sin",
+    "solve",
     "solve_for",
     "split",
     "sqrt",

@@ -1,0 +1,59 @@
+"""The names that a solution introduces. They step aside for any that the model uses."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, count
+
+from derivekit.authoring.variables import as_read
+from derivekit_verify.claims import Definition
+from derivekit_verify.terms import Symbol, Term
+
+
+class Names:
+    def __init__(self, taken: Iterable[Term]) -> None:
+        self._taken = {str(each) for each in taken}
+        self.meanings: dict[Term, Term] = {}
+
+    def fresh(self, *wanted: str) -> Symbol:
+        """The first of these that is free, or else the first with primes."""
+        stem, mark, rest = re.match(r"([^_^]*)([_^]?)(.*)", wanted[0]).groups()  # type: ignore[union-attr]
+        primed = (stem + "'" * primes + mark + rest for primes in count(1))
+        spellings = (str(as_read(each)) for each in chain(wanted, primed))
+        name = next(each for each in spellings if each not in self._taken)
+        self._taken.add(name)
+        return Symbol(name)
+
+    def size_and_index(self, index: Symbol | None = None) -> tuple[Symbol, Symbol]:
+        size = self.fresh(*"NnMmT")
+        return size, self.fresh(*([index.name] if index else []), *"nijl")
+
+    def name(self, meaning: Term, *wanted: str) -> Symbol:
+        symbol = self.fresh(*wanted)
+        self.meanings[symbol] = meaning
+        return symbol
+
+    def definition(self, name: Term) -> Definition:
+        return Definition(name, self.meanings[name])
+
+    def unfolded(self, term: Term, only: Iterable[Term] | None = None) -> Term:
+        """The term with all names written out, or else with `only` these, once."""
+        if only is not None:
+            chosen = set(only)
+            return self.meanings[term] if term in chosen else term.map(lambda t: self.unfolded(t, chosen))
+        return self.unfolded(self.meanings[term]) if term in self.meanings else term.map(self.unfolded)
+
+    def used_in(self, *terms: Term) -> list[Term]:
+        """The names that these terms rest on, each after those that it rests on itself."""
+        needed = {part for term in terms for part in term.walk()}
+        for name, meaning in reversed(self.meanings.items()):
+            if name in needed:
+                needed.update(meaning.walk())
+        return [name for name in self.meanings if name in needed]
+
+
+def decorated(symbol: Term, accent: str = "", subscript: str | None = None) -> str:
+    r"""`\sigma^2` with a hat is `\hat{\sigma}^2`. A new subscript joins any that it has."""
+    stem, old, power = re.fullmatch(r"([^_^]*)(?:_(\{.*\}|.))?(\^.*)?", str(symbol)).groups("")  # type: ignore[union-attr]
+    old = re.sub(r"^\{(.*)\}$", r"\1", old)
+    below = ",".join(filter(None, (old, subscript)))
+    return (rf"\{accent}{{{stem}}}" if accent else stem) + f"_{{{below}}}" * bool(below) + power

@@ -1,0 +1,231 @@
+"""Products of powers, which is what densities and likelihoods are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from derivekit.rules.sums import constants_out
+from derivekit.rules.tidy import addends, tidy
+from derivekit.solving.algebra.bench import fraction, is_negative
+from derivekit.solving.algebra.desk import Desk, factored
+from derivekit.solving.model import mentions
+from derivekit_verify.binding import free_names
+from derivekit_verify.terms import (
+    ONE,
+    PI,
+    TWO,
+    Add,
+    Constant,
+    Div,
+    E,
+    Function,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+    times,
+    total,
+)
+
+HALF = sympy.S.Half
+
+
+@dataclass(frozen=True)
+class Powers:
+    """`Π base^exponent · exp(growth)`. Bases stay as written; exponents are SymPy's."""
+
+    desk: Desk
+    exponents: Mapping[Term, Any] = field(default_factory=dict)
+    growth: Any = sympy.S.Zero
+
+    @classmethod
+    def of(cls, desk: Desk, term: Term) -> Powers:
+        match term:
+            case Mul(factors):
+                return product(desk, (cls.of(desk, each) for each in factors))
+            case Div(above, below):
+                return cls.of(desk, above) * cls.of(desk, below) ** -1
+            case Function("exp", (exponent,)):
+                return cls(desk, {}, desk.write(exponent))
+            case Function("sqrt", (base,)):
+                return cls(desk, {base: HALF})
+            case Pow(base, exponent) if base == E:
+                return cls(desk, {}, desk.write(exponent))
+            case Pow(base, exponent):
+                power = desk.write(exponent)
+                is_plain = isinstance(base, Function) and base.name in ("exp", "sqrt")
+                return cls.of(desk, base) ** power if is_plain else cls(desk, {base: power})
+        return cls(desk, {} if term == ONE else {term: sympy.S.One})
+
+    def __mul__(self, other: Powers) -> Powers:
+        exponents = dict(self.exponents)
+        for base, exponent in other.exponents.items():
+            same = (b for b in exponents if b == base or self._is_same_sum(b, base))
+            base = next(same, base)
+            exponents[base] = exponents.get(base, 0) + exponent
+        kept = {base: exponent for base, exponent in exponents.items() if exponent != 0}
+        return Powers(self.desk, kept, self.growth + other.growth)
+
+    def _is_same_sum(self, one: Term, other: Term) -> bool:
+        return type(one) is type(other) and self.desk.write(one) == self.desk.write(other)
+
+    def __pow__(self, power: Any) -> Powers:
+        exponents = {base: exponent * power for base, exponent in self.exponents.items()}
+        return Powers(self.desk, exponents, sum_of(each * power for each in parts_of(self.growth)))
+
+    def changed(self, change: Callable[[Term, Any], Powers | None]) -> Powers:
+        """Each power replaced by what `change` makes of it, if anything."""
+        parts = (change(b, e) or Powers(self.desk, {b: e}) for b, e in self.exponents.items())
+        return product(self.desk, parts) * Powers(self.desk, {}, self.growth)
+
+    def opened(self, wanted: Callable[[Term, Any], bool]) -> Powers:
+        """With the wanted bases split into their factors."""
+
+        def split(base: Term, exponent: Any) -> Powers | None:
+            if not wanted(base, exponent):
+                return None
+            if isinstance(base, Add | Neg):
+                whole = self.desk.read(factored(self.desk.write(base)))
+                base = whole if isinstance(whole, Mul | Div | Pow) else base
+            inner = Powers.of(self.desk, base)
+            if list(inner.exponents) == [base]:
+                return None
+            if not exponent.is_integer and any(self.desk.sign(b) <= 0 for b in inner.exponents):
+                return None
+            return (inner**exponent).opened(lambda b, e: b != base and wanted(b, e))
+
+        return self.changed(split)
+
+    def split(self, variables: Iterable[Term]) -> tuple[Powers, Powers]:
+        """What is free of the variables, and the rest."""
+        chosen, desk = tuple(variables), self.desk
+        sides: tuple[dict[Term, Any], ...] = ({}, {})
+        for base, exponent in self.opened(lambda b, _: mentions(b, chosen)).exponents.items():
+            sides[mentions(base, chosen) or desk.depends(exponent, chosen)][base] = exponent
+        varying = sum_of(each for each in parts_of(self.growth) if desk.depends(each, chosen))
+        return Powers(desk, sides[0], self.growth - varying), Powers(desk, sides[1], varying)
+
+    def term(self, variables: Iterable[Term] = ()) -> Term:
+        """A fraction, then the powers that have one of the variables, then the exponential."""
+        chosen, desk = tuple(variables), self.desk
+        fixed, varying, last = {}, [], []
+        for base, exponent in self.exponents.items():
+            if isinstance(base, Product) and exponent == 1:
+                last.append(base)
+            elif desk.depends(exponent, chosen) or (mentions(base, chosen) and exponent != -1):
+                varying.append(raised(base, desk.read(exponent)))
+            else:
+                fixed[base] = exponent
+        growth = [Function("exp", (self.exponent(),))] if self.growth != 0 else []
+        return tidy(times(self._fraction(fixed), *varying, *growth, *last))
+
+    def exponent(self) -> Term:
+        return self.desk.read(self.growth)
+
+    def _fraction(self, exponents: Mapping[Term, Any]) -> Term:
+        number = Fraction(1)
+        sides: tuple[list[Term], ...] = ([], [])
+        roots: tuple[list[Term], ...] = ([], [])
+        for base, exponent in _with_numbers_joined(exponents).items():
+            if isinstance(base, Div) and is_negative(exponent):
+                base, exponent = tidy(Div(base.denominator, base.numerator)), -exponent
+            is_below = is_negative(exponent)
+            size = -exponent if is_below else exponent
+            if isinstance(base, Number) and not base.places and exponent.is_Integer:
+                number *= base.value ** int(exponent)
+            elif size == HALF:
+                roots[is_below].append(base)
+            else:
+                sides[is_below].append(raised(base, self.desk.read(size)))
+        after = []
+        for place, root in _roots(*roots):
+            (after if place is None else sides[place]).append(root)
+        top, bottom = (
+            sorted(side + [as_term(n)] * (n != 1), key=_rank)
+            for side, n in zip(sides, number.as_integer_ratio(), strict=True)
+        )
+        return times(fraction(top, bottom), *after)
+
+    def logarithm(self, variables: Iterable[Term] = ()) -> Term:
+        """The log as a sum, with the terms that have one of the variables first."""
+        desk, chosen = self.desk, tuple(variables)
+        parts: list[Term] = []
+        for base, exponent in self.exponents.items():
+            parts += [_scaled(desk, exponent, each) for each in self._logs(base)]
+        parts += addends(self.exponent())
+        parts.sort(key=lambda part: not mentions(part, chosen) and _has_sum(part))
+        return tidy(total(*parts))
+
+    def _logs(self, base: Term) -> list[Term]:
+        if not isinstance(base, Product):
+            return [Function("log", (base,))]
+        logs = addends(Powers.of(self.desk, base.body).logarithm())
+        return [constants_out(Sum(each, *base.parts[1:])) for each in logs]
+
+
+def _scaled(desk: Desk, exponent: Any, part: Term) -> Term:
+    has_minus = all(each.could_extract_minus_sign() for each in parts_of(exponent))
+    size = desk.read(-exponent if has_minus else exponent)
+    return tidy(Neg(size * part) if has_minus else times(size, part))
+
+
+def _has_sum(term: Term) -> bool:
+    return any(isinstance(part, Sum) for part in term.walk())
+
+
+def _with_numbers_joined(exponents: Mapping[Term, Any]) -> dict[Term, Any]:
+    """`2^{N/2} π^{N/2}` as `(2π)^{N/2}`."""
+    joined = dict(exponents)
+    if PI in joined and not joined[PI].is_Rational and joined.get(TWO) == joined[PI]:
+        del joined[TWO]
+        joined[TWO * PI] = joined.pop(PI)
+    return joined
+
+
+def _roots(above: list[Term], below: list[Term]) -> Iterator[tuple[int | None, Term]]:
+    """Square roots, each with its side of the line. That of a fraction stands by itself."""
+    if any(isinstance(each, Mul | Div) for each in (*above, *below)):
+        groups = [(place, each) for place, side in enumerate((above, below)) for each in side]
+    else:
+        top, bottom = (times(*sorted(side, key=_rank)) for side in (above, below))
+        groups = [(0, Div(top, bottom))] if above and below else [(0, top), (1, bottom)]
+    for place, inside in groups:
+        if inside != ONE:
+            yield None if isinstance(inside, Div) else place, Function("sqrt", (inside,))
+
+
+def _rank(factor: Term) -> tuple[bool, int]:
+    base = factor.base if isinstance(factor, Pow) else factor
+    if isinstance(base, Add | Product):
+        return True, 5 + isinstance(base, Product)
+    kinds = (Number, Constant, Symbol, Pow, Term)
+    return bool(free_names(base)), next(i for i, k in enumerate(kinds) if isinstance(factor, k))
+
+
+def raised(base: Term, exponent: Term) -> Term:
+    return Function("sqrt", (base,)) if exponent == as_term(Fraction(1, 2)) else tidy(Pow(base, exponent))
+
+
+def product(desk: Desk, parts: Iterable[Powers]) -> Powers:
+    whole = Powers(desk)
+    for part in parts:
+        whole *= part
+    return whole
+
+
+def parts_of(expression: Any) -> tuple[Any, ...]:
+    return tuple(sympy.Add.make_args(expression))
+
+
+def sum_of(parts: Iterable[Any]) -> Any:
+    return sympy.Add(*parts)

@@ -1,0 +1,1 @@
+"""The derivations, written with the same `Writer` that authors use."""

@@ -1,0 +1,210 @@
+"""Integrals against the posterior: its mean, the evidence and the predictive."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from derivekit.authoring.writer import Writer
+from derivekit.rules.tidy import tidy
+from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.kernels import NORMAL, Kernel
+from derivekit.solving.algebra.powers import HALF, Powers
+from derivekit.solving.deriving.integrals import (
+    Region,
+    Stage,
+    cancelled,
+    require_convergence,
+    simplify,
+    stages,
+    work_out,
+)
+from derivekit.solving.deriving.likelihood import support_bounds
+from derivekit.solving.deriving.posterior import Posterior
+from derivekit.solving.deriving.sections import Formula, Quantity, Section, listed
+from derivekit.solving.model import Bound, Range, mentions
+from derivekit_verify.binding import substitute
+from derivekit_verify.claims import Definition
+from derivekit_verify.terms import ONE, ZERO, Apply, Function, Integral, Symbol, Term
+
+_NOT_IN_THE_TABLE = "Its integral is not a standard one."
+
+
+def _unknown(quantity: Quantity, parameter: Term | None, name: Term) -> Formula:
+    return Formula(quantity, parameter, name, None, note=_NOT_IN_THE_TABLE)
+
+
+def mean_name(posterior: Posterior, parameter: Symbol) -> Apply:
+    return Apply(r"\mathbb{E}", (parameter,), (posterior.data,), brackets="[]")
+
+
+def evidence_name(posterior: Posterior) -> Apply:
+    return Apply(posterior.letter, (posterior.data,))
+
+
+def predictive_name(posterior: Posterior) -> Apply:
+    model = posterior.model
+    return Apply(posterior.letter, (model.data,), (*model.covariates, posterior.data))
+
+
+def without_closed_form(posterior: Posterior) -> list[Formula]:
+    means = [_unknown("posterior_mean", p, mean_name(posterior, p)) for p in posterior.model.parameters]
+    evidence = [_unknown("evidence", None, evidence_name(posterior))] * posterior.prior.is_normalised
+    return [*means, *evidence, _unknown("predictive", None, predictive_name(posterior))]
+
+
+def _converging(d: Writer, provisos: Provisos, plan: Sequence[Stage], lead: str, what: str) -> None:
+    earlier = list(provisos.stated)
+    require_convergence(provisos, [each.kernel for each in plan])
+    if new := [each for each in provisos.stated if each not in earlier]:
+        lead += f" {what} only if {listed(new)}, so assume that."
+    d.say(lead)
+    d.assume(*provisos.every)
+
+
+def _provisos(posterior: Posterior) -> Provisos:
+    provisos = Provisos(posterior.desk, posterior.provisos.stated)
+    provisos.every = list(posterior.provisos.every)
+    return provisos
+
+
+def _found(quantity: Quantity, parameter: Term | None, name: Term, term: Term, provisos: Provisos, **more: Any) -> Formula:
+    return Formula(quantity, parameter, name, term, tuple(provisos.stated), tuple(provisos.every), **more)
+
+
+def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
+    desk, parameter = posterior.desk, factor.variable
+    name = mean_name(posterior, parameter)
+    suffix = f"_{posterior.model.parameters.index(parameter) + 1}" * (len(posterior.factors) > 1)
+    title = f"The posterior mean of ${parameter}$" if suffix else "The posterior mean"
+    section = Section(f"posterior_mean{suffix}", title, f"Find the posterior mean ${name}$.", [posterior.section])
+    density = factor.density.term([parameter])
+    outer = [each for each in posterior.factors if mentions(density, [each.variable]) and each is not factor]
+
+    provisos = _provisos(posterior)
+
+    def symmetric(d: Writer) -> Any:
+        spreads = [(Powers(desk, {factor.values[1]: HALF}) * each.density, each) for each in outer]
+        plan = [s for spread, k in spreads for s in stages(spread, {k.variable: k.limits}) or ()]
+        given = [each.variable for each in outer]
+        d.assume(*(c for each in given for c in posterior.ranges[each].conditions(each)))
+        lead = f"For each {listed(given)}, the posterior of ${parameter}$" if given else "The posterior"
+        lead += f" is symmetric about ${factor.values[0]}$, so that is the mean{' overall too' * bool(given)}."
+        _converging(d, provisos, plan, lead, "It exists")
+        d.assume(Definition(name, Integral(parameter * density, parameter, *factor.limits)))
+        c = d.calc(name)
+        c.equals(factor.values[0], because="the mean of a normal distribution")
+        section.formulas.append(_found("posterior_mean", parameter, name, c.line, provisos))
+        return c
+
+    def by_integration(d: Writer) -> Any:
+        plan = stages(Powers.of(desk, parameter) * factor.density, {parameter: factor.limits})
+        if plan is None:
+            d.say(f"The integral for the mean of ${parameter}$ is not a standard one, so it has to be found numerically.")
+            section.formulas.append(_unknown("posterior_mean", parameter, name))
+            return None
+        lead = f"The rest of the posterior integrates to one, which leaves the factor in ${parameter}$. "
+        lead = lead * (len(posterior.factors) > 1) + f"One more power of ${parameter}$ gives a kernel of the same kind."
+        _converging(d, provisos, plan, lead, "The mean is finite")
+        d.assume(Definition(name, whole := Integral(parameter * density, parameter, *factor.limits)))
+        c = d.calc(name)
+        c.equals(whole)
+        section.formulas.append(_found("posterior_mean", parameter, name, work_out(d, c, plan[0]), provisos))
+        return c
+
+    section.write_in_general(symmetric if factor.family is NORMAL else by_integration, provisos)
+    return section
+
+
+def evidence(posterior: Posterior) -> Section:
+    name = evidence_name(posterior)
+    section = Section("evidence", "The evidence", f"Find the evidence (the marginal likelihood) ${name}$.", [posterior.section])
+
+    whole, provisos = posterior.likelihood.name * posterior.prior_name, _provisos(posterior)
+    plan = stages(posterior.constant * posterior.kernel, posterior.region) or []
+
+    def by_integration(d: Writer) -> Any:
+        d.say("Integrate the likelihood times the prior, this time keeping the constant factors.")
+        factor = posterior.factors[0]
+        d.assume(Definition(name, integral := Integral(whole, factor.variable, *factor.limits)))
+        c = d.calc(name)
+        c.equals(integral)
+        section.formulas.append(_found("evidence", None, name, work_out(d, c, plan[0]), provisos))
+        return c
+
+    def by_bayes_rule(d: Writer) -> Any:
+        d.say("Now that the posterior is known, Bayes' rule gives the evidence without an integral.")
+        d.assume(*(c for p, allowed in posterior.ranges.items() for c in allowed.conditions(p)))
+        d.assume(Definition(posterior.name, posterior.density.term()), Definition(name, whole / posterior.name))
+        c = d.calc(name)
+        c.equals(whole / posterior.name)
+        c.equals(cancelled(plan[-1].value).term(), because="the kernels cancel", gap=True)
+        section.formulas.append(_found("evidence", None, name, c.line, provisos))
+        return c
+
+    context = (*posterior.desk.context, *provisos.stated, *posterior.definitions)
+    section.write(by_integration if len(plan) == 1 else by_bayes_rule, context)
+    return section
+
+
+def predictive(posterior: Posterior) -> Section:
+    desk, model = posterior.desk, posterior.model
+    name, x = predictive_name(posterior), model.data
+    question = f"Find the posterior predictive distribution ${name}$ of a new observation ${x}$."
+    section = Section("predictive", "The posterior predictive", question, [posterior.section])
+    bounds = support_bounds(desk)
+    region: Region = {p: posterior.limits(posterior.ranges[p] & bounds[p]) for p in posterior.region}
+    allowed = model.ranges[x].free_of(model.parameters)
+
+    provisos = _provisos(posterior)
+    provisos.setting = [c for v in model.observables for c in model.ranges[v].free_of(model.parameters).conditions(v)]
+
+    def body(d: Writer) -> Any:
+        lead = f"Average the {'probability' if allowed.is_integer else 'density'} of a new ${x}$ over the posterior."
+        if stages(posterior.density * Powers.of(desk, model.density), region) is None:
+            d.say(f"{lead} That integral is not a standard one, so it has to be found numerically.")
+            section.formulas.append(_unknown("predictive", None, name))
+            return None
+        if region != posterior.region:
+            lead += f" Only the values of {listed(region)} that allow ${x}$ contribute."
+        if len(region) > 1:
+            lead += f" Begin with ${next(iter(region))}$."
+        d.assume(*provisos.setting, *(c for p in list(region)[1:] for c in posterior.ranges[p].conditions(p)))
+        averaged, line, left = given(model.parameters), model.density, list(region)
+        d.assume(Definition(averaged, line))
+        for factor in posterior.factors:
+            variable = left.pop(0)
+            stage, *_ = stages(factor.density * Powers.of(desk, line), {variable: region[variable]}) or ()
+            _converging(d, provisos, [stage], lead, "The integral is finite")
+            weight = Apply(posterior.letter, (variable,), (*left, posterior.data))
+            integral = Integral(averaged * weight, variable, *region[variable])
+            averaged = given((*left, posterior.data))
+            d.assume(Definition(weight, factor.density.term([variable])))
+            # What is known of this average serves for the next, which spares a double integral.
+            c = d.calc(integral)
+            if not left:
+                d.assume(Definition(name, integral))
+                (c := d.calc(name)).equals(integral)
+            line = work_out(d, c, stage)
+            if left:
+                lead = f"That is ${averaged}$. Now average it over ${left[0]}$."
+                d.assume(Definition(averaged, line))
+        section.formulas.append(_found("predictive", None, name, line, provisos, support=tuple(allowed.conditions(x))))
+        if allowed == Range((Bound(ZERO, True),), (Bound(ONE, True),), is_integer=True):
+            _chance_of_one(d, posterior, line)
+        return c
+
+    def given(others: Sequence[Term]) -> Apply:
+        return Apply(posterior.letter, (x,), (*model.covariates, *others))
+
+    section.write_in_general(body, provisos)
+    return section
+
+
+def _chance_of_one(d: Writer, posterior: Posterior, line: Term) -> None:
+    desk, x = posterior.desk, posterior.model.data
+    at_one = substitute(line, {x: ONE})
+
+    def tidied(term: Term) -> Term:
+        return term.map(desk.tidy) if isinstance(term, Function) else term.map(tidied)
+
+    d.say(f"In particular, the chance that ${x} = 1$ is")
+    simplify(d.calc(tidy(tidied(at_one))), Powers.of(desk, tidy(tidied(at_one))))

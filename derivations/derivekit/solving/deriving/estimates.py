@@ -1,0 +1,100 @@
+"""The maximum-likelihood estimate and the posterior mode."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from derivekit.authoring.writer import Writer
+from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.desk import Desk
+from derivekit.solving.algebra.names import decorated
+from derivekit.solving.algebra.powers import Powers
+from derivekit.solving.deriving.likelihood import Likelihood
+from derivekit.solving.deriving.maximum import Search
+from derivekit.solving.deriving.sections import Formula, Quantity, Section, listed
+from derivekit.solving.model import Range
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import define
+from derivekit_verify.terms import Apply, Function, Symbol, Term
+
+
+def maximum_likelihood(likelihood: Likelihood) -> Section:
+    desk, model = likelihood.desk, likelihood.model
+    name = Apply(desk.names.fresh(r"\ell", r"\Lambda").name, model.parameters)
+    several = "s" * (len(model.parameters) > 1)
+    question = (
+        f"Find the log-likelihood ${name}$ and the maximum-likelihood estimate{several} of "
+        f"{listed(model.parameters)}. Explain why your answer is a maximum."
+    )
+    section = Section("mle", f"The maximum-likelihood estimate{several}", question, [likelihood.section])
+    ranges = {p: model.ranges[p].interior() & likelihood.bounds[p] for p in model.parameters}
+
+    provisos = Provisos(desk)
+
+    def body(d: Writer) -> Any:
+        d.say("The logarithm is increasing, so it has its maximum at the same place.")
+        objective = _logarithm(d, name, f"${likelihood.name}$", likelihood.closed, ranges)
+        return _conclude(d, desk, section, "mle", Search(d, desk, name, objective, ranges, provisos))
+
+    section.write_in_general(body, provisos)
+    return section
+
+
+def posterior_mode(
+    desk: Desk, kernel: Powers, ranges: Mapping[Symbol, Range], premise: Section, given: Sequence[Term]
+) -> Section:
+    model = desk.model
+    name = Apply(desk.names.fresh("g", "h", "G").name, model.parameters)
+    question = f"Find the posterior mode (the MAP estimate) of {listed(model.parameters)}."
+    section = Section("map", "The posterior mode", question, [premise])
+
+    provisos = Provisos(desk, given)
+
+    def body(d: Writer) -> Any:
+        d.assume(*given)
+        d.say("Constant factors do not move the maximum, so maximise the log of the kernel.")
+        objective = _logarithm(d, name, "the kernel", kernel, ranges)
+        search = Search(d, desk, name, objective, ranges, provisos, is_brief=True)
+        return _conclude(d, desk, section, "map", search)
+
+    section.write_in_general(body, provisos)
+    return section
+
+
+def _logarithm(
+    d: Writer, name: Apply, of: str, closed: Powers, ranges: Mapping[Symbol, Range]
+) -> Term:
+    whole, objective = closed.term(ranges), closed.logarithm(ranges)
+    for parameter, allowed in ranges.items():
+        d.assume(*allowed.conditions(parameter))
+    d.assume(define(name, Function("log", (whole,))))
+    c = d.calc(name)
+    c.equals(objective, because=f"the log of {of}", gap=True)
+    return objective
+
+
+def _conclude(
+    d: Writer,
+    desk: Desk,
+    section: Section,
+    quantity: Quantity,
+    search: Search,
+) -> Any:
+    whole = search.name
+    search.run()
+    label = r"\mathrm{MAP}" if quantity == "map" else None
+    hats = {p: desk.names.fresh(decorated(p, "hat", label)) for p in desk.model.parameters}
+    stated, every = tuple(search.provisos.stated), tuple(search.provisos.every)
+    if search.open:
+        for parameter, hat in hats.items():
+            note = search.note
+            if parameter in search.values:
+                note += f" Given {listed(search.open)}, the best value is ${search.values[parameter]}$."
+            section.formulas.append(Formula(quantity, parameter, hat, None, note=note))
+        return None
+    for parameter, hat in hats.items():
+        value = search.values[parameter]
+        d.assume(Definition(hat, value))
+        section.formulas.append(Formula(quantity, parameter, hat, value, stated, every, search.note))
+    reminders = desk.names.used_in(*search.values.values()) if quantity == "mle" else []
+    d.say(f"Hence, with ${desk.names.definition(reminders[0])}$," if len(reminders) == 1 else "Hence")
+    return d.maximum(whole, at=hats)

@@ -1,0 +1,120 @@
+"""Working out an integral over the parameters: collect the kernel, look it up, simplify."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import sympy
+
+from derivekit.authoring.chains import Calculation
+from derivekit.authoring.writer import Writer
+from derivekit.rules.tidy import sign_and_factors, tidy
+from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.desk import factored, size_of
+from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits, recognise
+from derivekit.solving.algebra.powers import Powers, parts_of, product, sum_of
+from derivekit_verify.terms import ONE, Div, Function, Integral, Product, Symbol, Term, times
+
+Region = Mapping[Symbol, Limits]
+_LONGEST_SHIFT = 3
+
+
+class Stage(NamedTuple):
+    """An integrand as a constant times a standard kernel."""
+
+    constant: Powers
+    kernel: Kernel
+
+    @property
+    def value(self) -> Powers:
+        return self.constant * self.kernel.integral
+
+
+def stages(integrand: Powers, region: Region) -> list[Stage] | None:
+    """One for each variable, innermost first, if the table has every integral."""
+    found: list[Stage] = []
+    for variable, limits in region.items():
+        if (match := recognise(integrand, variable, limits)) is None:
+            return None
+        found.append(Stage(*match))
+        integrand = found[-1].value
+    return found
+
+
+def require_convergence(provisos: Provisos, kernels: Sequence[Kernel]) -> None:
+    for kernel in kernels:
+        for place in kernel.family.positive:
+            fixed = Powers.of(kernel.desk, kernel.values[place]).split(kernel.desk.model.parameters)[0]
+            provisos.positive(fixed.term())
+
+
+def work_out(d: Writer, c: Calculation, stage: Stage) -> Term:
+    constant, kernel = stage
+    shown, reason = _with_the_mean_named(d, kernel)
+    inside = Integral(shown.powers.term([kernel.variable]), kernel.variable, *kernel.limits)
+    c.equals(tidy(times(constant.term(), inside)), because=reason)
+    line, value = stage.value.term(), kernel.integral.term()
+    is_fraction = isinstance(value, Div) and value.numerator != ONE
+    if is_fraction or kernel.family is NORMAL:
+        line = times(*sorted(sign_and_factors(constant.term() * value)[1], key=_is_trailing))
+    c.equals(tidy(line), because=kernel.family.reason, gap=True)
+    return simplify(c, stage.value)
+
+
+def _is_trailing(factor: Term) -> bool:
+    return isinstance(factor, Product) or factor.parts[0] == "exp"
+
+
+def _with_the_mean_named(d: Writer, kernel: Kernel) -> tuple[Kernel, str]:
+    if kernel.family is not NORMAL or not kernel.values[0].children:
+        return kernel, "collect the kernel; constants come out"
+    mean = kernel.desk.hyperparameter(kernel.values[0], *"mcw")
+    d.assume(definition := kernel.desk.names.definition(mean))
+    return replace(kernel, values=(mean, kernel.values[1])), f"complete the square, with ${definition}$"
+
+
+def simplify(c: Calculation, value: Powers) -> Term:
+    as_gammas = value.changed(lambda base, exponent: _as_gammas(value, base, exponent))
+    shifted = _shifted(as_gammas)
+    if _gammas(shifted) < _gammas(value):
+        if as_gammas.exponents != value.exponents:
+            c.equals(as_gammas.term(), because=r"$B(u, v) = \Gamma(u) \Gamma(v) / \Gamma(u + v)$")
+        c.equals(cancelled(shifted).term(), because=r"$\Gamma(z + 1) = z \Gamma(z)$", gap=True)
+    elif size_of(line := cancelled(value).term()) + 1 < size_of(c.line):
+        c.equals(line, because="cancel")
+    return c.line
+
+
+def _gammas(powers: Powers) -> int:
+    weights = {"gamma": 1, "beta": 1}
+    return sum(weights.get(base.parts[0], 0) for base in powers.exponents)
+
+
+def _as_gammas(powers: Powers, base: Term, exponent: Any) -> Powers | None:
+    if not (isinstance(base, Function) and base.name == "beta"):
+        return None
+    u, v, both = (Function("gamma", (powers.desk.tidy(each),)) for each in (*base.args, base.args[0] + base.args[1]))
+    return Powers.of(powers.desk, u * v / both) ** exponent
+
+
+def _shifted(powers: Powers) -> Powers:
+    """Each Gamma function brought down to the lowest one that is a whole number of steps away."""
+    desk = powers.desk
+    arguments = {b: desk.write(b.children[0]) for b in powers.exponents if b.parts[0] == "gamma"}
+
+    def lowered(base: Term, exponent: Any) -> Powers | None:
+        gaps = {arguments[base] - z: other for other, z in arguments.items()} if base in arguments else {}
+        steps = max((gap for gap in gaps if gap.is_Integer and gap <= _LONGEST_SHIFT), default=0)
+        if not steps:
+            return None
+        factors = [desk.read(arguments[gaps[steps]] + step) for step in range(steps)]
+        return product(desk, (Powers.of(desk, each) for each in (gaps[steps], *factors))) ** exponent
+
+    return powers.changed(lowered)
+
+
+def cancelled(powers: Powers) -> Powers:
+    opened = powers.opened(lambda _, exponent: bool(exponent.is_Rational))
+    desk = powers.desk
+    growths = (powers.growth, factored(powers.growth), sum_of(map(sympy.factor_terms, parts_of(powers.growth))))
+    return Powers(desk, opened.exponents, min(growths, key=lambda each: size_of(desk.read(each))))

@@ -1,0 +1,205 @@
+"""The likelihood of N independent observations, and its sufficient statistics."""
+
+from typing import Any
+
+import sympy
+
+from derivekit.authoring.writer import Writer
+from derivekit.rules.tidy import tidy
+from derivekit.solving.algebra.desk import Desk
+from derivekit.solving.algebra.names import decorated
+from derivekit.solving.algebra.powers import Powers, parts_of, product, sum_of
+from derivekit.solving.deriving.sections import Section, introduce, listed
+from derivekit.solving.deriving.statistics import Statistics
+from derivekit.solving.model import Bound, Range, mentions
+from derivekit.solving.stating.ranges import positives_in, solved_for
+from derivekit_verify.binding import substitute
+from derivekit_verify.definitions import define
+from derivekit_verify.terms import (
+    ONE,
+    And,
+    Apply,
+    Extreme,
+    Function,
+    Indicator,
+    Product,
+    Symbol,
+    Term,
+)
+
+
+def support_bounds(desk: Desk) -> dict[Symbol, Range]:
+    """What one observation says about the parameters, where the support depends on them."""
+    model = desk.model
+    found = dict.fromkeys(model.parameters, Range())
+    support = model.ranges[model.data]
+    ends = [each.term <= model.data for each in support.lower]
+    for condition in (*ends, *(model.data <= each.term for each in support.upper)):
+        if bounded := [each for each in model.parameters if mentions(condition, [each])]:
+            positive = positives_in(dict(model.ranges))
+            found[bounded[-1]] &= solved_for(bounded[-1], condition, positive)
+    return found
+
+
+class Likelihood:
+    """`closed` is its value within `bounds`, and outside them it is zero."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.model = desk, desk.model
+        self.name = Apply(desk.names.fresh("L", r"\mathcal{L}").name, self.model.parameters)
+        self.closed = Powers(desk)
+        self.bounds = dict.fromkeys(self.model.parameters, Range())
+        self._statistics = Statistics(desk)
+        about = listed(self.model.parameters)
+        question = f"Write down the likelihood ${self.name}$, and find statistics that are sufficient for {about}."
+        self.section = Section("likelihood", "The likelihood", question)
+        self.section.write(self._write, desk.context)
+
+    def _write(self, d: Writer) -> Any:
+        desk, model, statistics = self.desk, self.model, self._statistics
+        for each in model.parameters:
+            d.assume(*model.ranges[each].interior().conditions(each))
+        opening = "The observations are independent, so their {} multiply."
+        opening = opening.format("probabilities" if model.ranges[model.data].is_integer else "densities")
+        if self._restrict(d):
+            opening = "Elsewhere the likelihood is zero. " + opening
+        d.say(opening)
+        d.assume(define(self.name, model.multiplied(model.density)))
+        c = d.calc(self.name)
+        c.equals(model.multiplied(model.density))
+        collected = self._collected()
+        if (line := collected.term(model.parameters)) != c.line:
+            c.equals(line, because="add the exponents" if statistics.sums else "collect the factors")
+        known = set(desk.names.meanings)
+        self.closed = self._in_statistics(collected)
+        new = [each for each in desk.names.meanings if each not in known]
+        line = self.closed.term(model.parameters)
+        is_brief = len(new) == 1 and not statistics.rewritings and self._why_renamed(collected) == ""
+        if is_brief:
+            d.assume(definition := desk.names.definition(new[0]))
+            c.equals(line, because=f"with ${definition}$", gap=True)
+        elif new:
+            d.say("Define")
+            introduce(d, desk.names, new)
+        for rewriting in statistics.rewritings:
+            inside = listed(p for p in model.parameters if mentions(rewriting.start, [p]))
+            d.say(f"These let us take {inside} out of the sum:")
+            inner = d.calc(rewriting.start)
+            for each, reason in rewriting.lines:
+                inner.equals(each, because=reason)
+        if line != c.line:
+            d.say("Then")
+            c.equals(line, because=self._why_renamed(collected), gap=True)
+        d.say(self._sufficiency())
+        return c
+
+    def _why_renamed(self, collected: Powers) -> str:
+        gone = [b for b in collected.exponents if isinstance(b, Product) and b not in self.closed.exponents]
+        return "a product is the exponential of a sum of logs" * bool(gone)
+
+    def _restrict(self, d: Writer) -> bool:
+        """Where the support depends on a parameter, the extreme observation bounds it."""
+        desk, model = self.desk, self.model
+        singly, jointly = [], []
+        for parameter, allowed in support_bounds(desk).items():
+            for side, kind in ((allowed.lower, "max"), (allowed.upper, "min")):
+                for bound in self._merged(side):
+                    limit = self._extreme(bound.term, kind)
+                    one, every = (Range(**{"lower" if kind == "max" else "upper": (Bound(t, True),)}) for t in (bound.term, limit))
+                    self.bounds[parameter] &= every
+                    singly += one.conditions(parameter)
+                    jointly += every.conditions(parameter)
+        if not jointly:
+            return False
+        d.say(f"The support depends on {listed(p for p in model.parameters if self.bounds[p] != Range())}. Write")
+        introduce(d, desk.names, desk.names.meanings)
+        is_open = not all(b.is_closed for b in (*model.ranges[model.data].lower, *model.ranges[model.data].upper) if mentions(b.term, model.parameters))
+        ends = " A density may be changed at a single point, so we count the ends in." * is_open
+        d.say(f"Every observation must lie in the support.{ends} In indicators,")
+        d.calc(model.multiplied(Indicator(_all(singly)))).equals(Indicator(_all(jointly)), gap=True)
+        d.assume(*jointly)
+        d.say(f"So take {listed(jointly)}.")
+        return True
+
+    def _merged(self, bounds: tuple[Bound, ...]) -> tuple[Bound, ...]:
+        """`θ ≥ x` and `θ ≥ -x` are `θ ≥ |x|`."""
+        if len(bounds) == 2 and self.desk.write(bounds[0].term + bounds[1].term) == 0:
+            return (Bound(self.desk.read(abs(self.desk.write(bounds[0].term))), True),)
+        return bounds
+
+    def _extreme(self, bound: Term, kind: Any) -> Term:
+        """The largest or smallest of a bound over the observations."""
+        desk, model = self.desk, self.model
+        x = desk.write(model.data)
+        slope = desk.write(bound).diff(x)
+        is_linear = not slope.has(x) and (direction := desk.sign(desk.read(slope)))
+        if is_linear and direction < 0:
+            kind = {"max": "min", "min": "max"}[kind]
+        body = model.data if is_linear else bound
+        meaning = Extreme(model.indexed(body), model.index, ONE, model.size, kind)
+        wanted = [decorated(model.data, subscript=rf"\mathrm{{{kind}}}")] if is_linear else []
+        name = desk.statistic(meaning, *wanted, *("MRT" if kind == "max" else "mrt"))
+        return tidy(substitute(bound, {model.data: name})) if is_linear else name
+
+    def _collected(self) -> Powers:
+        desk, model = self.desk, self.model
+        data, parameters = model.observables, model.parameters
+        density = Powers.of(desk, model.density).opened(
+            lambda base, exponent: mentions(base, data) and (mentions(base, parameters) or exponent.is_Rational)
+        )
+        parts, apart, mixed = [], {}, {}
+        for base, exponent in density.exponents.items():
+            if not mentions(base, data):
+                parts.append(Powers(desk, {base: self._statistics.add_up(exponent)}))
+            elif not (mentions(base, parameters) or desk.depends(exponent, parameters)):
+                apart[base] = exponent
+            elif exponent.is_Rational or desk.depends(exponent, data):
+                mixed[base] = exponent
+            else:
+                parts.append(Powers(desk, {model.multiplied(base): exponent}))
+        idle = sum_of(g for g in parts_of(density.growth) if desk.depends(g, data) and not desk.depends(g, parameters))
+        parts.append(Powers(desk, {}, self._statistics.add_up(density.growth - idle)))
+        for each in (Powers(desk, mixed), Powers(desk, apart, idle)):
+            if (body := each.term()) != ONE:
+                parts.append(Powers.of(desk, model.multiplied(body)))
+        return product(desk, parts)
+
+    def _in_statistics(self, collected: Powers) -> Powers:
+        desk, model, statistics = self.desk, self.model, self._statistics
+        singular = {model.indexed(x): x for x in model.observables}
+
+        def as_sum_of_logs(base: Term, exponent: Any) -> Powers | None:
+            is_of_data = isinstance(base, Product) and not mentions(base, model.parameters)
+            if not (is_of_data and desk.depends(exponent, model.parameters)):
+                return None
+            body = Function("log", (substitute(base.children[0], singular),))
+            logs = sympy.log(desk.write(body.args[0]), evaluate=False)
+            return Powers(desk, {}, exponent * statistics.add_up(logs))
+
+        summed = collected.changed(as_sum_of_logs)
+        statistics.reduce()
+        exponents = {base: statistics.named(each) for base, each in summed.exponents.items()}
+        return Powers(desk, exponents, statistics.named(summed.growth))
+
+    def _sufficiency(self) -> str:
+        desk, model = self.desk, self.model
+        varying = self.closed.split(model.parameters)[1]
+        about = listed(model.parameters)
+        logs = desk.write(varying.logarithm())
+        if any(desk.hides(logs, each) for each in model.parameters):
+            return f"The data cannot be taken apart from {about}, so no few statistics sum them up."
+        slopes = [desk.read(logs.diff(each)) for each in desk.unknowns]
+        ends = [b.term for each in self.bounds.values() for b in (*each.lower, *each.upper)]
+        present = {part for term in (*slopes, *ends) for part in term.walk()}
+        needed = [name for name in desk.names.meanings if name in present]
+        if not needed:
+            return f"The data say nothing about {about}."
+        verb = "it is" if len(needed) == 1 else "together they are"
+        return (
+            f"The factors that involve {about} depend on the data only through {listed(needed)}, "
+            f"so {verb} sufficient, by the factorisation theorem."
+        )
+
+
+def _all(conditions: list[Term]) -> Term:
+    return And(tuple(conditions)) if len(conditions) > 1 else conditions[0]

@@ -1,0 +1,112 @@
+"""One part of a solution: a derivation, the formulas that it arrives at, and what it rests on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from derivekit.authoring.context import Context
+from derivekit.authoring.derivation import Body, Derivation
+from derivekit.authoring.known import Known
+from derivekit.authoring.page import unique
+from derivekit.authoring.working import Step
+from derivekit.authoring.writer import Writer
+from derivekit.errors import Source, caller
+from derivekit.rules.lemmas import known_from
+from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.names import Names
+from derivekit_verify.proofs import Obligation
+from derivekit_verify.terms import Term
+
+Quantity = Literal["mle", "map", "posterior", "posterior_mean", "evidence", "predictive"]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`symbol = term`, provided the `stated` conditions hold. Numbers must pass `conditions`.
+
+    `term` is None where there is no closed form, and `note` then says why.
+    """
+
+    quantity: Quantity
+    parameter: Term | None
+    symbol: Term
+    term: Term | None
+    stated: tuple[Term, ...] = ()
+    conditions: tuple[Term, ...] = ()
+    note: str = ""
+    family: str = ""
+    hyperparameters: Mapping[str, Term] = field(default_factory=dict)
+    support: tuple[Term, ...] = ()
+
+    def withheld(self) -> "Formula":
+        note = "A step of its derivation did not pass the checker, so no formula is given."
+        return Formula(self.quantity, self.parameter, self.symbol, None, note=note)
+
+
+@dataclass(eq=False)
+class Section:
+    """`question` asks for the derivation, and gives nothing of it away.
+
+    `side_claims` are what the derivation assumes about names whose meaning it does not use.
+    """
+
+    name: str
+    title: str
+    question: str
+    premises: Sequence["Section"] = ()
+    formulas: list[Formula] = field(default_factory=list)
+    side_claims: list[Step] = field(default_factory=list)
+    derivation: Derivation = field(init=False)
+
+    def write(self, body: Body, assumptions: Iterable[Term]) -> None:
+        """Run the body now, since later sections need what it finds."""
+
+        def with_the_model(d: Writer) -> Any:
+            d.assume(*assumptions)
+            return body(d)
+
+        source = caller() or Source("derivekit solve")
+        self.derivation = Derivation(self.title, with_the_model, self.name, source)
+        _ = self.derivation.working
+
+    def write_in_general(self, body: Body, provisos: Provisos) -> None:
+        """Derive for any values of the names so far, which is far quicker to check.
+
+        What the body assumes of them without saying so is checked once, from their meanings.
+        """
+        desk = provisos.desk
+        context = desk.context
+        signs = {name: fact for name in desk.names.meanings if (fact := provisos.sign_of(name)) is not None}
+
+        def with_meanings(d: Writer) -> Known | None:
+            if (result := body(d)) is None:
+                return None
+            known = known_from(result)
+            return replace(known, hypotheses=unique((*known.hypotheses, *_bearing(known.statement, known.hypotheses, context))))
+
+        self.write(with_meanings, (*desk.model.standing, *signs.values()))
+        used = {each for step in self.derivation.steps for each in step.obligation.assumptions}
+        for claim in unique((*signs.values(), *provisos.unstated)):
+            if claim in used and desk.names.used_in(claim):
+                stated = () if claim in signs.values() else (*provisos.stated, *provisos.setting)
+                obligation = Obligation(claim, _bearing(claim, (), (*desk.context, *stated)))
+                label = f"{self.name}.given.{len(self.side_claims) + 1}"
+                self.side_claims.append(Step(label, self.derivation.source, str(claim), obligation))
+
+
+def _bearing(claim: Term, hypotheses: Iterable[Term], assumptions: Iterable[Term]) -> tuple[Term, ...]:
+    context = Context()
+    for each in assumptions:
+        context.assume(each)
+    return context.bearing_on(claim, *hypotheses)
+
+
+def listed(items: Iterable[object]) -> str:
+    """Formulas as prose: `$a$, $b$ and $c$`."""
+    *first, last = (f"${each}$" for each in items)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def introduce(d: Writer, names: Names, chosen: Iterable[Term]) -> None:
+    for each in chosen:
+        d.define(names.definition(each))

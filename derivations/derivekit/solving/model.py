@@ -1,0 +1,132 @@
+"""A statistical model, as the derivations need it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from derivekit_verify.binding import depends_on, substitute
+from derivekit_verify.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    Indexed,
+    IntegerIn,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+    for_every,
+)
+
+
+class Bound(NamedTuple):
+    term: Term
+    is_closed: bool
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values above every lower bound and below every upper one."""
+
+    lower: tuple[Bound, ...] = ()
+    upper: tuple[Bound, ...] = ()
+    is_integer: bool = False
+
+    def __and__(self, other: "Range") -> "Range":
+        lower, upper = dict.fromkeys(self.lower + other.lower), dict.fromkeys(self.upper + other.upper)
+        return Range(tuple(lower), tuple(upper), self.is_integer or other.is_integer)
+
+    def free_of(self, variables: Iterable[Term]) -> "Range":
+        """The range without the bounds that mention any of the variables."""
+        banned = tuple(variables)
+        lower, upper = (
+            tuple(bound for bound in side if not mentions(bound.term, banned))
+            for side in (self.lower, self.upper)
+        )
+        return Range(lower, upper, self.is_integer)
+
+    def changed(self, change: Callable[[Term], Term]) -> "Range":
+        lower, upper = (
+            tuple(bound._replace(term=change(bound.term)) for bound in side)
+            for side in (self.lower, self.upper)
+        )
+        return Range(lower, upper, self.is_integer)
+
+    def interior(self) -> "Range":
+        if self.is_integer:
+            return self
+        return Range(*(tuple(Bound(b.term, False) for b in side) for side in (self.lower, self.upper)))
+
+    def conditions(self, variable: Term) -> list[Term]:
+        if self.is_integer:
+            lows = [bound.term for bound in self.lower] or [MINUS_OO]
+            highs = [bound.term for bound in self.upper] or [OO]
+            return [IntegerIn(variable, low, high) for low in lows for high in highs]
+        above = (variable >= t if closed else variable > t for t, closed in self.lower)
+        below = (variable <= t if closed else variable < t for t, closed in self.upper)
+        return [*above, *below]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """`ranges` is its support, where that is narrower than the parameters' own ranges."""
+
+    density: Term
+    ranges: Mapping[Symbol, Range]
+    is_normalised: bool = True
+
+
+@dataclass(frozen=True)
+class Model:
+    """One observation `data` has this `density`, given the `covariates` that come with it.
+
+    `ranges` has the constants, parameters, covariates and data, in that order, and the bounds of
+    each mention only those before it. `spellings` has the parameters as they were typed, and
+    `originals` the names that had to be printed differently.
+    """
+
+    density: Term
+    data: Symbol
+    covariates: tuple[Symbol, ...]
+    parameters: tuple[Symbol, ...]
+    ranges: Mapping[Symbol, Range]
+    prior: Prior | None
+    index: Symbol
+    size: Symbol
+    spellings: Mapping[Symbol, str]
+    originals: Mapping[Term, Term]
+    title: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def observables(self) -> tuple[Symbol, ...]:
+        return (*self.covariates, self.data)
+
+    @cached_property
+    def constants(self) -> tuple[Symbol, ...]:
+        return tuple(s for s in self.ranges if s not in (*self.parameters, *self.observables))
+
+    def indexed(self, term: Term) -> Term:
+        """The term about one observation, as a term about the n-th."""
+        return substitute(term, {x: Indexed(x.name, (self.index,)) for x in self.observables})
+
+    def summed(self, term: Term) -> Sum:
+        return Sum(self.indexed(term), self.index, ONE, self.size)
+
+    def multiplied(self, term: Term) -> Product:
+        return Product(self.indexed(term), self.index, ONE, self.size)
+
+    @cached_property
+    def standing(self) -> tuple[Term, ...]:
+        """What holds of the sample size, the constants and the data, whatever the parameters."""
+        found: list[Term] = [IntegerIn(self.size, ONE, OO)]
+        for symbol in (*self.constants, *self.observables):
+            for each in self.ranges[symbol].free_of(self.parameters).conditions(symbol):
+                is_about_data = symbol in self.observables
+                found.append(for_every(self.index, self.indexed(each)) if is_about_data else each)
+        return tuple(found)
+
+
+def mentions(term: Term, variables: Iterable[Term]) -> bool:
+    return any(depends_on(term, each) for each in variables)

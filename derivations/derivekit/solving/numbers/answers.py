@@ -1,0 +1,113 @@
+"""The value of each result for one sample: from its formula, or else by numerical search."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from derivekit.solving.deriving.sections import Formula, listed
+from derivekit.solving.numbers.peak import Peak, peak
+from derivekit.solving.numbers.quadrature import Quadrature
+from derivekit.solving.numbers.sample import Sample
+from derivekit.solving.numbers.surface import Surface
+from derivekit_verify.terms import Term
+
+_SMALLEST_LOG = -700
+_UNSETTLED = "Numerical integration does not settle on a value, which may be infinite."
+_FAILURES = {
+    "posterior": "the posterior is improper",
+    "posterior_mean": "the posterior has no finite mean",
+    "evidence": "the evidence is infinite",
+    "predictive": "there is no predictive distribution",
+}
+
+
+class Answer(NamedTuple):
+    """`log_value` is the log of the evidence, which is often too small for a float."""
+
+    value: float | tuple[float, ...] | None = None
+    is_numerical: bool = False
+    note: str = ""
+    log_value: float | None = None
+    formula_applies: bool = True
+
+
+class Answers:
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.model = sample, sample.model
+        self._peaks: dict[bool, Peak] = {}
+
+    def to(self, formula: Formula, term: Term | None) -> Answer:
+        """`term` is the formula's own, or None if that is missing or did not pass the checker."""
+        sample = self.sample
+        if not sample.columns:
+            return Answer()
+        if term is None:
+            return self._numerical(formula)
+        if broken := next((each for each in (*formula.stated, *formula.conditions) if sample.breaks(each)), None):
+            why = f"The formula needs {listed([broken])}, which is false here"
+            if formula.quantity in _FAILURES:
+                return Answer(note=f"{why}: {_FAILURES[formula.quantity]}.", formula_applies=False)
+            found = self._numerical(formula)
+            return found._replace(note=f"{why}. {found.note}".strip(), formula_applies=False)
+        if missing := sample.missing(term, apart_from=self._arguments(formula)):
+            return Answer(note=f"A number needs a value for {listed(missing)}.")
+        if sample.missing(term):
+            return Answer()
+        if any(map(sample.breaks, formula.support)):
+            return Answer(0.0)
+        if formula.quantity == "evidence":
+            return evidence_answer(sample.log(term), sample.value(term), is_numerical=False)
+        return Answer(sample.value(term))
+
+    def _arguments(self, formula: Formula) -> tuple[Term, ...]:
+        arguments = {"posterior": self.model.parameters, "predictive": self.model.observables}
+        return arguments.get(formula.quantity, ())
+
+    def peak(self, *, prior: bool) -> Peak:
+        if prior not in self._peaks:
+            self._peaks[prior] = peak(Surface(self.sample, prior=prior))
+        return self._peaks[prior]
+
+    @cached_property
+    def quadrature(self) -> Quadrature:
+        return Quadrature(Surface(self.sample, prior=True))
+
+    def _numerical(self, formula: Formula) -> Answer:
+        surface = Surface(self.sample, prior=formula.quantity != "mle")
+        if surface.missing:
+            return Answer(note=f"A number needs a value for {listed(surface.missing)}.")
+        if formula.quantity in ("mle", "map"):
+            point, note = self.peak(prior=formula.quantity == "map")
+            value = point and _rounded(point[self.model.parameters.index(formula.parameter)], 7)
+            return Answer(value if point else None, point is not None, note)
+        if self.sample.missing(*self._arguments(formula)):
+            return Answer()
+        if (log_evidence := self.quadrature.log_evidence) is None:
+            return Answer(note=_UNSETTLED)
+        if formula.quantity == "evidence":
+            return evidence_answer(log_evidence, _rounded(math.exp(min(log_evidence, 700)), 6), is_numerical=True)
+        value = self._average(formula, surface, log_evidence)
+        return Answer(note=_UNSETTLED) if value is None else Answer(_rounded(value, 6), True)
+
+    def _average(self, formula: Formula, surface: Surface, log_evidence: float) -> float | None:
+        model, points = self.model, self.quadrature.points
+        if formula.quantity == "posterior":
+            point = np.array([self.sample.values[each] for each in model.parameters])
+            return math.exp(surface.at(point)[0] - log_evidence)
+        if formula.quantity == "predictive":
+            support = model.ranges[model.data].conditions(model.data)
+            return self.quadrature.average(np.exp(surface.log_of(model.density, points, support)))
+        return self.quadrature.average(points[:, model.parameters.index(formula.parameter)])
+
+
+def evidence_answer(log_value: float, value: float, *, is_numerical: bool) -> Answer:
+    if abs(log_value) > -_SMALLEST_LOG:
+        note = f"It is beyond the range of a float. Its logarithm is {log_value:.6g}."
+        return Answer(None, is_numerical, note, log_value)
+    return Answer(value, is_numerical, "", log_value)
+
+
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

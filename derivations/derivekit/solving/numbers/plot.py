@@ -1,0 +1,101 @@
+"""The figure of prior, likelihood and posterior."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from derivekit.sheet.content import Plot, figure
+from derivekit.solving.deriving.sections import listed
+from derivekit.solving.numbers.answers import Answers
+from derivekit.solving.numbers.peak import FAR, integers_of
+from derivekit.solving.numbers.surface import Surface
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+STYLES = {"prior": ":", "likelihood": "--", "posterior": "-"}
+_VISIBLE_DROP = 4.5
+
+
+def plot_of(answers: Answers) -> Plot | None:
+    """One panel for each parameter, or None if a constant has no value."""
+    model = answers.model
+    has_prior = model.prior is not None
+    surface = Surface(answers.sample, prior=has_prior)
+    if surface.missing:
+        return None
+    count = len(model.parameters)
+    if count > 1 and answers.peak(prior=has_prior).point is None:
+        return None
+    shown = "Prior, likelihood and posterior" if has_prior else "The likelihood"
+    if count > 1:
+        where = "posterior mode" if has_prior else "estimates"
+        scale = f", one parameter at a time with the rest at their {where}. Each curve is scaled to a peak of 1."
+    else:
+        scale = ". The likelihood is scaled to fit." if has_prior else ", relative to its largest value."
+
+    def draw(page: "Figure") -> None:
+        for place, axes in enumerate(np.ravel(page.subplots(1, count, sharey=True))):
+            _panel(axes, answers, surface, place)
+            if place == 0:
+                axes.set_ylabel("density" if has_prior and count == 1 else "relative height")
+        if has_prior:
+            page.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+
+    names = " and ".join(str(each).replace("\\", "") for each in model.parameters)
+    alt = f"{shown} drawn against {names}."
+    caption = f"{shown} of {listed(model.parameters)}{scale}"
+    return figure(draw, alt=alt, caption=caption, size=(5.0 if count == 1 else 6.0, 2.8))
+
+
+def _panel(axes: Any, answers: Answers, surface: Surface, place: int) -> None:
+    has_prior, is_alone = answers.model.prior is not None, len(surface.axes) == 1
+    centre = (0.0,) if is_alone else answers.peak(prior=has_prior).point
+
+    def along(values: Any) -> Any:
+        points = np.tile(np.array(centre), (len(values), 1))
+        points[:, place] = values
+        return points
+
+    values = _window(surface, place, along)
+    bare = Surface(answers.sample, prior=False)
+    logs = {"likelihood": bare.at(along(values))}
+    if has_prior:
+        logs = {"prior": surface.log_prior(along(values)), **logs, "posterior": surface.at(along(values))}
+    curves = {name: _relative(each) for name, each in logs.items()}
+    if has_prior and is_alone and (log_evidence := answers.quadrature.log_evidence) is not None:
+        curves["posterior"] = np.exp(logs["posterior"] - log_evidence)
+        height = curves["posterior"].max()
+        is_density = answers.model.prior and answers.model.prior.is_normalised
+        curves["prior"] = np.exp(logs["prior"]) if is_density else curves["prior"] * height / 2
+        curves["likelihood"] *= 0.8 * height
+        axes.set_ylim(0, 1.08 * min(max(height, curves["prior"].max()), 2 * height))
+    for name, curve in curves.items():
+        style = STYLES[name] if has_prior else "-"
+        axes.plot(values, curve, linestyle=style, color="black", label=name, marker="." * surface.axes[place].is_integer)
+    axes.set_xlabel(f"${surface.axes[place].parameter}$")
+    axes.set_xlim(values[0], values[-1])
+    axes.set_ylim(bottom=0)
+
+
+def _relative(logs: Any) -> Any:
+    return np.exp(logs - max(logs[np.isfinite(logs)], default=0))
+
+
+def _window(surface: Surface, place: int, along: Callable[[Any], Any]) -> Any:
+    """Where the curve is visibly above zero, with a margin that shows any jump."""
+    axis = surface.axes[place]
+    if axis.is_integer:
+        values = integers_of(surface)[:, 0]
+        return values[_relative(surface.at(along(values))) > np.exp(-_VISIBLE_DROP)][:60]
+    t = np.linspace(-FAR, FAR, 2001)
+    for _ in range(3):
+        logs = surface.at(along(axis.value(t)))
+        mass = np.cumsum(_relative(logs + axis.log_stretch(t)))
+        first, last = np.searchsorted(mass, mass[-1] * np.array([0.001, 0.99]))
+        low, high = axis.value(t[[first, last]])
+        t = np.linspace(t[max(np.searchsorted(mass, mass[-1] * 1e-6) - 1, 0)], t[min(np.searchsorted(mass, mass[-1] * (1 - 1e-6)) + 1, len(t) - 1)], 2001)
+    lower, upper = surface.sample.ends(surface.model.ranges[axis.parameter])
+    margin = 0.3 * (high - low)
+    return np.linspace(max(low - margin, lower), min(high + margin, upper), 402)[1:-1]

@@ -1,0 +1,105 @@
+"""The observations and constants of one problem, held to the model's assumptions."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from derivekit.errors import InputError
+from derivekit.solving.algebra.arrays import evaluate, logarithm, with_names
+from derivekit.solving.algebra.desk import Desk
+from derivekit.solving.algebra.probes import ends_of
+from derivekit.solving.deriving.likelihood import support_bounds
+from derivekit.solving.model import Range
+from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.terms import Relation, Symbol, Term, as_term
+
+_ROUNDING = 1e-13
+
+
+class Sample:
+    """`columns` has the observations of each variable, and `settings` any single values."""
+
+    def __init__(self, desk: Desk, columns: Mapping[Term, list[Term]], settings: Mapping[Term, Term]) -> None:
+        self.desk, self.model = desk, desk.model
+        self.columns, self.settings = columns, dict(settings)
+        if len(sizes := {len(each) for each in columns.values()}) > 1:
+            counts = ", ".join(f"{len(each)} of {name}" for name, each in columns.items())
+            raise InputError(f"each observation needs all its values, but there are {counts}")
+        if sizes:
+            self.settings[self.model.size] = as_term(sizes.pop())
+        self.values: dict[Term, Any] = {k: evaluate(v, {}) for k, v in self.settings.items()}
+        for name, column in columns.items():
+            self.values[self.model.indexed(name)] = np.array([[evaluate(v, {}) for v in column]])
+        self._known = set(map(name_of, self.values))
+        self._check_settings()
+        self._check_observations()
+
+    def missing(self, *terms: Term, apart_from: Iterable[Term] = ()) -> list[str]:
+        """The variables that still need a value before the terms have one."""
+        names = frozenset().union(*(free_names(self.desk.names.unfolded(each)) for each in terms))
+        return sorted(each.text for each in names - self._known - set(map(name_of, apart_from)))
+
+    def value(self, term: Term) -> float:
+        found = float(np.ravel(evaluate(term, self._for(term)))[0])
+        if found == 0 or not math.isfinite(found):
+            # A ratio of Gamma functions has a value long after its parts overflow.
+            by_logs = self.log(term)
+            found = math.exp(by_logs) if by_logs < 700 else found
+        return float(f"{found:.15g}")
+
+    def log(self, term: Term) -> float:
+        return float(np.ravel(logarithm(term, self._for(term)))[0])
+
+    def _for(self, term: Term) -> Mapping[Term, Any]:
+        return with_names(term, self.values, self.desk.names.meanings)
+
+    def breaks(self, condition: Term) -> bool:
+        """Sides that differ only by rounding are equal."""
+        if self.missing(condition):
+            return False
+        if isinstance(condition, Relation):
+            left, right = map(self.value, condition.children)
+            if math.isclose(left, right, rel_tol=_ROUNDING):
+                return condition.op in ("<", ">", "!=")
+        return not np.all(evaluate(condition, self._for(condition)))
+
+    def _check_settings(self) -> None:
+        for symbol, allowed in self.model.ranges.items():
+            for condition in allowed.conditions(symbol) if symbol in self.settings else ():
+                if self.breaks(condition):
+                    raise InputError(f"{symbol} = {self.settings[symbol]} breaks the assumption {condition}")
+
+    def _check_observations(self) -> None:
+        model = self.model
+        for symbol in model.observables:
+            for condition in model.ranges[symbol].free_of(model.parameters).conditions(symbol):
+                self._require(symbol, condition)
+        for parameter, allowed in self.bounds.items():
+            lower, upper = self.ends(model.ranges[parameter] & allowed)
+            if lower > upper or (lower == upper and not (allowed.lower and allowed.upper)):
+                support = " and ".join(map(str, model.ranges[model.data].conditions(model.data)))
+                raise InputError(f"the data are outside the support: no allowed {parameter} gives {support} for all of them")
+
+    def _require(self, symbol: Symbol, condition: Term) -> None:
+        each = self.model.indexed(condition)
+        if symbol in self.columns and not self.missing(each):
+            if not (holds := np.ravel(evaluate(each, self.values))).all():
+                place = int(np.argmin(holds))
+                raise InputError(
+                    f"observation {place + 1}, {symbol} = {self.columns[symbol][place]}, is outside "
+                    f"the support: the model needs {condition}"
+                )
+
+    @cached_property
+    def bounds(self) -> dict[Symbol, Range]:
+        """The bounds that each observation puts on the parameters."""
+        return {p: r.changed(self.model.indexed) for p, r in support_bounds(self.desk).items()}
+
+    def ends(self, allowed: Range) -> tuple[float, float]:
+        """The range in numbers, as far as it is known without the parameters."""
+        known = Range(*(tuple(b for b in side if not self.missing(b.term)) for side in (allowed.lower, allowed.upper)))
+        lower, upper = ends_of(known.free_of(self.model.parameters), self.values)
+        return float(np.max(lower)), float(np.min(upper))

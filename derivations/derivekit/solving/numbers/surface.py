@@ -1,0 +1,112 @@
+"""The log-likelihood or log-posterior of a sample, as a function of unconstrained coordinates."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from derivekit.solving.algebra.arrays import evaluate, logarithm
+from derivekit.solving.model import Bound, Range
+from derivekit.solving.numbers.sample import Sample
+from derivekit_verify.terms import Symbol, Term
+
+_CELLS_AT_ONCE = 500_000
+
+
+class Axis(NamedTuple):
+    """One parameter's interval, as the image of the whole real line."""
+
+    parameter: Symbol
+    lower: float
+    upper: float
+    closed: tuple[bool, bool]
+    is_integer: bool
+
+    def value(self, t: Any) -> Any:
+        if math.isfinite(self.lower) and math.isfinite(self.upper):
+            return self.lower + (self.upper - self.lower) / (1 + np.exp(-t))
+        if math.isfinite(self.lower):
+            return self.lower + np.exp(t)
+        return self.upper - np.exp(-t) if math.isfinite(self.upper) else np.sinh(t)
+
+    def log_stretch(self, t: Any) -> Any:
+        if math.isfinite(self.lower) and math.isfinite(self.upper):
+            return math.log(self.upper - self.lower) - np.logaddexp(0, t) - np.logaddexp(0, -t)
+        if math.isfinite(self.lower) or math.isfinite(self.upper):
+            return t if math.isfinite(self.lower) else -t
+        return np.logaddexp(t, -t) - math.log(2)
+
+
+class Surface:
+    """With `prior`, it is the likelihood times the prior. Points are rows, with a column each."""
+
+    def __init__(self, sample: Sample, *, prior: bool) -> None:
+        self.sample = sample
+        model = self.model = sample.model
+        self._prior = model.prior if prior else None
+        own = self._prior.ranges if self._prior else model.ranges
+        self._ranges = {p: _closed_where_narrower(own[p], model.ranges[p]) for p in model.parameters}
+        self.axes = [self._axis(p, self._ranges[p] & sample.bounds[p]) for p in model.parameters]
+        self._density = model.indexed(model.density)
+
+    @property
+    def missing(self) -> list[str]:
+        conditions = [c for p, r in self._ranges.items() for c in (r & self.sample.bounds[p]).conditions(p)]
+        terms = [self._density, *conditions, *([self._prior.density] if self._prior else [])]
+        return self.sample.missing(*terms, apart_from=self.model.parameters)
+
+    def _axis(self, parameter: Symbol, allowed: Range) -> Axis:
+        ends = self.sample.ends(allowed)
+        sides = zip(("lower", "upper"), ends, strict=True)
+        low, high = (
+            math.isfinite(end)
+            and all(b.is_closed for b in getattr(allowed, side) if end in self.sample.ends(Range(**{side: (b,)})))
+            for side, end in sides
+        )
+        return Axis(parameter, *ends, (low, high), allowed.is_integer)
+
+    def point(self, t: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return np.stack([axis.value(t[..., i]) for i, axis in enumerate(self.axes)], axis=-1)
+
+    def at(self, points: Any) -> Any:
+        return self.log_likelihood(points) + self.log_prior(points)
+
+    def log_likelihood(self, points: Any) -> Any:
+        bounds = [c for p, r in self.sample.bounds.items() for c in r.conditions(p)]
+        return self.log_of(self._density, points, bounds)
+
+    def log_prior(self, points: Any) -> Any:
+        conditions = [c for p, r in self._ranges.items() for c in r.conditions(p)]
+        return self.log_of(self._prior.density if self._prior else None, points, conditions)
+
+    def log_of(self, term: Term | None, points: Any, conditions: Sequence[Term]) -> Any:
+        """Added up over the observations, and minus infinity where a condition fails."""
+
+        def for_some(rows: Any) -> Any:
+            values = {**self.sample.values, **{a.parameter: rows[:, [i]] for i, a in enumerate(self.axes)}}
+            logs = np.zeros((len(rows), 1)) + (logarithm(term, values) if term else 0.0)
+            if term == self._density:
+                logs = logs + np.zeros(size)
+            for condition in conditions:
+                logs = logs + np.where(np.all(np.atleast_2d(evaluate(condition, values)), -1, keepdims=True), 0, -np.inf)
+            return logs.sum(axis=-1)
+
+        size = len(self.sample.columns[self.model.data])
+        with np.errstate(all="ignore"):
+            found = _in_pieces(for_some, np.atleast_2d(points), max(1, _CELLS_AT_ONCE // size))
+        return np.where(np.isnan(found), -np.inf, found)
+
+
+def _in_pieces(function: Callable[[Any], Any], rows: Any, most: int) -> Any:
+    return np.concatenate([function(rows[start : start + most]) for start in range(0, len(rows), most)])
+
+
+def _closed_where_narrower(allowed: Range, usual: Range) -> Range:
+    """A prior's density may be changed at an end of its support, so the end counts."""
+    lower, upper = (
+        tuple(bound if bound in usual.lower + usual.upper else Bound(bound.term, True) for bound in side)
+        for side in (allowed.lower, allowed.upper)
+    )
+    return Range(lower, upper, allowed.is_integer)

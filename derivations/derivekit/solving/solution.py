@@ -1,0 +1,220 @@
+"""What `solve` returns: the results, the derivations behind them, and a sheet that sets them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from derivekit.authoring.derivation import Derivation
+from derivekit.checking.findings import Finding, Findings, tally
+from derivekit.errors import InputError
+from derivekit.sheet.content import Plot
+from derivekit.sheet.course import Course
+from derivekit.sheet.sheet import Sheet
+from derivekit.solving.deriving.sections import Quantity, Section
+from derivekit.solving.stating.values import key_for
+from derivekit_verify.proofs import discharge
+from derivekit_verify.terms import Term
+from derivekit_verify.verdicts import Verdict
+
+TITLES: dict[Quantity, str] = {
+    "mle": "Maximum likelihood",
+    "posterior": "Posterior",
+    "map": "Posterior mode",
+    "posterior_mean": "Posterior mean",
+    "evidence": "Evidence",
+    "predictive": "Predictive",
+}
+Value = float | tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """`formula` is in the model's own symbols, and `short` is the same in the `names` of the page.
+
+    Both are None if there is no closed form whose steps all hold.
+    """
+
+    quantity: Quantity
+    parameter: str | None
+    symbol: Term
+    formula: Term | None = None
+    short: Term | None = None
+    names: Mapping[Term, Term] = field(default_factory=dict)
+    provided: tuple[Term, ...] = ()
+    support: tuple[Term, ...] = ()
+    family: str | None = None
+    hyperparameters: Mapping[str, tuple[Term, Value]] = field(default_factory=dict)
+    value: Value = None
+    log_value: float | None = None
+    is_numerical: bool = False
+    note: str = ""
+
+    @property
+    def latex(self) -> str | None:
+        return None if self.formula is None else str(self.formula)
+
+    def as_json(self) -> dict[str, Any]:
+        labelled = self.hyperparameters.items()
+        return {
+            "quantity": self.quantity,
+            "parameter": self.parameter,
+            "latex": self.latex,
+            "value": self.value,
+            "numerical": self.is_numerical,
+            "symbol": str(self.symbol),
+            "short": self.short and str(self.short),
+            "names": {str(name): str(meaning) for name, meaning in self.names.items()},
+            "provided": list(map(str, self.provided)),
+            "support": list(map(str, self.support)),
+            "family": self.family,
+            "hyperparameters": {k: {"latex": str(term), "value": v} for k, (term, v) in labelled},
+            "log_value": self.log_value,
+            "note": self.note or None,
+        }
+
+    def lines(self) -> list[str]:
+        """What there is to say, for a terminal."""
+        found = [f"{self.symbol} = {self.short}"] if self.short else []
+        if self.provided:
+            found.append("provided " + " and ".join(map(str, self.provided)))
+        if self.family:
+            labelled = (
+                f"{label} {term}" + f" = {_shown(value)}" * (value is not None and _shown(value) != str(term))
+                for label, (term, value) in self.hyperparameters.items()
+            )
+            found.append(f"{self.family}, with {', '.join(labelled)}")
+        if self.value is not None:
+            how = " (numerical, not from a formula)" * self.is_numerical
+            found.append(f"{self.symbol} = {_shown(self.value)}{how}")
+        return found + [self.note.replace("$", "")] * bool(self.note)
+
+
+def _shown(value: Value) -> str:
+    return f"({', '.join(map(_shown, value))})" if isinstance(value, tuple) else f"{value:.6g}"
+
+
+class Verdicts:
+    """Checks each section once. A section holds if its steps do, and all that it rests on."""
+
+    def __init__(self) -> None:
+        self.findings = Findings()
+        self._holds: dict[Section, bool] = {}
+        self._known: dict[str, Verdict] = {}
+
+    def hold(self, section: Section) -> bool:
+        if section not in self._holds:
+            self._holds[section] = all(map(self.hold, section.premises)) and self._check(section)
+        return self._holds[section]
+
+    def _check(self, section: Section) -> bool:
+        for step in (*section.side_claims, *section.derivation.steps):
+            verdict = discharge(step.obligation, self._known)
+            finding = Finding.of_step(step, verdict)
+            if not verdict:
+                # The line may be wrong, so it is not shown, and nor is any that follows from it.
+                self.findings.steps.append(replace(finding, latex="", reading=None))
+                return False
+            self.findings.steps.append(finding)
+        return True
+
+
+@dataclass(frozen=True)
+class Solution:
+    """It is true when every step holds. `derivations` has only those whose steps all do."""
+
+    results: tuple[Result, ...]
+    findings: Findings
+    notes: tuple[str, ...]
+    _title: str
+    _statement: str
+    _sections: Sequence[Section]
+    _given: str = ""
+    _plot: Callable[[], Plot | None] = lambda: None
+
+    @property
+    def derivations(self) -> dict[str, Derivation]:
+        return {each.name: each.derivation for each in self._sections}
+
+    @property
+    def figure(self) -> Plot | None:
+        """Prior, likelihood and posterior, when the data and all constants are given."""
+        return self._plot()
+
+    def result(self, quantity: str, parameter: Any = None) -> Result:
+        found = [each for each in self.results if each.quantity == quantity]
+        if parameter is not None:
+            found = [e for e in found if e.parameter and key_for(e.parameter) == key_for(parameter)]
+        if len(found) != 1:
+            there = ", ".join(" of ".join(filter(None, (e.quantity, e.parameter))) for e in self.results)
+            raise InputError(f"name one of the results: {there}")
+        return found[0]
+
+    def add_to(self, sheet: Sheet, title: str = "") -> None:
+        """Add a question that states the model, with a part for each derivation."""
+        question = sheet.question(self._statement, title=title)
+        for section in self._sections:
+            if section.question:
+                question.part(section.question, room=_room(section)).answer(section.derivation)
+        if self._given:
+            worked = [each.derivation for each in self._sections if not each.question]
+            answer = [*worked, *filter(None, [self._in_words(), self.figure])]
+            question.part(self._given, room=10).answer(*answer or ["The formulas need more values."])
+
+    def sheet(self, title: str = "", *, name: str = "solve", course: Course | str | None = None) -> Sheet:
+        made = Sheet(title or self._title, name=name, course=course)
+        self.add_to(made)
+        return made
+
+    def _in_words(self) -> str:
+        """The numerical answers, and what the data do to a formula."""
+        sentences = []
+        for each in self.results:
+            if each.is_numerical and isinstance(each.value, float):
+                sentences.append(rf"Numerically, and not from a formula, ${each.symbol} \approx {_in_latex(each.value)}$.")
+            elif each.log_value is not None and self._is_unworked(each):
+                sentences.append(rf"The evidence is given by $\log {each.symbol} \approx {each.log_value:.2f}$.")
+            if each.note and each.formula is not None or each.value is None and each.quantity in ("mle", "map"):
+                sentences.append(f"{TITLES[each.quantity]}: {each.note}")
+        return " ".join(dict.fromkeys(sentences))
+
+    def _is_unworked(self, result: Result) -> bool:
+        rows = (row for each in self._sections if not each.question for row in each.derivation.lines)
+        return str(result.symbol) not in (row.left for row in rows)
+
+    def as_json(self) -> dict[str, Any]:
+        results = [each.as_json() for each in self.results]
+        return {**self.findings.as_json(), "results": results, "notes": list(self.notes)}
+
+    def __bool__(self) -> bool:
+        return not self.findings.failures
+
+    def __str__(self) -> str:
+        names = {name: meaning for each in self.results for name, meaning in each.names.items()}
+        blocks = [("Names", [f"{name} = {meaning}" for name, meaning in names.items()])]
+        for quantity, title in TITLES.items():
+            lines = (line for each in self.results if each.quantity == quantity for line in each.lines())
+            blocks.append((title, list(dict.fromkeys(lines))))
+        text = [each.replace("$", "") for each in self.notes]
+        text += [line for title, lines in blocks if lines for line in (title, *_indented(lines))]
+        text += [f"Step {each.id} is {each.verdict}: {each.reason}" for each in self.findings.failures]
+        return "\n".join([*text, tally(Counter(self.findings.counts))])
+
+    def _repr_markdown_(self) -> str:
+        parts = (each._repr_markdown_() for each in self.derivations.values())
+        return "\n\n".join(filter(None, (self._statement, *parts, self._in_words())))
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _room(section: Section) -> int:
+    return min(4 + len(section.derivation.lines), 14)
+
+
+def _in_latex(value: float) -> str:
+    digits, _, exponent = f"{value:.4g}".partition("e")
+    return digits + rf" \times 10^{{{int(exponent or 0)}}}" * bool(exponent)

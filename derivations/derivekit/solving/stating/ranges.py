@@ -1,0 +1,110 @@
+"""Turning conditions into bounds on one variable at a time."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import sympy
+
+from derivekit.errors import InputError
+from derivekit.rules.tidy import tidy, whole_number
+from derivekit.solving.algebra.bench import Bench
+from derivekit.solving.model import Bound, Range
+from derivekit_verify.binding import depends_on
+from derivekit_verify.terms import (
+    MINUS_OO,
+    OO,
+    ZERO,
+    Div,
+    Function,
+    IntegerIn,
+    Mul,
+    Pow,
+    Relation,
+    Symbol,
+    Term,
+)
+
+
+def ranges_from(conditions: Iterable[Term], order: Sequence[Symbol]) -> dict[Symbol, Range]:
+    """Each condition bounds the last of its variables in this order."""
+    conditions = list(conditions)
+    ranges = dict.fromkeys(order, Range())
+    for condition in conditions:
+        variable = next((s for s in reversed(order) if depends_on(condition, s)), None)
+        if variable is not None:
+            ranges[variable] &= solved_for(variable, condition, positives_in(ranges))
+    positive = positives_in(ranges)
+    return {variable: _tightest(each, positive) for variable, each in ranges.items()}
+
+
+def solved_for(variable: Symbol, condition: Term, positive: Collection[Symbol]) -> Range:
+    match condition:
+        case IntegerIn(member, lower, upper) if member == variable:
+            return Range(*_finite(Bound(lower, True), Bound(upper, True)), is_integer=True)
+        case Relation(">" | ">=" as op, left, right):
+            return solved_for(variable, Relation("<" if op == ">" else "<=", right, left), positive)
+        case Relation("<" | "<=" as op, left, right):
+            if right == variable and not depends_on(left, variable):
+                return Range(*_finite(Bound(left, op == "<="), Bound(OO, False)))
+            if left == variable and not depends_on(right, variable):
+                return Range(*_finite(Bound(MINUS_OO, False), Bound(right, op == "<=")))
+            bench = Bench(positive)
+            above, below = sympy.fraction(sympy.together(bench.write(right - left)))
+            unknown = bench.write(variable)
+            slope = above.diff(unknown)
+            if below.is_positive and not slope.has(unknown) and slope.is_nonzero:
+                bound = (Bound(bench.read(-above.subs(unknown, 0) / slope), op == "<="),)
+                return Range(lower=bound) if slope.is_positive else Range(upper=bound)
+    raise InputError(
+        f"the assumption {condition} cannot be used: give {variable} a range, such as "
+        rf"{variable} > 0 or {variable} \in \{{0, 1, \dots\}}"
+    )
+
+
+def _finite(lower: Bound, upper: Bound) -> tuple[tuple[Bound, ...], tuple[Bound, ...]]:
+    return (lower,) * (lower.term != MINUS_OO), (upper,) * (upper.term != OO)
+
+
+def positives_in(ranges: dict[Symbol, Range]) -> set[Symbol]:
+    """The variables that are positive away from the ends of their ranges."""
+    positive: set[Symbol] = set()
+    for variable, each in ranges.items():
+        if any(Bench(positive).write(bound.term).is_nonnegative for bound in each.lower):
+            positive.add(variable)
+    return positive
+
+
+def _tightest(given: Range, positive: Collection[Symbol]) -> Range:
+    """The range without the bounds that others imply. An integer's bounds are closed."""
+    sides = []
+    for side, inwards in ((given.lower, 1), (given.upper, -1)):
+        if given.is_integer:
+            side = tuple(
+                Bound(tidy(term + inwards), True) if not closed and whole_number(term) is not None
+                else Bound(term, True)
+                for term, closed in side
+            )
+        kept: list[Bound] = []
+        for bound in sorted(side, key=lambda each: each.is_closed):
+            bench = Bench(positive)
+            gaps = [inwards * bench.write(bound.term - other.term) for other in kept]
+            if not any(gap.is_nonpositive for gap in gaps):
+                kept = [o for o, gap in zip(kept, gaps, strict=True) if not gap.is_positive]
+                kept.append(bound)
+        sides.append(tuple(kept))
+    return Range(sides[0], sides[1], given.is_integer)
+
+
+def must_be_positive(density: Term) -> Iterator[Term]:
+    """The parts that a density multiplies by, divides by or takes the Gamma function of."""
+    match density:
+        case Mul() | Div() | Function("sqrt" | "gamma" | "beta"):
+            for child in density.children:
+                yield from must_be_positive(child)
+        case Pow(base):
+            yield from must_be_positive(base)
+        case _:
+            yield density
+
+
+def is_positive(variable: Symbol) -> Term:
+    return Relation("<", ZERO, variable)

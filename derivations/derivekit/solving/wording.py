@@ -1,0 +1,69 @@
+"""How a question states the model and its data."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from derivekit.solving.deriving.sections import listed
+from derivekit.solving.model import Model, Range
+from derivekit_verify.terms import And, Apply, Relation, Symbol, Term
+
+_MOST_LISTED = 200
+
+
+def title_of(distribution: str, has_prior: bool) -> str:
+    topic = "Likelihood and posterior" if has_prior else "Maximum likelihood"
+    return topic + f" for the {distribution} distribution" * bool(distribution)
+
+
+def statement_of(model: Model, letter: str) -> str:
+    x, size = model.data, model.size
+    kind = "probability function" if model.ranges[x].is_integer else "density"
+    one = Apply(letter, (x,), (*model.covariates, *model.parameters))
+    text = f"Let ${x}_1, \\dots, {x}_{size}$ be independent observations with the {kind}"
+    if "_" in x.name or "^" in x.name:
+        text = f"There are ${size}$ independent observations of ${x}$, with the {kind}"
+    text += f"\n\n$${one} = {model.density}{_over([x], model.ranges)}$$\n\n"
+    if model.covariates:
+        text += f"Each comes with its own known value of {listed(model.covariates)}. "
+    several = len(model.parameters) > 1
+    text += f"The unknown parameter{'s are' if several else ' is'} {listed(_ranges(model.parameters, model.ranges))}."
+    if model.constants:
+        text += f" Take {listed(_ranges(model.constants, model.ranges))} as known."
+    if prior := model.prior:
+        sign = "=" if prior.is_normalised else r"\propto"
+        narrower = [p for p in model.parameters if prior.ranges[p] != model.ranges[p]]
+        text += (
+            f" Write $\\mathcal{{D}}$ for the data. The prior is\n\n$${Apply(letter, model.parameters)} "
+            f"{sign} {prior.density}{_over(narrower, prior.ranges)}$$"
+        )
+    return text
+
+
+def _over(variables: Sequence[Symbol], ranges: Mapping[Symbol, Range]) -> str:
+    stated = [each for each in _ranges(variables, ranges) if each not in variables]
+    return "".join(rf", \qquad {each}" for each in stated) + "."
+
+
+def _ranges(variables: Iterable[Symbol], ranges: Mapping[Symbol, Range]) -> list[Term]:
+    """`0 < θ < 1`, or the bare variable if it is any real number."""
+    found: list[Term] = []
+    for variable in variables:
+        conditions = ranges[variable].conditions(variable)
+        first = conditions[0] if conditions else variable
+        if len(conditions) > 1 and isinstance(first, Relation) and first.op in (">", ">="):
+            conditions[0] = first.right < variable if first.op == ">" else first.right <= variable
+        found.append(And(tuple(conditions)) if len(conditions) > 1 else first)
+    return found
+
+
+def data_question(columns: Mapping[Term, Sequence[object]], settings: Mapping[Term, object]) -> str:
+    """The numbers are prose, so that a long list can break across lines."""
+    lists = []
+    for name, values in columns.items():
+        shown = ", ".join(f"${each}$" for each in values[:_MOST_LISTED])
+        rest = f" and {len(values) - _MOST_LISTED:,} more" * (len(values) > _MOST_LISTED)
+        lists.append(f"of ${name}$ are {shown}{rest}")
+    constants = listed(f"{name} = {value}" for name, value in settings.items()) if settings else ""
+    return (
+        f"The observed values {', and those '.join(lists)}. "
+        f"Work out your answers{f' with {constants}' * bool(settings)}."
+    )
