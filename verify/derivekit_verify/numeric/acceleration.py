@@ -36,7 +36,9 @@ def extrapolate(effort: Effort, sequence: Sequence[Real]) -> Ball:
             steps, before, column = steps[1:], before[1:], column[1:]
         if len(steps) < 3 or any(map(may_be_zero, steps)):
             break
-        following = [(s.reciprocal() + b).centre(bits) for s, b in zip(steps, before[1:], strict=False)]
+        following = [
+            (s.reciprocal() + b).centre(bits) for s, b in zip(steps, before[1:], strict=False)
+        ]
         before, column = column, following
         if order % 2 == 0:
             best = min(best, _settled(column), key=error_size)
@@ -76,17 +78,21 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
         except Unsure:
             break
         found.append((exponent, value))
-        if exponent >= 128 and abs(size(value)) > 1e6:
-            break
-    if len(found) < 3 or any(may_be_zero(value) for _, value in found[-3:]):
+        if exponent >= 64 and size(value) < min(-1e6, size(found[-2][1])):
+            return 0
+    last = found[-4:]
+    if len(last) < 4 or any(may_be_zero(value) for _, value in last):
         return 0
-    if len({sign(value) for _, value in found[-3:]}) > 1:
+    if len({sign(value) for _, value in last}) > 1:
         return 0
-    first, second, third = (size(value) + math.log2(e) for e, value in found[-3:])
-    earlier, recent = second - first, third - second
-    borderline = abs(recent) <= min(0.02, 0.6 * abs(earlier) + 1e-9)
-    # A slow power, such as x^-1.000001, looks like 1/x but for its curvature.
-    rising = recent > 0 and recent - earlier > -1e-7
+    heights = [size(value) + math.log2(e) for e, value in last]
+    first, second, third = (b - a for a, b in pairwise(heights))
+    borderline = abs(third) <= min(0.02, 0.6 * abs(second) + 1e-9)
+    # Zero for a power of x times a power of log x; negative on the way up to a distant peak.
+    bend = (third - 2 * second) - (second - 2 * first)
+    steady = abs(bend) < 0.02 * (1 + min(abs(second - 2 * first), 50))
+    # A slow power, such as x^-1.000001, rises at first too, but ever less.
+    rising = third > 0 and third - second > -1e-7 and (steady or (bend > 0 and heights[-1] > 0))
     return sign(found[-1][1]) if borderline or rising else 0
 
 

@@ -17,6 +17,7 @@ from derivekit_verify.numeric.effort import (
     Effort,
     NoValue,
     OutOfReach,
+    TooLarge,
     Unsure,
 )
 from derivekit_verify.numeric.floats import FLOAT_FAILURES, Floats
@@ -40,6 +41,8 @@ from derivekit_verify.terms import (
 LEVELS = (ROUGH_BITS, 128, 256, 512, 1024, MOST_BITS)
 # The fewest bits of agreement that count at all. Only nested integrals come near it.
 FEWEST_BITS = 17
+# Growth is followed to about 2 to this power before it is called divergence.
+LARGEST_FOLLOWED = 900
 
 
 class Result(Enum):
@@ -100,7 +103,8 @@ class Comparison:
             return None
         self.effort.work -= 3 + self.cost * Floats.node_cost
         try:
-            left, right = (side(point.floats) for side in self.floats)
+            first, second = self.floats
+            left, right = first(point.floats), second(point.floats)
             return (left, right) if math.isfinite(left - right) else None
         except FLOAT_FAILURES:
             return None
@@ -109,6 +113,8 @@ class Comparison:
         if self.rounding or (sides := self.rough_sides(point)) is None:
             return False
         gap, scale = sides[0] - sides[1], abs(sides[0]) + abs(sides[1])
+        if not gap and self.op in ("=", "<=", ">=") and scale > 1e-250:
+            return True
         if self.op == "=":
             return scale > 1e-250 and abs(gap) < 1e-12 * scale
         return abs(gap) > 1e-7 * scale + 1e-9 and bool(COMPARISONS[self.op](gap, 0))
@@ -138,6 +144,9 @@ class Comparison:
         if isinstance(left, NoValue) and isinstance(right, NoValue):
             return Result.SKIPPED
         if isinstance(left, NoValue) or isinstance(right, NoValue):
+            value = right if isinstance(left, NoValue) else left
+            if self.analytic and not isinstance(value, NoValue) and size(value) > LARGEST_FOLLOWED:
+                raise TooLarge("a side is too large to tell from one that diverges")
             return Failure(*show_both(left, right), one_sided=True)
         if self.rounding:
             unit = self.precise.compile(self.rounding)(point)
@@ -152,7 +161,9 @@ class Comparison:
         for at, term in enumerate(self.terms):
             ways.append(self._direction(term, point))
             value = None if infinity(term) else self.side(at, point)
-            texts.append(show_both(value, 0)[0] if value is not None else "-∞"[infinity(term) > 0 :])
+            texts.append(
+                show_both(value, 0)[0] if value is not None else "-∞"[infinity(term) > 0 :]
+            )
         if None not in ways and COMPARISONS[self.op.replace("~", "")](*ways):
             return Result.HELD
         return Failure(*texts, one_sided=None in ways)
@@ -263,7 +274,9 @@ def _rounding(relation: Relation) -> Term:
                 len(rest) == 1 and isinstance(rest[0], Pow) and rest[0].base == Number(Fraction(10))
             ):
                 return Mul((unit(number, scaled) or number, *rest))
-            case Div(Number(_, places) as number, bottom) if (scaled and places) or bottom == Number(Fraction(100)):
+            case Div(Number(_, places) as number, bottom) if (
+                scaled and places
+            ) or bottom == Number(Fraction(100)):
                 return Div(unit(number, scaled) or number, bottom)
         return None
 

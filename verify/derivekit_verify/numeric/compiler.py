@@ -60,9 +60,11 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 class Cell:
     """Holds the value of a bound variable. `visit` counts how often its binder was entered."""
 
-    __slots__ = ("value", "visit")
+    __slots__ = ("counts", "value", "visit")
 
-    def __init__(self) -> None:
+    def __init__(self, counts: bool = False) -> None:
+        # Whether the value is always an `int`.
+        self.counts = counts
         self.value: Any = None
         self.visit = 0
 
@@ -77,6 +79,10 @@ class Compiler:
         self.cells = dict(cells or {})
         self._enclosing: tuple[Self, Symbol] | None = None
         self._compiled: dict[Term, Formula] = {}
+
+    @property
+    def counters(self) -> dict[Term, Cell]:
+        return {variable: cell for variable, cell in self.cells.items() if cell.counts}
 
     def number(self, value: Fraction | int) -> Any:
         raise NotImplementedError
@@ -137,7 +143,9 @@ class Compiler:
                 return lambda _: number
             case Add((Number(one), Neg(Function("Phi" | "erf" as name, (x,))))) if one == 1:
                 # The upper tail, which a subtraction would lose.
-                return self._build(Function(name, (Neg(x),)) if name == "Phi" else Function("erfc", (x,)))
+                return self._build(
+                    Function(name, (Neg(x),)) if name == "Phi" else Function("erfc", (x,))
+                )
             case Add(terms):
                 return self._chain(operator.add, terms)
             case Mul(factors):
@@ -153,8 +161,7 @@ class Compiler:
             case Function(name, args):
                 return self._call(self.operation(name), args)
             case Indexed():
-                key = self.key(term)
-                return lambda values: values[key(values)]
+                return self._element(term)
             case Constant("pi"):
                 return self._call(self.operation("pi"), ())
             case Constant("e"):
@@ -162,7 +169,7 @@ class Compiler:
             case Constant():
                 return _failing(OutOfReach("∞ is used as a number"))
             case Indicator(condition):
-                return self._build(Cases((Number(Fraction(1)), Number(Fraction(0))), (condition,)))
+                return self._indicator(condition)
             case Cases():
                 return self._cases(term)
             case Sum() | Product() | Extreme() if not is_series(term):
@@ -183,15 +190,30 @@ class Compiler:
             return lambda values: (name, only(values))
         return lambda values: (name, *[index(values) for index in indices])
 
+    def _element(self, term: Indexed) -> Formula:
+        name, key = term.name, self.key(term)
+        match [self.counters.get(index) for index in term.indices]:
+            case [Cell() as i]:
+                return lambda values: values[name, i.value]
+            case [Cell() as i, Cell() as j]:
+                return lambda values: values[name, i.value, j.value]
+        return lambda values: values[key(values)]
+
+    def _indicator(self, condition: Term) -> Formula:
+        test, one, zero = self.test(condition), self.number(1), self.number(0)
+        return lambda values: one if test(values) else zero
+
     def whole(self, term: Term) -> Callable[[Values], int]:
+        if cell := self.counters.get(term):
+            return lambda _: cell.value
         formula, integer = self.compile(term), self.integer
         return lambda values: n if type(n := formula(values)) is int else integer(n)
 
     def _chain(self, combine: Callable[[Any, Any], Any], terms: tuple[Term, ...]) -> Formula:
-        if len(terms) == 2:
-            return self._call(combine, terms)
         parts = [self.compile(term) for term in terms]
-        return lambda values: reduce(combine, [part(values) for part in parts])
+        if len(parts) > 4:
+            return lambda values: reduce(combine, [part(values) for part in parts])
+        return reduce(_plus if combine is operator.add else _times, parts)
 
     def _call(self, function: Callable[..., Any], args: tuple[Term, ...]) -> Formula:
         parts = [self.compile(arg) for arg in args]
@@ -217,29 +239,31 @@ class Compiler:
 
         return chosen
 
-    def indices(self, term: Ranged) -> tuple[Self, Callable[[Values], Iterator[int]]]:
-        """The compiler for the body, and a function that takes the variable through its range."""
+    def indices(self, term: Ranged) -> tuple[Self, Cell, Callable[[Values], range]]:
+        """The compiler for the body, the cell of the index, and a function that enters the range."""
         lower, upper = self.whole(term.lower), self.whole(term.upper)
         inner, cell = self.binding(term.variable)
         cost, spend = weight(term.body) * self.node_cost, self.effort.spend
 
-        def run(values: Values) -> Iterator[int]:
-            first, last = lower(values), upper(values)
-            spend(cost * min(max(0, last - first + 1), 1 << 60))
-            cell.visit += 1
-            for cell.value in range(first, last + 1):  # noqa: B020
-                yield cell.value
+        cell.counts = True
 
-        return inner, run
+        def run(values: Values) -> range:
+            first, stop = lower(values), upper(values) + 1
+            if stop > first:
+                spend(1 + cost * min(stop - first, 1 << 60))
+            cell.visit += 1
+            return range(first, stop)
+
+        return inner, cell, run
 
     def _loop(self, term: Loop) -> Formula:
-        inner, run = self.indices(term)
+        inner, cell, run = self.indices(term)
         body, bounded = inner.compile(term.body), self.bounded
         if isinstance(term, Extreme):
             choose = self.operation(term.kind)
 
             def extreme(values: Values) -> Any:
-                if not (found := [body(values) for _ in run(values)]):
+                if not (found := [body(values) for cell.value in run(values)]):
                     raise NoValue("the largest or smallest of no numbers")
                 return choose(found[0], *found)
 
@@ -250,8 +274,9 @@ class Compiler:
         def accumulate(values: Values) -> Any:
             result = empty
             for index in run(values):
+                cell.value = index
                 result = combine(result, body(values))
-                if not index & 15:
+                if index & 15 == 15:
                     result = bounded(result)
             return result
 
@@ -301,8 +326,8 @@ class Compiler:
                     answer = compare(infinity(left), infinity(right))
                     finite = [self.compile(side) for side in (left, right) if not infinity(side)]
                     return lambda values: [*(side(values) for side in finite), answer][-1]
-                order = self._call(self.operation("order"), (left, right))
-                return lambda values: compare(order(values), 0)
+                order, a, b = self.operation("order"), self.compile(left), self.compile(right)
+                return lambda values: compare(order(a(values), b(values)), 0)
             case And(conditions) | Or(conditions):
                 tests = [self.test(each) for each in conditions]
                 join = operator.and_ if isinstance(condition, And) else operator.or_
@@ -312,10 +337,10 @@ class Compiler:
                 whole = Relation("=", Function("floor", (term,)), term)
                 return self.test(And((whole, lower <= term, term <= upper)))
             case ForAll(body):
-                inner, run = self.indices(condition)
+                inner, cell, run = self.indices(condition)
                 each = inner.test(body)
                 return lambda values: reduce(
-                    operator.and_, [each(values) for _ in run(values)], True
+                    operator.and_, [each(values) for cell.value in run(values)], True
                 )
             case Defined(term):
                 return self.test(Relation("<", term, Constant("oo")))
@@ -325,14 +350,15 @@ class Compiler:
         """For each value of its indices, the landmark as a function of the variable."""
         inner, runs = self, []
         for loop in mark.loops:
-            inner, run = inner.indices(loop)
-            runs.append(run)
+            inner, index, run = inner.indices(loop)
+            runs.append((index, run))
         inner, cell = inner.binding(variable)
         formula = inner.compile(mark.term)
 
         def each(values: Values, depth: int = 0) -> Iterator[Callable[[Any], Any]]:
             if depth < len(runs):
-                for _ in runs[depth](values):
+                index, run = runs[depth]
+                for index.value in run(values):  # noqa: B020
                     yield from each(values, depth + 1)
             else:
                 yield as_function(formula, cell, values)
@@ -349,6 +375,14 @@ def as_function(body: Formula, cell: Cell, values: Values) -> Callable[[Any], An
         return body(values)
 
     return function
+
+
+def _plus(first: Formula, second: Formula) -> Formula:
+    return lambda values: first(values) + second(values)
+
+
+def _times(first: Formula, second: Formula) -> Formula:
+    return lambda values: first(values) * second(values)
 
 
 def _failing(error: Exception) -> Formula:

@@ -80,7 +80,9 @@ class ProportionTrial:
         cross = here[0] * there[1]
         return 1e-250 < abs(cross) < 1e250 and abs(cross - here[1] * there[0]) < 1e-12 * abs(cross)
 
-    def _decide(self, point: Point, other: Point, keys: list[Key], depth: Depth, ties: Ties) -> Outcome:
+    def _decide(
+        self, point: Point, other: Point, keys: list[Key], depth: Depth, ties: Ties
+    ) -> Outcome:
         ratios: list[Real] = []
         for each in (point, other):
             left, right = self.sides.side(0, each), self.sides.side(1, each)
@@ -98,7 +100,10 @@ class ProportionTrial:
         if ties.compare("=", ratios[0], ratios[1], depth):
             return Result.HELD
         here, there = show_both(*ratios)
-        return Failure(f"{here} times the right,", f"such that the factor is {there} at {_describe(other, keys)}")
+        return Failure(
+            f"{here} times the right,",
+            f"such that the factor is {there} at {_describe(other, keys)}",
+        )
 
 
 class MaximumTrial:
@@ -118,9 +123,15 @@ class MaximumTrial:
         except NoValue as error:
             return Failure(f"a point that is {show(error)}", "no maximum", one_sided=True)
         where = tuple((key, best[key]) for key in keys)
-        if best.out_of_bounds(every=True) or not all(c.holds(best) for c in self.space.constraints(best)):
-            if all(isinstance(value, int | Fraction) for _, value in where) or self._clearly_outside(best):
-                return Failure("the claimed point", "a constraint that it breaks", where, one_sided=True)
+        if best.out_of_bounds(every=True) or not all(
+            c.holds(best) for c in self.space.constraints(best)
+        ):
+            if all(
+                isinstance(value, int | Fraction) for _, value in where
+            ) or self._clearly_outside(best):
+                return Failure(
+                    "the claimed point", "a constraint that it breaks", where, one_sided=True
+                )
             raise Unsure("the claimed point cannot be told from the edge of the constraints")
         result: Outcome = Result.SKIPPED
         height = self.objective.rough_sides(best)
@@ -147,7 +158,9 @@ class MaximumTrial:
 
     def _value(self, key: Key, point: Point) -> Real:
         cells, formula = self.values[name_of_key(key)]
-        for cell, index in zip(cells.values(), () if isinstance(key, str) else key[1:], strict=False):
+        for cell, index in zip(
+            cells.values(), () if isinstance(key, str) else key[1:], strict=False
+        ):
             cell.value = index
         with self.space.effort.precision(SOLVED_BITS):
             value: Real = formula(point)
@@ -161,7 +174,11 @@ class MaximumTrial:
             return Result.HELD
         here, there = show_both(top, other)
         where = tuple((key, best[key]) for key in keys)
-        return Failure(f"{here} (the objective there)", f"{there} (the objective at {_describe(rival, keys)})", where)
+        return Failure(
+            f"{here} (the objective there)",
+            f"{there} (the objective at {_describe(rival, keys)})",
+            where,
+        )
 
     def _rivals(self, point: Point, best: Point, keys: list[Key], deep: bool) -> Iterator[Point]:
         """Allowed points far from the claimed one, then ever nearer to it."""

@@ -12,7 +12,7 @@ from derivekit_verify.numeric.points import Point, Reads, Rejected
 from derivekit_verify.numeric.precise import Precise
 from derivekit_verify.numeric.structure import infinity, quantifiers, uses
 from derivekit_verify.numeric.trials import compile_trial
-from derivekit_verify.terms import Add, ForAll, Indexed, Neg, Number, Relation, Symbol, Term
+from derivekit_verify.terms import Add, ForAll, Indexed, Neg, Number, Relation, Sum, Symbol, Term
 
 # Where "for every k" is tried when nothing in the problem says which k matter.
 WINDOW = range(-3, 9)
@@ -25,12 +25,18 @@ class Rule:
     def __init__(self, effort: Effort, assumption: Term) -> None:
         self.effort = effort
         self.ranges, self.core = quantifiers(assumption)
-        self.cells = {each.variable: Cell() for each in self.ranges}
+        self.cells = {each.variable: Cell(counts=True) for each in self.ranges}
         self.compiler = Precise(effort, self.cells)
         self.trial = compile_trial(effort, self.cells, self.core)
         self.reads = Reads(self.compiler, self.core)
         self.comparison = self.trial if isinstance(self.trial, Comparison) else None
         self.is_equation = isinstance(self.core, Relation) and self.core.op == "="
+
+    @cached_property
+    def is_linear(self) -> bool:
+        """Whether it only adds variables and numbers, as on a simplex."""
+        adding = Add | Neg | Sum | Symbol | Indexed | Number
+        return all(isinstance(p, adding) for side in self.core.children for p in side.walk())
 
     def instances(
         self, point: Point, letters: dict[str, set[int]], chosen: tuple[int, ...] = ()
@@ -51,7 +57,9 @@ class Rule:
         indices: Sequence[int]
         if lower is None or upper is None:
             wanted = self._wanted(each, point, letters)
-            indices = [i for i in wanted if (lower is None or i >= lower) and (upper is None or i <= upper)]
+            indices = [
+                i for i in wanted if (lower is None or i >= lower) and (upper is None or i <= upper)
+            ]
         elif upper - lower > 10 * WIDEST_HULL:
             raise TooLarge("an assumption ranges over too many indices")
         else:
@@ -144,6 +152,7 @@ class Constraint:
         self.rule, self.indices = rule, indices
         rule.enter(indices)
         self.keys: list[Key] = rule.reads(point)
+        rule.effort.work -= 6 + len(self.keys)
 
     def holds(self, point: Point, depth: Depth = QUICK) -> bool:
         rule = self.rule

@@ -20,8 +20,10 @@ def show(value: Side, digits: int = 6) -> str:
         return "0"
     elif abs(value.scale) > 100_000:
         exponent, fraction = divmod(size(value) * math.log10(2), 1)
-        leading = f"{10**fraction:.4g}e" if abs(exponent) < 1e9 else "1e"
-        return f"{'-' if value.mid < 0 else ''}{leading}{exponent:+.12g}"
+        minus = "-" if value.mid < 0 else ""
+        if abs(exponent) > 1e9:
+            return f"about {minus}10^({exponent:.6g})"
+        return f"{minus}{10**fraction:.4g}e{exponent:+.0f}"
     return _decimal(as_fraction(value), max(2, int(min(digits, good_bits(value) * 0.301))))
 
 

@@ -3,18 +3,47 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.numeric.compiler import Cell, Formula, Key, Values
 from derivekit_verify.numeric.drawing import Span
 from derivekit_verify.numeric.effort import Effort
 from derivekit_verify.numeric.precise import Precise
-from derivekit_verify.numeric.structure import infinity, needs_analysis, quantifiers
-from derivekit_verify.terms import MINUS_OO, OO, And, ForAll, Indexed, IntegerIn, Relation, Symbol, Term
+from derivekit_verify.numeric.structure import (
+    infinity,
+    is_never_negative,
+    is_series,
+    needs_analysis,
+    quantifiers,
+)
+from derivekit_verify.terms import (
+    MINUS_OO,
+    OO,
+    ZERO,
+    Add,
+    And,
+    Defined,
+    ForAll,
+    Indexed,
+    Indicator,
+    IntegerIn,
+    Mul,
+    Neg,
+    Number,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+)
 
+# Nodes that have a value wherever their parts do.
+_TOTAL = Number | Symbol | Indexed | Add | Neg | Mul | Sum | Product | Indicator | Relation
 FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
+@lru_cache(maxsize=1 << 12)
 def name_of_key(key: Key) -> Name:
     return Name(key) if isinstance(key, str) else Name(key[0], len(key) - 1)
 
@@ -25,10 +54,14 @@ class _Bound:
     def __init__(
         self, effort: Effort, ranges: list[ForAll], variable: Term, op: str, limit: Term | None
     ) -> None:
-        cells = {each.variable: Cell() for each in ranges}
+        cells = {each.variable: Cell(counts=True) for each in ranges}
         compiler = Precise(effort, cells)
         indices = variable.indices if isinstance(variable, Indexed) else ()
-        self.cells = [(at, cells[i]) for at, i in enumerate(indices, 1) if isinstance(i, Symbol) and i in cells]
+        self.cells = [
+            (at, cells[i])
+            for at, i in enumerate(indices, 1)
+            if isinstance(i, Symbol) and i in cells
+        ]
         self.fixed = [(at, compiler.whole(i)) for at, i in enumerate(indices, 1) if i not in cells]
         limits = [
             each.variable >= end if at == 0 else each.variable <= end
@@ -85,6 +118,33 @@ class Domains:
                     for each in reversed(ranges):
                         part = ForAll(part, each.variable, each.lower, each.upper)
                     self.constraints.append(part)
+        self.constraints = [each for each in self.constraints if not self._is_plain(each)]
+
+    def _is_plain(self, constraint: Term) -> bool:
+        """Whether the bounds imply it by its form alone, as they do that a count is an integer."""
+        ranges, core = quantifiers(constraint)
+        indices = {name_of(each.variable) for each in ranges}
+        if not isinstance(core, Defined | IntegerIn | Relation):
+            return False
+        parts = list(core.children[0].walk())
+        if not all(isinstance(p, _TOTAL) and not is_series(p) for p in parts):
+            return False
+        if isinstance(core, Relation):
+            positive = self.never_negative() - indices
+            bound = (core.op, core.right) == (">=", ZERO)
+            return bound and is_never_negative(core.left, positive)
+        indices |= {name_of(p.variable) for p in parts if isinstance(p, Sum | Product)}
+        return isinstance(core, Defined) or self._is_integer(core.term, indices)
+
+    def _is_integer(self, term: Term, indices: set[Name]) -> bool:
+        match term:
+            case Symbol() | Indexed():
+                return name_of(term) in indices or self.of[name_of(term)].always.integer
+            case Number(value):
+                return value.denominator == 1
+        return isinstance(term, Indicator) or all(
+            self._is_integer(c, indices) for c in term.children
+        )
 
     def _take_as_bound(self, ranges: list[ForAll], core: Term) -> bool:
         if isinstance(core, IntegerIn):

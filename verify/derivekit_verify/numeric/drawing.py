@@ -130,7 +130,9 @@ def draw(
         kind = "round" if kind in ("edge", "zero", "tie") else "generic"
     special: Real | None = None
     if kind == "edge":
-        closed = [end for end, has in zip((span.lower, span.upper), span.closed, strict=True) if has]
+        closed = [
+            end for end, has in zip((span.lower, span.upper), span.closed, strict=True) if has
+        ]
         special = random.choice(closed or [0, 1, -1])
     elif kind == "zero":
         special = 0 if 0 in span or not span.closed[0] else span.lower

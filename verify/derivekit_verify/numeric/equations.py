@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derivekit_verify.numeric.balls import Ball, Real, divide, good_bits, may_be_zero, tidy
+from derivekit_verify.numeric.balls import Real, divide, good_bits, may_be_zero, tidy
 from derivekit_verify.numeric.compiler import Key
 from derivekit_verify.numeric.constraints import Constraint
 from derivekit_verify.numeric.domains import name_of_key
@@ -64,10 +64,13 @@ def _moves(point: Point, keys: list[Key]) -> Iterator[Move]:
 
 def _root(point: Point, equation: Constraint, move: Move) -> Mapping[Key, Real] | None:
     """The root, if the residual is a ratio of linear functions along the move."""
-    near, far = Fraction(1, 64), Fraction(1, 32)
-    start, first, second = (residual(equation, point.changed(move(t))) for t in (0, near, far))
+    near, far = (1, 2) if equation.rule.is_linear else (Fraction(1, 64), Fraction(1, 32))
+    start, first = residual(equation, point), residual(equation, point.changed(move(near)))
     if may_be_zero(first - start):
         return None
+    if equation.rule.is_linear:
+        return _tidied(move(divide(start * near, start - first)))
+    second = residual(equation, point.changed(move(far)))
     if may_be_zero(second - 2 * first + start):
         step = divide(start * near, start - first)
     else:
@@ -75,5 +78,9 @@ def _root(point: Point, equation: Constraint, move: Move) -> Mapping[Key, Real] 
         step = divide(start * near, start - first - first * bend)
     if good_bits(step) < 24:
         return None
-    values = {k: v if isinstance(v, Ball) else tidy(Fraction(v)) for k, v in move(step).items()}
+    values = _tidied(move(step))
     return values if equation.holds(point.changed(values)) else None
+
+
+def _tidied(values: Mapping[Key, Real]) -> dict[Key, Real]:
+    return {key: tidy(v) if isinstance(v, Fraction) else v for key, v in values.items()}

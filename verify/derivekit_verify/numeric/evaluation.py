@@ -117,7 +117,11 @@ def _given(values: Mapping[Any, Any]) -> _Given:
         if isinstance(value, str | Term) or not hasattr(value, "__len__"):
             given[_key(variable)] = _number(value)
         else:
-            given.update(_elements((variable if isinstance(variable, str) else name_of(variable).text,), value))
+            given.update(
+                _elements(
+                    (variable if isinstance(variable, str) else name_of(variable).text,), value
+                )
+            )
     return given
 
 

@@ -62,7 +62,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 class Floats(Compiler):
-    node_cost = 0.15
+    node_cost = 0.2
 
     def number(self, value: Fraction | int) -> float:
         return as_float(value)

@@ -20,7 +20,21 @@ from derivekit_verify.numeric.effort import ROUGH_BITS, Effort, NoValue
 from derivekit_verify.numeric.landmarks import landmarks
 from derivekit_verify.numeric.precise import Precise
 from derivekit_verify.numeric.structure import degree, has_light_tails, infinity, weight
-from derivekit_verify.terms import TWO, ZERO, Add, At, Cases, Div, Integral, Mul, Neg, Pow, Symbol, Term
+from derivekit_verify.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    At,
+    Cases,
+    Div,
+    Integral,
+    Mul,
+    Neg,
+    Pow,
+    Symbol,
+    Term,
+)
 
 # An end of an interval. None is infinite.
 End = Linear | None
@@ -126,6 +140,9 @@ class Grids(Compiler):
         inner, cell = self.binding(term.variable, varying)
         body = inner.compile(term.body)
         return lambda values: as_function(body, cell, values)(value(values))
+
+    def _indicator(self, condition: Term) -> Formula:
+        return self._cases(Cases((ONE, ZERO), (condition,)))
 
     def _cases(self, term: Cases) -> Formula:
         if not any(map(self._varies, term.conditions)):
@@ -331,7 +348,10 @@ class GridIntegral:
         function = self.integrand(values)
         try:
             with np.errstate(all="ignore"):
-                found = [integrate(function, a, b, Mesh(*mesh).suiting(self.light), 0) for a, b in _spans(points)]
+                found = [
+                    integrate(function, a, b, Mesh(*mesh).suiting(self.light), 0)
+                    for a, b in _spans(points)
+                ]
         except (NoValue, NotOnGrid):
             return None, 0.0
         mass = max(float(each.mass) for each in found) / arrays.LN2

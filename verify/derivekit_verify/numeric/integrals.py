@@ -29,7 +29,13 @@ from derivekit_verify.numeric.effort import ROUGH_BITS, Diverges, NoValue, OutOf
 from derivekit_verify.numeric.landmarks import landmarks
 from derivekit_verify.numeric.quadrature import End, Integrand
 from derivekit_verify.numeric.roots import Roots
-from derivekit_verify.numeric.structure import degree, dependent_parts, has_light_tails, infinity, weight
+from derivekit_verify.numeric.structure import (
+    degree,
+    dependent_parts,
+    has_light_tails,
+    infinity,
+    weight,
+)
 from derivekit_verify.terms import OO, ONE, PI, ZERO, At, Function, Integral, Sum, Symbol
 
 # The meshes that are tried in turn, for single, double and deeper integrals.
@@ -53,7 +59,9 @@ class Integrator:
 
     def __call__(self, values: Values) -> Real:
         infinite = [infinity(end) for end in (self.term.lower, self.term.upper)]
-        lower, upper = (None if i else end(values) for i, end in zip(infinite, self.ends, strict=True))
+        lower, upper = (
+            None if i else end(values) for i, end in zip(infinite, self.ends, strict=True)
+        )
         if lower is None or upper is None:
             way = sign(infinite[1] - infinite[0])
         else:
@@ -79,10 +87,13 @@ class Integrator:
         body, x = self.term.body, self.term.variable
         waves = () if has_light_tails(body, x) else ("sin", "cos")
         return [
-            self.compiler.compile(At(derivative(part.args[0], x), x, ZERO) / (PI if part.name in waves else ONE))
+            self.compiler.compile(
+                At(derivative(part.args[0], x), x, ZERO) / (PI if part.name in waves else ONE)
+            )
             for part in dict.fromkeys(dependent_parts(body, x))
             if isinstance(part, Function) and part.name in (*waves, "floor", "ceiling")
-            if degree(part.args[0], x) == 1 and free_names(part) <= free_names(self.term) | free_names(x)
+            if degree(part.args[0], x) == 1
+            and free_names(part) <= free_names(self.term) | free_names(x)
         ]
 
     def _by_periods(self, values: Values, lower: End, upper: End, period: Real) -> Real:
@@ -90,7 +101,10 @@ class Integrator:
         marks = [as_fraction(root) for root in self.roots.polynomial(values)]
         marks += [as_fraction(end) for end in (lower, upper) if end is not None]
         first, last = (choose(marks, default=0) for choose in (min, max))
-        start, stop = first - period if lower is None else lower, last + period if upper is None else upper
+        start, stop = (
+            first - period if lower is None else lower,
+            last + period if upper is None else upper,
+        )
         total = self._integral(values, start, stop)
         series, cells = self._periods
         for end, edge, way in ((lower, start, -1), (upper, stop, 1)):
@@ -102,7 +116,9 @@ class Integrator:
     @cached_property
     def _periods(self) -> tuple[Formula, dict[Symbol, Cell]]:
         cells = {**self.compiler.cells, _START: Cell(), _PERIOD: Cell()}
-        one = replace(self.term, lower=_START + _TURN * _PERIOD, upper=_START + (_TURN + 1) * _PERIOD)
+        one = replace(
+            self.term, lower=_START + _TURN * _PERIOD, upper=_START + (_TURN + 1) * _PERIOD
+        )
         return type(self.compiler)(self.effort, cells).compile(Sum(one, _TURN, ZERO, OO)), cells
 
     def _points(self, values: Values, lower: End, upper: End, poles: bool) -> list[End]:
@@ -131,7 +147,9 @@ class Integrator:
             points = self._examined(values, lower, upper)
         function = self._function(values)
         scale = mass if accuracy >= FEWEST_BITS else -math.inf
-        return sum(quadrature.integrate(effort, function, a, b, scale, light) for a, b in pairwise(points))
+        return sum(
+            quadrature.integrate(effort, function, a, b, scale, light) for a, b in pairwise(points)
+        )
 
     def _meshes(self, rough: bool) -> Sequence[tuple[int, int, bool]]:
         meshes = MESHES[self.nesting] if self._grids else ()
@@ -158,7 +176,9 @@ class Integrator:
 
     def _cut_at_peaks(self, values: Values, points: list[End]) -> list[End]:
         result = points[:1]
-        for (lower, upper), peak in zip(pairwise(points), self._grids.peaks(values, points), strict=True):
+        for (lower, upper), peak in zip(
+            pairwise(points), self._grids.peaks(values, points), strict=True
+        ):
             if peak is not None:
                 margin = 1e-9 * abs(peak)
                 if (lower is None or float(lower) < peak - margin) and (
@@ -191,7 +211,11 @@ class Integrator:
         function = self._function(values)
         for start, stop in pairwise(points):
             _refuse_gaps(function, start, stop)
-        ends = [(end, way) for piece in pairwise(points) for end, way in zip(piece, (1, -1), strict=True)]
+        ends = [
+            (end, way)
+            for piece in pairwise(points)
+            for end, way in zip(piece, (1, -1), strict=True)
+        ]
         if not self.nesting:
             signs = {self._runaway(function, end, way) for end, way in ends} - {0}
             if signs:

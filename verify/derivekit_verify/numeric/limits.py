@@ -219,7 +219,9 @@ class Approach:
                     break
                 if len(found) >= 6 and exponent >= scale + 4 and _closes_in(found):
                     if all(may_be_zero(found[-1] - each) for each in found[-4:]):
-                        estimate = min((as_ball(v, effort.bits) for v in found[-3:]), key=error_size)
+                        estimate = min(
+                            (as_ball(v, effort.bits) for v in found[-3:]), key=error_size
+                        )
                         estimate = estimate.widened(2 * (found[-3] - found[-4]))
                         break
                     previous, estimate = estimate, extrapolate(effort, found)

@@ -33,7 +33,9 @@ class _Elimination:
         self.scales = scales
         scaled = [{k: v * scales[k] for k, v in row.items() if k in scales} for row in rows]
         self.norms = [max(map(abs, row.values()), default=0.0) or 1.0 for row in scaled]
-        self.rows = [{k: v / n for k, v in r.items()} for r, n in zip(scaled, self.norms, strict=True)]
+        self.rows = [
+            {k: v / n for k, v in r.items()} for r, n in zip(scaled, self.norms, strict=True)
+        ]
         self.pivots: list[tuple[int, Key, list[tuple[int, float]]]] = []
         waiting = set(range(len(rows)))
         while entries := [(abs(v), at, k) for at in waiting for k, v in self.rows[at].items()]:
@@ -72,7 +74,10 @@ class _Search:
         spans = {key: point.span(key) for key in keys}
         self.spans = spans
         self.ends = {
-            key: [way * math.inf if e is None else as_float(e) for e, way in zip(span.ends, (-1, 1), strict=True)]
+            key: [
+                way * math.inf if e is None else as_float(e)
+                for e, way in zip(span.ends, (-1, 1), strict=True)
+            ]
             for key, span in spans.items()
         }
         # Random weights vary which unknowns move, and so which solution is found.
@@ -104,7 +109,9 @@ class _Search:
                     # An identity has no slope but rounding, which must not be taken for one.
                     row[key] = (fa - fb) / (a - b) if abs(fa - fb) > 1e-13 else 0.0
             rows.append(row)
-        self.point.urn.domains.effort.spend(len(rows) ** 2 * (1 + len(scales) / 4))
+        self.point.urn.domains.effort.spend(
+            len(rows) ** 2 * (1 + len(scales) / 4) + 20 * len(scales)
+        )
         return _Elimination(rows, {key: scales[key] * self.weights[key] for key in keys})
 
     def descend(self, keys: Collection[Key]) -> _Elimination | None:
@@ -199,7 +206,9 @@ def _polished(
             return None
         moved = max(abs(by) / max(abs(start[key]), 1e-6) for key, by in step.items())
         if moved < 1e-42:
-            slack = {k: Ball(0, 1, int(max(size(v), -20)) - 130, SOLVED_BITS) for k, v in values.items()}
+            slack = {
+                k: Ball(0, 1, int(max(size(v), -20)) - 130, SOLVED_BITS) for k, v in values.items()
+            }
             tried = point.changed({key: value + slack[key] for key, value in values.items()})
             return tried if all(equation.holds(tried) for equation in equations) else None
         if moved > before / 100:

@@ -19,13 +19,16 @@ def nudge(point: Point, constraints: Sequence[Constraint], movable: Collection[K
     idle = 0
     for _ in range(30 + 12 * len(keys)):
         broken = [each for each, fault in faults.items() if fault]
-        if not broken or idle > 12 + 3 * len(keys):
+        if not broken or idle > 6 + 2 * len(keys):
             break
         target = random.choice(broken)
-        choices = [k for k in target.keys if k in movable and name_of_key(k) not in target.rule.limits]
+        choices = [
+            k for k in target.keys if k in movable and name_of_key(k) not in target.rule.limits
+        ]
         if not choices:
             return False
         idle += 1
+        target.rule.effort.spend(60)
         for values in _proposals(point, target, choices):
             if not all(point.allows(key, value) for key, value in values.items()):
                 continue

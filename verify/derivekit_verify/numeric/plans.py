@@ -10,7 +10,13 @@ from derivekit_verify.numeric.drawing import Style
 from derivekit_verify.numeric.effort import Effort, EvaluationError
 from derivekit_verify.numeric.landmarks import Landmark, own_landmarks
 from derivekit_verify.numeric.precise import Precise
-from derivekit_verify.numeric.structure import Loop, infinity, is_never_negative, needs_analysis, uses
+from derivekit_verify.numeric.structure import (
+    Loop,
+    infinity,
+    is_never_negative,
+    needs_analysis,
+    uses,
+)
 from derivekit_verify.terms import (
     ZERO,
     Add,
@@ -18,6 +24,7 @@ from derivekit_verify.terms import (
     Div,
     ForAll,
     Indexed,
+    Integral,
     Mul,
     Neg,
     Number,
@@ -83,14 +90,18 @@ def aims(claim: Term, never_negative: frozenset[Name]) -> list[Term]:
             continue
         if mark.kind == "pole" and not is_never_negative(term, never_negative):
             found |= dict.fromkeys((Relation("=", term, ZERO), term < ZERO))
+        elif mark.kind == "peak":
+            found[Relation("=", term, ZERO)] = None
         elif mark.kind == "kink":
             found |= dict.fromkeys((Relation("=", term, ZERO), term < ZERO, term > ZERO))
     return list(found)[:MOST_AIMS]
 
 
 def _landmarks(term: Term, inside: bool = False) -> Iterator[Landmark]:
-    if not isinstance(term, Relation) or inside or term.op != "=":
+    if not isinstance(term, Relation) or inside:
         yield from own_landmarks(term)
+    elif term.op in ("<", ">", "!="):
+        yield from (mark._replace(kind="peak") for mark in own_landmarks(term))
     for at, child in enumerate(term.children):
         for mark in _landmarks(child, inside or isinstance(term, Relation)):
             if isinstance(term, SimplexIntegral):
@@ -98,9 +109,16 @@ def _landmarks(term: Term, inside: bool = False) -> Iterator[Landmark]:
             if at > 0 or not isinstance(term, Binder) or not uses(mark.term, term.variable):
                 yield mark
             elif isinstance(term, Loop | ForAll) and not infinity(term.lower):
-                # An index compared with a label takes every value anyway.
-                if mark.kind == "pole" or term.variable not in mark.term.children[:1] + mark.term.children[-1].children:
+                # Round values and ties see to a test such as [x_n = k] without any aiming.
+                if mark.kind == "pole" or not _compares_labels(mark.term):
                     yield mark._replace(term=substitute(mark.term, {term.variable: term.lower}))
+
+
+def _compares_labels(gap: Term) -> bool:
+    match gap:
+        case Add((Symbol() | Indexed(), Neg(Symbol() | Indexed() | Number()))):
+            return True
+    return False
 
 
 def depth_for(claim: Term) -> Depth:
@@ -115,6 +133,18 @@ def depth_for(claim: Term) -> Depth:
                 required = max(required, 8 - magnitude if magnitude < -12 else 0)
                 extra = max(extra, min(magnitude, 300))
     return Depth(max(DEEP_BITS + max(0, extra - 12), required + 24), required)
+
+
+def is_left_to_grids(claim: Term) -> bool:
+    """Whether the claim has integrals, and each moves with the variables over a natural range.
+
+    Quadrature to many digits is slow. It is kept for where a tiny error could hide at every
+    sample: an integral that is a constant, or one cut off at some number such as 10.
+    """
+    integrals = [part for part in claim.walk() if isinstance(part, Integral | SimplexIntegral)]
+    ends = [part for each in integrals for end in each.children[2:] for part in end.walk()]
+    cut_off = any(isinstance(part, Number) and part.value > 2 for part in ends)
+    return bool(integrals) and all(map(free_names, integrals)) and not cut_off
 
 
 def _constant_size(term: Term) -> float:

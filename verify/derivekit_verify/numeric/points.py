@@ -47,6 +47,8 @@ class Point(dict[Key, Real]):
     def __init__(self, urn: Urn, style: Style) -> None:
         self.urn, self.style = urn, style
         self.floats = _Floats(self)
+        # Integrals, series and limits that were computed here, by term and precision.
+        self.computed: dict[tuple[Term, int], Real] = {}
 
     def span(self, key: Key) -> Span:
         try:
@@ -82,11 +84,14 @@ class Point(dict[Key, Real]):
     def put(self, key: Key, value: Real) -> None:
         self[key] = value
         self.floats.pop(key, None)
+        self.computed.clear()
 
     def changed(self, values: Mapping[Key, Real]) -> Point:
         point = Point(self.urn, self.style)
         point.update(self)
-        point.update(values)
+        point.floats.update(self.floats)
+        for key, value in values.items():
+            point.put(key, value)
         return point
 
     def allows(self, key: Key, value: Real) -> bool:
@@ -135,8 +140,8 @@ class Reads:
         elif isinstance(term, SimplexIntegral):
             unknown |= {Name(term.name, 1)}
         if not isinstance(term, Binder):
-            for child in dict.fromkeys(term.children):
-                yield from self._compile(compiler, child, unknown)
+            for piece in dict.fromkeys(p for child in term.children for p in _pieces(child)):
+                yield from self._compile(compiler, piece, unknown)
             return
         ends, name = term.children[2:], Name(term.variable.name)
         for end in ends:
@@ -147,18 +152,31 @@ class Reads:
         if isinstance(term, Loop | ForAll) and not any(
             infinity(end) or free_names(end) & unknown for end in ends
         ):
-            inner, run = compiler.indices(term)
-            parts = list(self._compile(inner, term.body, unknown - {name}))
+            inner, cell, run = compiler.indices(term)
+            # What does not use the index is read once, outside the loop.
+            parts = []
+            for piece in _pieces(term.body):
+                if name in free_names(piece):
+                    parts += self._compile(inner, piece, unknown - {name})
+                else:
+                    yield from self._compile(compiler, piece, unknown)
 
             def loop(point: Point, found: dict[Key, None]) -> None:
-                taken = self.indices.setdefault(name.text, set())
-                for index in run(point):
-                    taken.add(index)
+                indices = run(point)
+                self.indices.setdefault(name.text, set()).update(indices)
+                for cell.value in indices:  # noqa: B020
                     _run(parts, point, found)
 
             yield loop
         else:
             yield from self._compile(compiler, term.body, unknown | {name})
+
+
+def _pieces(term: Term) -> list[Term]:
+    """The outermost variables and binders, each once."""
+    if isinstance(term, Symbol | Indexed | Binder | SimplexIntegral):
+        return [term]
+    return list(dict.fromkeys(piece for child in term.children for piece in _pieces(child)))
 
 
 _Part = Callable[[Point, dict[Key, None]], object]

@@ -11,6 +11,7 @@ from derivekit_verify.numeric.balls import Ball, Real, as_ball, divide, length, 
 from derivekit_verify.numeric.compiler import Compiler, Formula, Values
 from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge
 from derivekit_verify.numeric.special import FUNCTIONS, as_integer
+from derivekit_verify.numeric.structure import uses
 from derivekit_verify.terms import (
     ONE,
     ZERO,
@@ -74,7 +75,16 @@ class Precise(Compiler):
                 divergence.term = term
                 raise
 
-        return evaluate
+        if any(uses(term, variable) for variable in self.cells):
+            return evaluate
+
+        def remembered(values: Values) -> Real:
+            computed: dict[tuple[Term, int], Real] = getattr(values, "computed", {})
+            if (term, effort.bits) not in computed:
+                computed[term, effort.bits] = evaluate(values)
+            return computed[term, effort.bits]
+
+        return remembered
 
     def _analysis(self, term: Term) -> Formula:
         from derivekit_verify.numeric import integrals, limits, series

@@ -127,7 +127,9 @@ class _Half:
         return self.terms[last]
 
 
-def integrate(effort: Effort, f: Integrand, lower: End, upper: End, scale: float, light: bool) -> Ball:
+def integrate(
+    effort: Effort, f: Integrand, lower: End, upper: End, scale: float, light: bool
+) -> Ball:
     """The integral over a piece with no kink inside. Errors far below 2^scale do not matter."""
     goal = effort.bits * 0.7
     if lower is not None and upper is not None:

@@ -36,12 +36,17 @@ def closest_call(search: Search) -> Found | None:
 
     def margin(point: Point) -> float:
         sides = comparison.rough_sides(point)
-        return way * (sides[0] - sides[1]) / (abs(sides[0]) + abs(sides[1]) + 1e-3) if sides else 2.0
+        return (
+            way * (sides[0] - sides[1]) / (abs(sides[0]) + abs(sides[1]) + 1e-3) if sides else 2.0
+        )
 
     close = [p for p in search.tally.held if 1e-9 < margin(p) < 2 and len(p) <= 16]
     ranked = sorted(close, key=margin)
+    stop = search.effort.work - 12_000
     for point in ranked[:3] + ranked[3::8]:
-        with suppress(Unsure, Rejected), search.effort.at_most(12_000):
+        if search.effort.work < stop:
+            break
+        with suppress(Unsure, Rejected), search.effort.at_most(8000):
             best, step = margin(point), Fraction(1, 2)
             while step > Fraction(1, 5000) and best > -1e-9:
                 before = best
@@ -98,7 +103,11 @@ def _simpler(point: Point, key: Key, is_size: bool) -> list[Real]:
     if span.integer and isinstance(value, int):
         start = max(0, int(span.ends[0] or 0))
         first = start if is_size else max(1, start)
-        return [*range(first, min(value, first + 12))] if value >= 0 else [*range(-1, max(value, -4), -1)]
+        return (
+            [*range(first, min(value, first + 12))]
+            if value >= 0
+            else [*range(-1, max(value, -4), -1)]
+        )
     if value == 0 or value in ROUND[:10]:
         return []
     near = [tidy(Fraction(f"{float(value):.{digits}g}")) for digits in (1, 2, 3)]

@@ -98,10 +98,16 @@ def _steps(curve: Curve, order: float, lower: End, upper: End) -> list[Real]:
 
 
 def _scan(effort: Effort, curve: Curve, lower: End, upper: End, known: list[Real]) -> list[Real]:
-    powers = [Fraction(2) ** e for e in (-40, -20, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 10, 20, 40)]
+    powers = [
+        Fraction(2) ** e for e in (-40, -20, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 10, 20, 40)
+    ]
     if lower is not None and upper is not None:
         low, width = as_fraction(lower), as_fraction(upper - lower)
-        shares = [*powers[:4], *(Fraction(n, 23) for n in range(1, 23)), *(1 - p for p in powers[:4])]
+        shares = [
+            *powers[:4],
+            *(Fraction(n, 23) for n in range(1, 23)),
+            *(1 - p for p in powers[:4]),
+        ]
         places = [low + width * share for share in shares]
     else:
         origin = as_fraction(next(end for end in (lower, upper, 0) if end is not None))

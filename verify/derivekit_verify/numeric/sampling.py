@@ -64,6 +64,8 @@ def failure_or_support(search: Search) -> Found | None:
         raise tally.doubts[0]
     if len(tally.held) < 4 and tally.too_large:
         raise tally.too_large[0]
+    if tally.held and search.space.remote and not any(map(search.is_allowed, tally.held)):
+        raise _NoSample(NO_POINT)
     if not tally.held:
         raise _NoSample(NO_VALUE if tally.skipped else NO_POINT)
     return None
@@ -87,7 +89,9 @@ def _deep_failure(search: Search, depth: Depth) -> Found | None:
         style = point.style
         return style.kind != "generic", style.signs != "any", abs(style.reach - 3 + style.full)
 
-    wanted = 1 if search.analytic else 2
+    if not depth.required and plans.is_left_to_grids(search.claim):
+        return None
+    wanted = 1 if search.analytic or search.space.rules else 2
     doubt = None
     search.effort.work += POINT_WORK
     for point in sorted(search.tally.held, key=rank)[: wanted + 3]:

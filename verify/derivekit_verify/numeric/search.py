@@ -1,7 +1,6 @@
 """Trying a claim at many points, and saying what came of it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 
@@ -9,7 +8,15 @@ from derivekit_verify.binding import free_names, fresh_symbol, substitute
 from derivekit_verify.claims import Maximum, Proportional
 from derivekit_verify.numeric import plans
 from derivekit_verify.numeric.arbitrary import with_sampled_functions
-from derivekit_verify.numeric.comparison import QUICK, Comparison, Depth, Failure, Outcome, Result
+from derivekit_verify.numeric.comparison import (
+    CAREFUL,
+    QUICK,
+    Comparison,
+    Depth,
+    Failure,
+    Outcome,
+    Result,
+)
 from derivekit_verify.numeric.compound import MaximumTrial, ProportionTrial
 from derivekit_verify.numeric.constraints import Rule
 from derivekit_verify.numeric.drawing import Signs, Style
@@ -67,22 +74,26 @@ class Search:
         self.tally = Tally()
         self._tried: set[object] = set()
 
-    def points(self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS) -> Iterator[Point]:
+    def points(
+        self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS
+    ) -> Iterator[Point]:
         """Allowed points, in styles that drift from the one asked for when that has none."""
         for attempt in range(attempts):
             varied = style
             if attempt:
                 reach = style.reach + attempt // 2 if style.reach < 7 else style.reach // 2
-                signs = RETRY_SIGNS[attempt % 6] if style.signs == "any" or attempt > 1 else style.signs
+                signs = (
+                    RETRY_SIGNS[attempt % 6] if style.signs == "any" or attempt > 1 else style.signs
+                )
                 share = style.share * (0.7 if attempt > 1 and style.kind != "round" else 1)
                 varied = style._replace(reach=reach, full=False, signs=signs, share=share)
             try:
-                with self.effort.at_most(POINT_WORK / 8):
+                with self.effort.at_most(POINT_WORK / (80 if extra and not self.analytic else 8)):
                     point = self.space.draw(varied, extra)
             except Rejected:
                 continue
             except Unsure as doubt:
-                self.tally.too_large += [doubt] if isinstance(doubt, TooLarge) else []
+                self.tally.too_large += [doubt] if isinstance(doubt, TooLarge) and not extra else []
                 continue
             yield point
 
@@ -93,6 +104,13 @@ class Search:
             if isinstance(outcome, Failure) and not self.space.allows(point):
                 raise Rejected
         return outcome
+
+    def is_allowed(self, point: Point) -> bool:
+        try:
+            with self.effort.at_most(POINT_WORK / 4):
+                return self.space.allows(point)
+        except (Rejected, Unsure):
+            return False
 
     def try_style(
         self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS
@@ -107,7 +125,7 @@ class Search:
                     continue
                 self._tried.add(values)
             try:
-                outcome = self.attempt(point, work=work)
+                outcome = self.attempt(point, CAREFUL if extra else QUICK, work)
             except Rejected:
                 continue
             except TooLarge as error:
@@ -129,7 +147,7 @@ class Search:
         start = self.effort.work
         yield from plans.ESSENTIAL
         for style in (*plans.FURTHER, *plans.LAST, *plans.FURTHER):
-            if start - self.effort.work < (30_000 if self.analytic else 60_000):
+            if start - self.effort.work < 20_000:
                 yield style._replace(decades=min(style.decades, 2)) if self.analytic else style
         for style in islice(cycle(plans.ESSENTIAL[1:4] + plans.FURTHER), 60):
             enough = 12 if start - self.effort.work < POINT_WORK else 5
@@ -142,12 +160,13 @@ class Search:
                 break
             if found := self.try_style(style):
                 return found
-        for aim in plans.aims(self.claim, self.space.domains.never_negative()):
-            rule = [Rule(self.effort, aim)]
-            with suppress(TooLarge), self.effort.at_most(POINT_WORK / 8):
-                for style in (Style("round", 1, full=True), Style("generic", 2)):
-                    if found := self.try_style(style, rule, attempts=1):
-                        return found
+        aims = plans.aims(self.claim, self.space.domains.never_negative())
+        rules = [Rule(self.effort, aim) for aim in aims]
+        stop = self.effort.work - 15_000 * (1 + 4 * self.analytic)
+        for style in (Style("round", 1, full=True), Style("generic", 2), Style("round", 2)):
+            for rule in rules:
+                if self.effort.work > stop and (found := self.try_style(style, [rule], attempts=1)):
+                    return found
         return None
 
 
@@ -167,7 +186,9 @@ def _without_endless_ranges(claim: Term, problem: Problem) -> tuple[Term, list[T
         if any(free_names(end) & bound for end in ends):
             return term
         variable = term.variable
-        if any(free_names(variable) & free_names(t) for t in (claim, *problem.assumptions, *ranges)):
+        if any(
+            free_names(variable) & free_names(t) for t in (claim, *problem.assumptions, *ranges)
+        ):
             variable = fresh_symbol(variable, claim, *problem.assumptions, *ranges)
         ranges.append(IntegerIn(variable, *ends))
         return free(substitute(term.body, {term.variable: variable}), bound)

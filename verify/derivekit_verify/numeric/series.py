@@ -224,9 +224,14 @@ class Series:
         if count & (count - 1) == 0 and steps[-1] < steps[-2] - 0.2 < steps[-3] - 0.4:
             yield extrapolate(effort, halvings)
 
-    def _by_levin(self, term: Terms, terms: list[Real], skip: int, far: dict[int, float]) -> list[Ball]:
+    def _by_levin(
+        self, term: Terms, terms: list[Real], skip: int, far: dict[int, float]
+    ) -> list[Ball]:
         """For terms of one sign that fall steadily, as far out as they were looked at."""
-        falling = [*map(size, terms[-8:]), *(bound - math.log2(at) for at, bound in far.items() if at > len(terms))]
+        falling = [
+            *map(size, terms[-8:]),
+            *(bound - math.log2(at) for at, bound in far.items() if at > len(terms)),
+        ]
         if not (self.is_smooth and skip < 16 and all(a > b for a, b in pairwise(falling))):
             return []
         ends = list(far.values())[-2:]

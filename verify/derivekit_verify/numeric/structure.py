@@ -16,6 +16,7 @@ from derivekit_verify.terms import (
     ForAll,
     Function,
     Indexed,
+    Indicator,
     Integral,
     Limit,
     Mul,
@@ -129,7 +130,7 @@ def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bo
             return Name(name, len(indices)) in positive
         case Pow(_, Number(value)) if value % 2 == 0:
             return True
-        case Function("exp" | "abs" | "sqrt" | "cosh"):
+        case Function("exp" | "abs" | "sqrt" | "cosh") | Indicator():
             return True
         case Pow(inner, _) | Sum(inner) | Product(inner) | Function("gamma", (inner,)):
             return is_never_negative(inner, positive)

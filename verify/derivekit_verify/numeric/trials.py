@@ -2,16 +2,27 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from derivekit_verify.numeric.compiler import Cell
-from derivekit_verify.numeric.comparison import Comparison, Depth, Failure, Outcome, Result
+from derivekit_verify.numeric.comparison import (
+    QUICK,
+    Comparison,
+    Depth,
+    Failure,
+    Outcome,
+    Result,
+    Ties,
+    settle_with,
+)
+from derivekit_verify.numeric.display import show
 from derivekit_verify.numeric.derivatives import call
 from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, Unsure
 from derivekit_verify.numeric.points import Point
 from derivekit_verify.numeric.precise import Precise
 from derivekit_verify.numeric.structure import infinity
 from derivekit_verify.terms import (
-    OO,
+    ZERO,
     And,
     Defined,
     ForAll,
@@ -31,18 +42,18 @@ def compile_trial(effort: Effort, cells: Mapping[Symbol, Cell], condition: Term)
             return Comparison(effort, cells, condition)
         case And(conditions):
             parts = [compile_trial(effort, cells, each) for each in conditions]
-            return lambda point, depth: _all([lambda p=p: p(point, depth) for p in parts])  # type: ignore[misc]
+            return lambda point, depth: _all([partial(p, point, depth) for p in parts])
         case Or(conditions):
             return _any([compile_trial(effort, cells, each) for each in conditions])
         case ForAll() if not (infinity(condition.lower) or infinity(condition.upper)):
             return _for_all(effort, cells, condition)
         case Defined(term):
-            return _defined(Comparison(effort, cells, term < OO), "a finite number")
+            return _defined(Comparison(effort, cells, Relation("=", term, ZERO)))
         case IntegerIn(term, lower, upper):
             whole = Comparison(effort, cells, Relation("=", term, call("floor", term)))
             inside = compile_trial(effort, cells, And((term >= lower, term <= upper)))
-            parts = [_defined(whole, "an integer"), inside]
-            return lambda point, depth: _all([lambda p=p: p(point, depth) for p in parts])  # type: ignore[misc]
+            parts = [_whole(whole), inside]
+            return lambda point, depth: _all([partial(p, point, depth) for p in parts])
     raise OutOfReach(f"{condition} is not a condition that can be sampled")
 
 
@@ -84,8 +95,8 @@ def _any(parts: list[Trial]) -> Trial:
 
 
 def _for_all(effort: Effort, cells: Mapping[Symbol, Cell], condition: ForAll) -> Trial:
-    inner, run = Precise(effort, cells).indices(condition)
-    body, cell = compile_trial(effort, inner.cells, condition.body), inner.cells[condition.variable]
+    inner, cell, run = Precise(effort, cells).indices(condition)
+    body = compile_trial(effort, inner.cells, condition.body)
 
     def trial(point: Point, depth: Depth) -> Outcome:
         def at(index: int) -> Outcome:
@@ -96,20 +107,34 @@ def _for_all(effort: Effort, cells: Mapping[Symbol, Cell], condition: ForAll) ->
             return outcome
 
         try:
-            indices = list(run(point))
+            indices = run(point)
         except NoValue:
             return Result.SKIPPED
-        return _all([lambda i=index: at(i) for index in indices])  # type: ignore[misc]
+        return _all([partial(at, index) for index in indices])
 
     return trial
 
 
-def _defined(comparison: Comparison, demand: str) -> Trial:
+def _defined(comparison: Comparison) -> Trial:
+    def decide(point: Point, _: Ties) -> Outcome:
+        if isinstance(value := comparison.side(0, point), NoValue):
+            return Failure(show(value), "a finite number", one_sided=True)
+        return Result.HELD
+
+    def trial(point: Point, depth: Depth) -> Outcome:
+        if depth.trusts_floats and point and comparison.rough_sides(point):
+            return Result.HELD
+        return settle_with(comparison.effort, True, QUICK, partial(decide, point))
+
+    return trial
+
+
+def _whole(comparison: Comparison) -> Trial:
     def trial(point: Point, depth: Depth) -> Outcome:
         outcome = comparison(point, depth)
         if outcome is Result.HELD:
             return outcome
         left = outcome.left if isinstance(outcome, Failure) else "undefined"
-        return Failure(left, demand, one_sided=True)
+        return Failure(left, "an integer")
 
     return trial

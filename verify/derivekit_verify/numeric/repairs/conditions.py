@@ -61,16 +61,21 @@ def missing_conditions(survey: Survey) -> tuple[Term, ...]:
 def _holds_only_when_small(survey: Survey) -> bool:
     """True of a slip that a single term hides, which no further assumption would excuse."""
     plain = [point for point in survey.unequal if point.style.signs != "negative"]
-    return len(plain) >= 2 and bool(survey.search.space.domains.sizes) and all(
-        point.style.reach < 2 for point in survey.held
-    ) and getattr(survey.problem.claim, "op", "") == "="
+    return (
+        len(plain) >= 2
+        and bool(survey.search.space.domains.sizes)
+        and all(point.style.reach < 2 for point in survey.held)
+        and getattr(survey.problem.claim, "op", "") == "="
+    )
 
 
 def _satisfying(survey: Survey, rule: Rule, points: list[Point]) -> set[int]:
     def satisfies(point: Point) -> bool:
         survey.search.effort.work = 20_000
         try:
-            return all(each.holds(point) for each in ground([rule], survey.search.space.reads, point))
+            return all(
+                each.holds(point) for each in ground([rule], survey.search.space.reads, point)
+            )
         except (Rejected, Unsure):
             return True
 
@@ -110,7 +115,13 @@ def _candidates(survey: Survey) -> Iterator[Term]:
         variable, indices = _general(variables[name], name)
         conditions: list[Term] = [Relation("!=", variable, ZERO), variable > ZERO, variable >= ZERO]
         if domains.of[name].always.integer:
-            conditions = [variable >= ONE, variable >= ZERO, conditions[0], variable >= TWO, variable > TWO]
+            conditions = [
+                variable >= ONE,
+                variable >= ZERO,
+                conditions[0],
+                variable >= TWO,
+                variable > TWO,
+            ]
         else:
             conditions += [variable < ONE, variable <= ONE, Relation("!=", variable, ONE)]
             conditions += [variable > Neg(ONE), variable > ONE, variable > TWO, variable < ZERO]
@@ -133,7 +144,13 @@ def _candidates(survey: Survey) -> Iterator[Term]:
         left, right = term, ZERO
         if isinstance(term, Add) and len(term.terms) == 2 and isinstance(term.terms[1], Neg):
             left, right = term.terms[0], term.terms[1].term
-        yield from (Relation("!=", left, right), left > right, left >= right, left < right, left <= right)
+        yield from (
+            Relation("!=", left, right),
+            left > right,
+            left >= right,
+            left < right,
+            left <= right,
+        )
 
 
 def _general(variable: Symbol | Indexed, name: Name) -> tuple[Term, tuple[Symbol, ...]]:

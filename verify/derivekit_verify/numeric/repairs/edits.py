@@ -58,7 +58,10 @@ def simple_edit(survey: Survey) -> str:
 
 def _reversal(claim: Relation) -> Iterator[Suggestion]:
     if len(claim.op) == 1:
-        yield Relation("<=" if claim.op == "<" else ">=", *claim.children), "the sides can be equal, but it holds otherwise"
+        yield (
+            Relation("<=" if claim.op == "<" else ">=", *claim.children),
+            "the sides can be equal, but it holds otherwise",
+        )
     yield Relation(claim.op, claim.right, claim.left), "the inequality holds the other way round"
 
 
@@ -97,7 +100,8 @@ class _Edits:
             for side in self.claim.children
             for part in dict.fromkeys(side.walk())
             if part != side and free_names(part) <= free and weight(part) < 25
-            if not needs_analysis(part) and not isinstance(part, Neg | Number | Relation | Derivative)
+            if not needs_analysis(part)
+            and not isinstance(part, Neg | Number | Relation | Derivative)
         ]
         own = sorted(dict.fromkeys(own), key=weight)[:MOST_PARTS]
         found = ((part, self._values(part)) for part in (ONE, *own, *CONSTANTS[1:]))
@@ -136,7 +140,9 @@ class _Edits:
             most = 4 if needs_analysis(side) else MOST_EDITS
             for edited, old, new in islice(_everywhere(side, edits), most):
                 values = self._values(edited)
-                if values and all(math.isclose(a, b, rel_tol=1e-8) for a, b in zip(values, other, strict=True)):
+                if values and all(
+                    math.isclose(a, b, rel_tol=1e-8) for a, b in zip(values, other, strict=True)
+                ):
                     phrase = f"holds with {to_latex(new)} in place of {to_latex(old)} on the {('left', 'right')[at]}"
                     yield Relation("=", edited, self.claim.children[1 - at]), phrase
 
@@ -162,7 +168,9 @@ def _shown(factor: Term) -> str:
     return f"({to_latex(factor)})" if isinstance(factor, Add) else to_latex(factor)
 
 
-def _everywhere(term: Term, edits: Callable[[Term], Iterator[Term]]) -> Iterator[tuple[Term, Term, Term]]:
+def _everywhere(
+    term: Term, edits: Callable[[Term], Iterator[Term]]
+) -> Iterator[tuple[Term, Term, Term]]:
     """The whole term with one part edited; that part; and what it became."""
     for new in edits(term):
         yield new, term, new
