@@ -1,6 +1,6 @@
 """The one place where the answers of the two routes become a verdict."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -42,13 +42,15 @@ def _declarations(term: Term) -> Iterator[Term]:
             yield from _declarations(fact)
 
 
-def decide(claim: Term, assumptions: Iterable[Term] = (), without: Collection[str] = ()) -> Verdict:
-    """Check a claim by both routes. The exact route may not use the facts named in `without`."""
+def decide(claim: Term, assumptions: Iterable[Term] = ()) -> Verdict:
+    """Check a claim by both routes."""
     try:
         problem = pose(claim, assumptions)
     except SubstitutionError as error:
         return Verdict("undecided", str(error))
-    return judge(problem, exact.prove(problem, frozenset(without)), numeric.sample(problem))
+    evidence = numeric.sample(problem)
+    answer = exact.prove(problem, briefly=not isinstance(evidence, Held))
+    return judge(problem, answer, evidence)
 
 
 def judge(

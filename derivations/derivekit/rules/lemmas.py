@@ -181,7 +181,9 @@ def _given_values(known: Known, given: Mapping[Any, Any], context: Context) -> V
         variable = variable_named(key, (known.statement, *known.hypotheses), is_vector or None)
         if isinstance(variable, Indexed) and is_vector:
             term = element(term, variable.indices[0])
-        values[variable] = term
+        # Private indices, since a name in the value may abbreviate something with a `k` of its own.
+        private = {index: Symbol(f"#{place}") for place, index in enumerate(variable.children)}
+        values[substitute(variable, private)] = substitute(term, private)
     return values
 
 

@@ -8,12 +8,17 @@ from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
 
-def prove(problem: Problem, without: frozenset[str] = frozenset()) -> Proof | Unknown:
-    """Look for a proof that uses none of the named facts, within a fixed budget of work."""
+def prove(
+    problem: Problem, without: frozenset[str] = frozenset(), *, briefly: bool = False
+) -> Proof | Unknown:
+    """Look for a proof that uses none of the named facts, within a fixed budget of work.
+
+    `briefly` is for a claim that samples do not support, where a proof is only a cross-check.
+    """
     from derivekit_verify.exact import proving
 
     try:
-        return proving.prove(problem, without)
+        return proving.prove(problem, without, proving.SMALL_BUDGET if briefly else proving.BUDGET)
     except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
         # A fault here must not take down a run, and "no proof" is always a safe answer.
         return Unknown(f"the exact route failed, which is a bug in derivekit: {error!r}")

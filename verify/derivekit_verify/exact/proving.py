@@ -11,26 +11,27 @@ from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
 BUDGET = 250_000
+SMALL_BUDGET = 4_000
 
 
-def prove(problem: Problem, without: frozenset[str]) -> Proof | Unknown:
-    first, *others = _ledgers(problem.claim, without)
+def prove(problem: Problem, without: frozenset[str], budget: int = BUDGET) -> Proof | Unknown:
+    first, *others = _ledgers(problem.claim, without, budget)
     answer = _attempt(problem, first)
     while others and isinstance(answer, Unknown):
         answer = _attempt(problem, others.pop())
     return answer
 
 
-def _ledgers(claim: terms.Term, without: frozenset[str]) -> list[Ledger]:
+def _ledgers(claim: terms.Term, without: frozenset[str], budget: int) -> list[Ledger]:
     """One ledger for each choice of normal form that may matter for this claim."""
     parts = list(claim.walk())
-    found = [Ledger(BUDGET, without)]
+    found = [Ledger(budget, without)]
     if any(_is_weighted_count(part) for part in parts):
         is_reordered = any(map(_picks_by_data, parts))
-        found.insert(int(is_reordered), Ledger(BUDGET, without, keeps_counts=True))
+        found.insert(int(is_reordered), Ledger(budget, without, keeps_counts=True))
     # With a fact switched off, the table's Γ(1) and an antiderivative's 1 are not the same thing.
     if without and any(isinstance(part, terms.Integral) for part in parts):
-        found.append(Ledger(BUDGET, without, prefers_antiderivatives=True))
+        found.append(Ledger(budget, without, prefers_antiderivatives=True))
     return found
 
 

@@ -58,16 +58,17 @@ def _decide(step: Obligation, without: frozenset[str], known: Known) -> Verdict:
             if verdict.status != "proved":
                 moves = ()
             argument.facts |= set(verdict.facts)
+    if not isinstance(evidence, Held):
+        return judge(problem, exact.prove(problem, without, briefly=True), evidence)
     answer = argument.prove(problem, moves)
-    if isinstance(evidence, Held):
-        for condition in argument.unmet:
-            if isinstance(found := numeric.sample(condition), Counterexample):
-                reason = f"the reason given for this step needs {condition.claim}, but {found}"
-                return Verdict("undecided", reason)
-        if without and isinstance(answer, Unknown):
-            unrestricted = Argument(frozenset()).prove(problem, moves)
-            if isinstance(unrestricted, Proof):
-                return _circular(unrestricted.facts & without or without)
+    for condition in argument.unmet:
+        if isinstance(found := numeric.sample(condition), Counterexample):
+            reason = f"the reason given for this step needs {condition.claim}, but {found}"
+            return Verdict("undecided", reason)
+    if without and isinstance(answer, Unknown):
+        unrestricted = Argument(frozenset()).prove(problem, moves)
+        if isinstance(unrestricted, Proof):
+            return _circular(unrestricted.facts & without or without)
     return judge(problem, answer, evidence)
 
 

@@ -24,7 +24,7 @@ def dirichlet_conjugacy(d: Writer) -> None:
     updated = alpha.vector + counts.vector
     kernel = Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K))
     c = d.calc(p(theta, given=D))
-    c.by(unfold(), because="Bayes' rule")
+    c.by(unfold(), because="Bayes’ rule")
     c.by(cite(categorical_joint), cite(categorical_evidence))
     c.equals(1 / B(updated) * kernel, because=r"$B(\boldsymbol{\alpha})$ cancels", gap=True)
     c.equals(Dir(theta, given=updated), because="definition of the Dirichlet density")

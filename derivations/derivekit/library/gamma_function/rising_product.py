@@ -10,9 +10,10 @@ i = indices("i")
 
 @derivation("A ratio of Gamma functions is a product")
 def rising_product(d: Writer) -> None:
-    proof = d.induct(Eq(gamma(a + n) / gamma(a), Product(a + i, (i, 0, n - 1))), on=n)
+    claim = Eq(gamma(a + n) / gamma(a), Product(a + i, (i, 0, n - 1)))
+    proof = d.induct(claim, on=n)
 
-    d.say("Let $a > 0$. We use induction on $n$, starting from $n = 0$.")
+    d.say(f"For $a > 0$ we show by induction on $n$ that $${claim}.$$ For $n = 0$,")
     proof.base().equals(Product(a + i, (i, 0, -1)), because="an empty product is $1$")
 
     d.say("Suppose that the formula holds for $n$. For $n + 1$,")
