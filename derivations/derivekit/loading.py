@@ -180,6 +180,8 @@ class _Importer:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if path and not any(is_authors(folder, name) for folder in path):
+            return None
         spec = PathFinder.find_spec(name, path)
         # An installed package wins, or a sibling called `random.py` would break the toolkit.
         if spec and spec.origin and not is_authors(spec.origin, name):

@@ -34,7 +34,7 @@ def work(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *a, **k: done.append(word) or original(*a, **k))
 
     spy(production, "produce", "run")
-    spy(verdicts, "discharge", "check")
+    spy(verdicts, "_decide", "check")
     spy(figures, "_draw", "draw")
     spy(Renderer, "render", "typeset")
     return done

@@ -8,14 +8,14 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, MutableMapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 MOST_BYTES = 256 * 2**20
-MOST_IN_MEMORY = 4096
+MOST_IN_MEMORY = 16_000
 _STORE = "derivekit-store"
 LOGS = f"{_STORE}/logs"
 _BLOCK = 4096
@@ -94,6 +94,16 @@ class Store(MutableMapping[str, Any]):
         self._prefix = f"{salts()[0]} {kind} "
         self._folder = os.path.join(folder, _STORE)
         self._recent: dict[str, Any] = {}
+        self._is_lasting = True
+
+    @contextmanager
+    def lasting(self, is_lasting: bool) -> Iterator[None]:
+        """One student's formulas and steps are many, and seldom worth a file each."""
+        self._is_lasting = is_lasting
+        try:
+            yield
+        finally:
+            self._is_lasting = True
 
     def __getitem__(self, key: str) -> Any:
         if key in self._recent:
@@ -112,10 +122,13 @@ class Store(MutableMapping[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         self._remember(key, value)
+        if not self._is_lasting:
+            return
         address, path = self._place(key)
         data = json.dumps(value).encode()
         with suppress(OSError):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            if not os.path.isdir(folder := os.path.dirname(path)):
+                os.makedirs(folder, exist_ok=True)
             # No lock and no rename: a torn write fails its seal, like any other damage.
             with open(path, "wb") as file:
                 file.write(_seal(address, data) + data)
@@ -140,7 +153,8 @@ class Store(MutableMapping[str, Any]):
 
     def _remember(self, key: str, value: Any) -> Any:
         if len(self._recent) >= MOST_IN_MEMORY:
-            self._recent.clear()
+            # The newer half stays: a batch must still find what it has just worked out.
+            self._recent = dict(list(self._recent.items())[MOST_IN_MEMORY // 2 :])
         self._recent[key] = value
         return value
 

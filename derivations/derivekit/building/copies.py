@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import atexit
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 import derivekit_templates as page
-from derivekit.authoring.working import Report
 from derivekit.building.editions import compose
 from derivekit.building.figures import Easel
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
+from derivekit.building.memory import collect_seldom
 from derivekit.building.origins import Origin
 from derivekit.building.press import Folders, Look, Order, Press, digest_of_page
 from derivekit.building.request import Request
 from derivekit.building.roster import Student
-from derivekit.building.verdicts import checked
+from derivekit.building.verdicts import check_copy
 from derivekit.errors import InputError
 from derivekit.sheet.course import Course
 from derivekit.sheet.domains import typed
@@ -47,6 +48,7 @@ class Batch(NamedTuple):
     course: Course
     look: Look
     copies: list[Copy]
+    is_first: bool = True
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Done:
 
     inputs: Inputs
     files: dict[str, str] = field(default_factory=dict)
-    reports: list[tuple[int, int]] = field(default_factory=list)
+    counts: list[Counter[str]] = field(default_factory=list)
     key: list[dict[str, str]] = field(default_factory=list)
     likenesses: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -94,7 +96,7 @@ class Workshop:
         orders = [order for copy in batch.copies for order in self._orders(batch, copy, done)]
         press = self.press(batch.look)
         try:
-            done.files = press.run(orders)
+            done.files = press.run(orders, batch.is_first)
         except page.DocumentError as error:
             source = batch.origin.sheets[batch.name].source
             raise InputError(str(error), source and source._replace(line=None)) from error
@@ -116,8 +118,8 @@ class Workshop:
 
     def _orders(self, batch: Batch, copy: Copy, done: Done) -> list[Order]:
         filled = self._fill(batch, copy)
-        report = checked(filled.derivations, self._folders.cache, where=copy.description)
-        done.reports.append((report.counts["proved"], report.counts["checked"]))
+        counts = check_copy(filled.derivations, self._folders.cache, copy.description)
+        done.counts.append(counts)
         editions = dict.fromkeys(self._request.editions)
         with batch.origin.running():
             needed = {**editions, "handout": None} if copy.student else editions
@@ -138,7 +140,7 @@ class Workshop:
                     edition=SUBTITLES[edition],
                     student_name=student.name,
                     student_id=student.id,
-                    closing=_closing(report) if edition == "solutions" else "",
+                    closing=_closing(counts) if edition == "solutions" else "",
                 ),
                 edition,
                 copy.stem(batch.name, edition),
@@ -154,13 +156,13 @@ class Workshop:
 
 
 def _opened_in_a_worker(request: Request, folders: Folders) -> Workshop:
+    collect_seldom()
     workshop = Workshop(request, folders)
     atexit.register(workshop.close)
     return workshop
 
 
-def _closing(report: Report) -> str:
-    counts = report.counts
+def _closing(counts: Counter[str]) -> str:
     return bool(counts) * (
         f"Steps of working: {counts['proved']} proved, {counts['checked']} only checked "
         "numerically. The prose is not verified."

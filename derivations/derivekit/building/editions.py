@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.working import Display, Line
-from derivekit.building.gaps import Blanks
+from derivekit.building.gaps import Blanks, spelling
 from derivekit.building.links import Links, rewritten
 from derivekit.errors import blaming_the_author
 from derivekit.sheet.content import Item, Plot, Program, Ready
@@ -18,6 +19,7 @@ Draw = Callable[[Plot], page.Drawing]
 
 LINES_PER_POINT, FEWEST_LINES, MOST_LINES = 3, 5, 24
 MOST_ROWS_ON_A_CARD = 8
+MOST_SIGNS_IN_A_JOINED_ROW = 30
 
 
 def compose(filled: Filled, edition: str, draw: Draw) -> page.Blocks:
@@ -78,7 +80,7 @@ class _Edition:
         blocks: list[page.Block] = []
         for piece in derivation.working:
             if isinstance(piece, Display):
-                blocks.append(page.Chain(tuple(next(rows) for _ in piece.lines)))
+                blocks.append(_chain([(line, next(rows)) for line in piece.lines]))
             else:
                 with blaming_the_author(derivation.source):
                     blocks += page.paragraphs(piece.text)
@@ -190,6 +192,25 @@ class _Cards(_Edition):
             return super().item(item)
         is_short = len(item.lines) <= MOST_ROWS_ON_A_CARD
         return self.working(item, None) if is_short else _statement(item)
+
+
+def _chain(rows: list[tuple[Line, page.Row | page.Gap]]) -> page.Chain:
+    """Short arithmetic runs on at the end of the row above, and only its last value is boxed."""
+    joined: list[page.Row | page.Gap] = []
+    for line, row in rows:
+        above = joined[-1] if joined and line.runs_on else None
+        if (
+            isinstance(above, page.Row)
+            and isinstance(row, page.Row)
+            and not (above.result or above.qualifier or row.reason or (above.label and row.label))
+            and len(spelling(above.right + row.right).split()) <= MOST_SIGNS_IN_A_JOINED_ROW
+        ):
+            value = rf"\boxed{{{row.right}}}" if row.result else row.right
+            right = f"{above.right} {row.relation} {value}"
+            joined[-1] = replace(above, right=right, label=above.label or row.label)
+        else:
+            joined.append(row)
+    return page.Chain(tuple(joined))
 
 
 def _statement(derivation: Derivation) -> page.Blocks:

@@ -16,7 +16,7 @@ from typing import Any
 from derivekit.building.cache import digest, digest_of_file, toolkit_folders
 
 _UNSEEN = frozenset({"subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect"})
-_READS = frozenset({"open", "sqlite3.connect", "os.listdir", "os.scandir"})
+_EVENTS = _UNSEEN | {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
 _recorders: ContextVar[tuple[Inputs, ...]] = ContextVar("recorders", default=())
 
 # A name is a path, or a path followed by one of these.
@@ -94,34 +94,34 @@ def state_of(name: str) -> str | None:
 
 @cache
 def _listen() -> None:
-    _covered_by_the_salt()
+    _unwatched()
     sys.addaudithook(_hear)
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if (event not in _READS and event not in _UNSEEN) or not _recorders.get():
+    if event not in _EVENTS or not _recorders.get():
         return
-    with not_recording():
-        heard = Inputs(complete=event not in _UNSEEN)
-        if heard.complete:
-            _note_read(heard, event, arguments)
-    report_reads(heard)
-
-
-def _note_read(heard: Inputs, event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _UNSEEN:
+        report_reads(Inputs(complete=False))
+        return
     if isinstance(arguments[0], int) or (event == "open" and arguments[2] & os.O_WRONLY):
         return
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
-    if path.startswith((*_covered_by_the_salt(), "/proc/", "/sys/")) or path == os.devnull:
+    is_listing = event.startswith("os.")
+    if path.startswith(_unwatched()) or (
+        is_listing and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+    ):
         return
-    if not event.startswith("os."):
-        heard.add(path)
-        heard.complete = os.path.isfile(path) or not os.path.exists(path)
-    elif not sys._getframe(2).f_code.co_filename.startswith("<frozen importlib"):
-        heard.add(path, ALL_NAMES)
+    # A pipe or a device cannot be read twice.
+    heard = Inputs(complete=is_listing or os.path.isfile(path) or not os.path.exists(path))
+    with not_recording():
+        heard.add(path, ALL_NAMES if is_listing else "")
+    report_reads(heard)
 
 
 @cache
-def _covered_by_the_salt() -> tuple[str, ...]:
+def _unwatched() -> tuple[str, ...]:
+    """What the cache's salt covers, and what libraries read to learn about the machine."""
     installed = (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
-    return tuple(os.path.join(folder, "") for folder in (*installed, *map(str, toolkit_folders())))
+    folders = (*installed, *map(str, toolkit_folders()), "/proc", "/sys")
+    return (*(os.path.join(folder, "") for folder in folders), os.path.abspath(os.devnull))

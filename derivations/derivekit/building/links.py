@@ -89,8 +89,8 @@ def _labelled(item: Item | Part) -> list[object]:
 
 
 def _cited_by(item: Item) -> list[str]:
-    prose = item.blocks if isinstance(item, Ready) else getattr(item, "caption", ())
-    return [node.label for node in page.walk(prose) if isinstance(node, page.Ref)]
+    captioned = Ready((page.Paragraph(item.caption),), None) if isinstance(item, Plot) else item
+    return captioned.cited if isinstance(captioned, Ready) else []
 
 
 def rewritten(node: Node, change: Callable[[Any], Any]) -> Node:

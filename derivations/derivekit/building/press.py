@@ -49,6 +49,7 @@ class Press:
         self._look = look
         self._folders = folders
         self._made = Store("files", folders.cache)
+        self._formulas = Store("formula", folders.cache)
         self.warnings: list[str] = []
 
     def close(self) -> None:
@@ -57,12 +58,16 @@ class Press:
 
     @cached_property
     def _renderer(self) -> page.Renderer:
-        formulas = Store("formula", self._folders.cache)
         logs = self._folders.cache / LOGS
-        return page.Renderer(self._look.style, self._look.engine, formulas=formulas, logs=logs)
+        return page.Renderer(
+            self._look.style, self._look.engine, formulas=self._formulas, logs=logs
+        )
 
-    def run(self, orders: Sequence[Order]) -> dict[str, str]:
-        """Stage the files of each order, and return their paths with their hashes."""
+    def run(self, orders: Sequence[Order], is_first: bool) -> dict[str, str]:
+        """Stage the files of each order, and return their paths with their hashes.
+
+        The formulas of a sheet's first copy are kept for later builds.
+        """
         files: dict[str, str] = {}
         due: list[tuple[Order, str, list[page.Format]]] = []
         for order in orders:
@@ -72,7 +77,8 @@ class Press:
             due += [(order, key, missing)] * bool(missing)
         if due:
             formats = {each for _, _, missing in due for each in missing}
-            self._renderer.prepare([order.document for order, _, _ in due], sorted(formats))
+            with self._formulas.lasting(is_first):
+                self._renderer.prepare([order.document for order, _, _ in due], sorted(formats))
         for order, key, missing in due:
             files |= self._typeset(order, key, missing)
         return dict(sorted(files.items()))

@@ -19,7 +19,7 @@ from derivekit.building.publishing import publish
 from derivekit.building.request import BuiltSheet, Request
 from derivekit.building.roster import Student, read_roster
 from derivekit.building.variants import Deck
-from derivekit.building.verdicts import checked
+from derivekit.building.verdicts import check_each_step
 from derivekit.errors import InputError, Source
 from derivekit.parallel import ordered_map
 from derivekit.sheet.course import Course
@@ -42,7 +42,7 @@ class _Plan:
         copies, start, size = self.whole.copies, 0, 1
         # Small ones first, so that the time of the whole can be foreseen early.
         while start < len(copies):
-            yield self.whole._replace(copies=copies[start : start + size])
+            yield self.whole._replace(copies=copies[start : start + size], is_first=not start)
             start, size = start + size, min(4 * size, COPIES_IN_A_BATCH)
 
     def gather(self, done: Done) -> None:
@@ -52,7 +52,9 @@ class _Plan:
                 raise InputError("this file changed during the build; build again", Source(name))
         ours.merge(done.inputs)
         if not self.built.files:
-            self.built.proved, self.built.checked = done.reports[0]
+            self.built.proved, self.built.checked = (
+                done.counts[0][s] for s in ("proved", "checked")
+            )
         _claim(self.built.files, done.files)
         self.built.warnings += done.warnings
         self.key += done.key
@@ -165,7 +167,7 @@ def _check_first_copies(
         with origin.running():
             derivations += with_lemmas(origin.derivations)
     where = plans[0].whole.copies[0].description if len(plans) == 1 else ""
-    checked(dict.fromkeys(derivations), cache, jobs, where)
+    check_each_step(dict.fromkeys(derivations), cache, jobs, where)
 
 
 def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:

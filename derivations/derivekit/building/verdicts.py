@@ -1,12 +1,13 @@
 """Checking the steps of a build, with the verdicts of earlier builds."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, MutableMapping
 from functools import cache, partial
 from pathlib import Path
 
 from derivekit.authoring.derivation import Derivation
-from derivekit.authoring.working import Report
-from derivekit.building.cache import Store
+from derivekit.authoring.working import Step
+from derivekit.building.cache import Store, digest
 from derivekit.building.request import CheckFailed
 from derivekit.parallel import ordered_map
 from derivekit_verify.proofs import Obligation, discharge
@@ -17,53 +18,68 @@ class Verdicts(MutableMapping[str, Verdict]):
     """Verdicts by the hash of all that they depend on. A step that fails is never stored."""
 
     def __init__(self, folder: Path) -> None:
-        self._held = Store("verdict", folder)
+        self.held = Store("verdict", folder)
         self._failed: dict[str, Verdict] = {}
 
     def __getitem__(self, key: str) -> Verdict:
         if key in self._failed:
             return self._failed[key]
-        status, reason, facts = self._held[key]
+        status, reason, facts = self.held[key]
         return Verdict(status, reason, tuple(facts))
 
     def __setitem__(self, key: str, verdict: Verdict) -> None:
         if verdict.holds:
-            self._held[key] = verdict.status, verdict.reason, verdict.facts
+            self.held[key] = verdict.status, verdict.reason, verdict.facts
         else:
             self._failed[key] = verdict
 
     def __delitem__(self, key: str) -> None:
         self._failed.pop(key, None)
-        del self._held[key]
+        del self.held[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self._held, *self._failed])
+        return iter([*self.held, *self._failed])
 
     def __len__(self) -> int:
-        return len(self._held) + len(self._failed)
+        return len(self.held) + len(self._failed)
 
 
 _verdicts = cache(Verdicts)
 
 
-def checked(
-    derivations: Iterable[Derivation], folder: Path, jobs: int | None = 1, where: str = ""
-) -> Report:
-    """The verdict on each step, all of which hold: otherwise this raises `CheckFailed`."""
+def check_each_step(
+    derivations: Iterable[Derivation], folder: Path, jobs: int | None, where: str
+) -> None:
+    """Store a verdict for each step, so that an edit costs only the steps that it touches."""
     steps = [step for derivation in derivations for step in derivation.steps]
     posed = {step.obligation.digest: step.obligation for step in steps}
     stored = _verdicts(folder)
     known = {key: verdict for key in posed if (verdict := stored.get(key)) is not None}
     new = [obligation for key, obligation in posed.items() if key not in known]
-    decide = partial(_decide, folder)
-    verdicts = map(decide, new) if jobs == 1 else ordered_map(decide, new, unit="step", jobs=jobs)
+    verdicts = ordered_map(partial(_decide, folder), new, unit="step", jobs=jobs)
     known.update(zip((each.digest for each in new), verdicts, strict=True))
-    report = Report(tuple((step, known[step.obligation.digest]) for step in steps))
-    if steps and not report:
+    _insist([(step, known[step.obligation.digest]) for step in steps], where)
+
+
+def check_copy(derivations: Iterable[Derivation], folder: Path, where: str) -> Counter[str]:
+    """The number of steps proved and checked. Only the counts for each derivation are stored."""
+    stored, counts = _verdicts(folder), Counter[str]()
+    for derivation in derivations:
+        key = "all of " + digest([step.obligation.digest for step in derivation.steps])
+        if (tally := stored.held.get(key)) is None:
+            with stored.held.lasting(False):
+                pairs = [(step, discharge(step.obligation, stored)) for step in derivation.steps]
+            _insist(pairs, where)
+            stored.held[key] = tally = Counter(verdict.status for _, verdict in pairs)
+        counts.update(tally)
+    return counts
+
+
+def _insist(pairs: list[tuple[Step, Verdict]], where: str) -> None:
+    if not all(verdict.holds for _, verdict in pairs):
         from derivekit.checking.findings import Finding, Findings
 
-        raise CheckFailed(Findings([Finding.of_step(*pair) for pair in report.verdicts]), where)
-    return report
+        raise CheckFailed(Findings([Finding.of_step(*pair) for pair in pairs]), where)
 
 
 def _decide(folder: Path, obligation: Obligation) -> Verdict:

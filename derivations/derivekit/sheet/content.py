@@ -30,6 +30,10 @@ class Ready:
     source: Source | None
     results: tuple[Derivation, ...] = ()
 
+    @cached_property
+    def cited(self) -> list[str]:
+        return [node.label for node in page.walk(self.blocks) if isinstance(node, page.Ref)]
+
 
 @dataclass(frozen=True, eq=False)
 class Plot:
