@@ -38,6 +38,8 @@ def expression(cursor: Cursor) -> Term:
     terms: list[Term] = []
     while (sign := cursor.accept("+", "-")) or not terms:
         if cursor.text == r"\dots" and cursor.peek(1).text in ("+", "-", ""):
+            if sign and sign.text == "-" and cursor.peek(1).text == "+":
+                raise sign.error(dots.UNCLEAR)
             cursor.take()
             terms.append(dots.GAP)
         else:

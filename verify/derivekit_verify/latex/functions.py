@@ -29,6 +29,7 @@ from derivekit_verify.terms import (
 _BRACKETS = ("()", "[]", r"\{\}")
 _CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 _SEPARATORS: dict[str, Literal["|", ";", "||"]] = {r"\mid": "|", "|": "|", ";": ";", r"\|": "||"}
+_BEFORE_A_NAME = (r"\mathbb{E}", r"\mathrm{E}", r"\mathrm{Var}")
 _DENSITIES = words.FUNCTION_LETTERS | {"p", "q", "P", "E", r"\pi"}
 
 
@@ -108,6 +109,11 @@ def named(cursor: Cursor) -> Term:
     if cursor.text in _BRACKETS and _is_call(cursor, found, cursor.peek()):
         return _call(cursor, found, cursor.take())
     scope = cursor.scope
+    if found.name in _BEFORE_A_NAME and found.exponent is None and names.starts_name(cursor):
+        operand = [expressions.factor(cursor)]
+        while cursor.text.isupper() and expressions.is_juxtaposed(cursor):
+            operand.append(expressions.factor(cursor))
+        return Apply(found.name, (times(*operand),), (), found.indices, brackets="[]")
     if found.bold:
         if not cursor.in_arguments or found.indices or found.exponent:
             raise found.token.error("vectors and matrices are not supported")

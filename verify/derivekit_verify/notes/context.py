@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 
 from derivekit_verify.binding import Name, free_names, substitute
 from derivekit_verify.claims import Definition
+from derivekit_verify.distributions import Distribution
 from derivekit_verify.latex import ReadError, read, read_assumptions
 from derivekit_verify.latex.assumptions import close
 from derivekit_verify.latex.tokens import spelling
@@ -17,13 +19,14 @@ from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law, family_of
 from derivekit_verify.notes.notation import UNSTATED, Notation
 from derivekit_verify.notes.pieces import Display, Piece
 from derivekit_verify.notes.statements import Statement, read_statements
-from derivekit_verify.notes.vocabulary import looks_random
+from derivekit_verify.notes.vocabulary import is_density, looks_random
 from derivekit_verify.terms import (
     ONE,
     ZERO,
     And,
     Apply,
     Binder,
+    Derivative,
     Indexed,
     Number,
     Relation,
@@ -33,7 +36,12 @@ from derivekit_verify.terms import (
 )
 
 _CONDITION_SIGNS = {"<", ">", r"\le", r"\ge", r"\ne", r"\in"}
-_I, _J = Symbol("i"), Symbol("j")
+_CASE = re.compile(r"\b(if|when|whenever|case|otherwise|under|for (large|small))\b", re.IGNORECASE)
+_AFRESH = re.compile(
+    r"\b(instead|now (let|suppose|consider|assume|take)|another|different|alternativ\w+)\b",
+    re.IGNORECASE,
+)
+_I = Symbol("i")
 
 
 class Document:
@@ -45,26 +53,30 @@ class Document:
         self.laws = {each: list(self._laws(each)) for each in self.statements}
         self.conditions = {each: self._conditions(each) for each in self.statements}
 
+    def qualifiers(self, statement: Statement) -> list[Statement]:
+        """What stands beside a statement in its row."""
+        following = self.statements[statement.order + 1 : statement.order + 6]
+        return list(
+            takewhile(
+                lambda each: (
+                    each.piece is statement.piece and each.chain.link not in ("row", "arrow")
+                ),
+                following,
+            )
+        )
+
     def _laws(self, statement: Statement) -> Iterator[Law]:
         """`X \\sim Bin(n, p)`, or a density such as `Gam(λ; a, b)` wherever it stands."""
+        measure = "q" if statement.chain.label == "Q" else "p"
         for side, sign in enumerate(statement.chain.signs):
-            tokens = statement.chain.sides[side + 1]
-            written = statement.term(side + 1)
-            if sign.text == r"\sim" and (
-                squared := re.fullmatch(r"\\chi(?:\^2_?(.+)|_(.+)\^2)", spelling(tokens))
-            ):
-                with suppress(ReadError):
-                    written = Apply("chi2", (read(squared[1] or squared[2]),))
-            if sign.text == r"\sim" and written is not None and (found := family_of(written)):
-                subjects = (statement.term(each) for each in (side, *statement.equal_to(side)))
-                for subject in subjects if statement.term(side) else self._listed(statement):
+            if sign.text == r"\sim" and (found := _family(statement, side + 1)):
+                subjects = [statement.term(each) for each in (side, *statement.equal_to(side))]
+                for subject in self._listed(statement) if subjects[0] is None else subjects:
                     if isinstance(subject, Symbol | Indexed):
-                        yield Law(subject, *found)
-        for term in filter(None, map(statement.term, range(len(statement.sides)))):
-            for part in term.walk():
-                if isinstance(part, Apply) and part.given and (found := family_of(part)):
-                    if isinstance(part.args[0], Symbol | Indexed):
-                        yield Law(part.args[0], *found)
+                        yield Law(subject, *found, measure=measure)
+        for part in (part for term in statement.terms for part in term.walk()):
+            if isinstance(part, Apply) and part.given and (found := family_of(part)):
+                yield from (Law(at, *found) for at in part.args if isinstance(at, Symbol | Indexed))
 
     def _listed(self, statement: Statement) -> list[Term | None]:
         """The subjects of `X_1, \\dots, X_n \\sim` and `X, Y \\sim`."""
@@ -84,6 +96,16 @@ class Document:
             return ()
         parts = stated.conditions if isinstance(stated, And) else (stated,)
         return tuple(p for p in parts if not any(isinstance(each, Apply) for each in p.walk()))
+
+
+def _family(statement: Statement, side: int) -> tuple[Distribution, tuple[Term, ...]] | None:
+    written = statement.term(side)
+    if squared := re.fullmatch(
+        r"\\chi(?:\^2_?(.+)|_(.+)\^2)", spelling(statement.chain.sides[side])
+    ):
+        with suppress(ReadError):
+            written = Apply("chi2", (read(squared[1] or squared[2]),))
+    return None if written is None else family_of(written)
 
 
 class Context:
@@ -129,19 +151,49 @@ class Context:
             )
         )
 
-    def says(self, pattern: str) -> bool:
+    def says(self, pattern: str, nearby: bool = False) -> bool:
+        """Whether the section's prose, or only that which leads to this statement, has the words."""
+        if nearby:
+            return bool(re.search(pattern, self.statement.lead, re.IGNORECASE))
         if pattern not in self._said:
             self._said[pattern] = bool(re.search(pattern, self._prose, re.IGNORECASE))
         return self._said[pattern]
 
+    def quotes(self, pattern: str) -> set[str]:
+        """What the pattern's group matches anywhere in the section's prose."""
+        return set(re.findall(pattern, self._prose))
+
     @cached_property
     def terms(self) -> list[Term]:
-        return [
-            t
-            for each in self.section
-            for side in range(len(each.sides))
-            if (t := each.term(side)) is not None
-        ]
+        return [term for each in self.section for term in each.terms]
+
+    def is_case(self, statement: Statement) -> bool:
+        """Whether a statement holds only in one of several cases."""
+        qualifiers = self.document.qualifiers(statement)
+        worded = any(
+            each.chain.link == "qualifies" and not self.document.conditions[each]
+            for each in qualifiers
+        )
+        return worded or (bool(_CASE.search(statement.sentence)) and not statement.is_claim)
+
+    def vouches_for(self, rule: Rule) -> bool:
+        """Whether a rule is surely about the same thing as this statement, and so can accuse it."""
+        source, here = rule.source, self.statement
+        if source is None:
+            return not rule.is_guess
+        if (
+            source.episode != here.episode
+            or rule.is_special_case
+            or not free_names(rule.body)
+            or "refuted" in rule.verdicts
+        ):
+            return False
+        between = self.document.statements[source.order + 1 : here.order + 1]
+        return not self.is_case(source) and not any(
+            _AFRESH.search(each.sentence)
+            for each in between
+            if each.piece is not source.piece and each.is_displayed
+        )
 
     @cached_property
     def names(self) -> frozenset[Name]:
@@ -151,25 +203,42 @@ class Context:
     def laws(self) -> list[Law]:
         """The nearest distribution of each variable. A `\\sim` goes before a density."""
         stated = sorted(
-            self.nearby, key=lambda s: all(sign.text != r"\sim" for sign in s.chain.signs)
+            self.section, key=lambda s: all(sign.text != r"\sim" for sign in s.chain.signs)
         )
-        found: dict[Name, Law] = {}
+        found: dict[tuple[Name, str], Law] = {}
         for law in (law for each in stated for law in self.document.laws[each]):
             if law.family.title == "uniform" and self.says("discrete uniform"):
                 law = replace(law, family=DISCRETE_UNIFORM)
             if law.is_vector and isinstance(law.variable, Symbol):
                 law = replace(law, size=self.length_of(law.variable.name))
-            found.setdefault(_name(law.variable), law)
+            found.setdefault((_name(law.variable), law.measure), law)
         return list(found.values())
 
-    def law_of(self, variable: Term) -> Law | None:
+    @cached_property
+    def doubts_its_laws(self) -> bool:
+        """Whether a distribution is from another example, or the notes give it another density."""
+        stated: dict[tuple[Name, str], set[Law]] = {}
+        for each in self.section:
+            is_declared = any(sign.text == r"\sim" for sign in each.chain.signs)
+            for law in self.document.laws[each] if each.episode == self.statement.episode else ():
+                stated.setdefault((_name(law.variable), law.measure), set()).update(
+                    [law] * is_declared
+                )
+        if len(stated) < len(self.laws) or any(len(laws) > 1 for laws in stated.values()):
+            return True
+        densities = (
+            each for each in self.section[1:] if (head := each.term(0)) and is_density(head)
+        )
+        return any(each.verdicts.get(0) in ("undecided", "refuted") for each in densities)
+
+    def law_of(self, variable: Term, measure: str = "p") -> Law | None:
         """The distribution of a variable, or of the capital whose value it is."""
         if not isinstance(variable, Symbol | Indexed):
             return None
         text, arity = _name(variable)
         for name in (Name(text, arity), Name(text.upper(), arity)):
             for law in self.laws:
-                if _name(law.variable) == name:
+                if (_name(law.variable), law.measure) == (name, measure):
                     indices = dict(zip(law.variable.children, variable.children, strict=True))
                     if not all(isinstance(index, Symbol) for index in indices):
                         continue
@@ -206,23 +275,18 @@ class Context:
         stated = read_assumptions(piece.assume) if isinstance(piece, Display) else ()
         return (
             *map(self.notation.normal, stated),
-            *close(c for each in self.qualifiers for c in self.document.conditions[each]),
+            *close(
+                c
+                for each in self.document.qualifiers(self.statement)
+                for c in self.document.conditions[each]
+            ),
         )
-
-    @cached_property
-    def qualifiers(self) -> list[Statement]:
-        found = []
-        for each in self.document.statements[self.statement.order + 1 : self.statement.order + 6]:
-            if each.piece is not self.statement.piece or each.chain.link in ("row", "arrow"):
-                break
-            found.append(each)
-        return found
 
     @cached_property
     def stated(self) -> list[Term]:
         """The nearest condition on each set of variables, and constraints such as Σ p_i = 1."""
         found: dict[frozenset[Name], list[Term]] = {}
-        for each in self.nearby[1:]:
+        for each in self.section[1:]:
             if (
                 each.is_displayed
                 and each.order > self.statement.order
@@ -264,7 +328,7 @@ class Context:
             return equations.derived_for(here, name)[::-1]
         if (name, ahead) not in self._rules:
             found = equations.about(name, here, ahead) or self._elementwise(name)
-            is_own = name == here.term(0) and not isinstance(name, Apply)
+            is_own = name == here.term(0) and not isinstance(name, Apply | Derivative)
             self._rules[name, ahead] = found or ([] if is_own else conventions(name, self))
         return self._rules[name, ahead]
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from derivekit_verify.binding import Name
 from derivekit_verify.latex import read
 from derivekit_verify.notes.equations import Rule
-from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, is_density
-from derivekit_verify.terms import ONE, Apply, Function, Indexed, Sum, Symbol, Term
+from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, is_density, looks_random
+from derivekit_verify.terms import ONE, Apply, Derivative, Function, Indexed, Sum, Symbol, Term
 
 if TYPE_CHECKING:
     from derivekit_verify.notes.context import Context
@@ -20,7 +20,12 @@ _I, _J, _N, _MODEL = map(Symbol, "ijnm")
 
 def conventions(name: Term, context: Context) -> list[Rule]:
     if isinstance(name, Apply):
-        return _of_function(name)
+        return _of_function(name) or _said_of(name, context)
+    if isinstance(name, Derivative) and isinstance(name.body, Symbol):
+        # ∂ℓ/∂λ is the derivative of the ℓ(λ) that was defined before.
+        heads = (each.term(0) for each in context.section)
+        calls = [head for head in heads if isinstance(head, Apply) and head.name == name.body.name]
+        return [Rule(name, replace(name, body=call)) for call in calls[:1]]
     if not isinstance(name, Symbol | Indexed):
         return []
     if bar := re.fullmatch(r"\\bar\{(\\?\w+)\}", name.name):
@@ -33,6 +38,32 @@ def conventions(name: Term, context: Context) -> list[Rule]:
         kind, x, y = spread.groups()
         if context.says("sample") or all(Name(each, 1) in context.names for each in x + y):
             return _spreads(name, kind, x, y)
+    if averaged := re.fullmatch(r"\\overline\{([a-z^2-4 ]+)\}", name.name):
+        each = read(re.sub("[a-z]", r"{\g<0>_i}", averaged[1]))
+        return [Rule(name, Sum(each, _I, ONE, _N) / _N)]
+    return _said_of(name, context)
+
+
+def _said_of(name: Term, context: Context) -> list[Rule]:
+    """Prose such as "with mean μ and variance σ²", read both ways."""
+    variables = (part for term in context.terms for part in term.walk() if looks_random(part))
+    variable = (
+        name.args[0]
+        if isinstance(name, Apply)
+        else next((v for v in variables if str(v)[0].isalpha()), None)
+    )
+    for words, operator in ((r"mean|expectation|expected value", MEAN), ("variance", VARIANCE)):
+        said = context.quotes(rf"(?:{words}) \$ ?(\\(?:mu|sigma)(?:\^2)?) ?\$")
+        if (
+            len(said) == 1
+            and variable is not None
+            and looks_random(variable)
+            and str(variable)[0].isalpha()
+        ):
+            letter, moment = read(said.pop()), Apply(operator, (variable,))
+            if name == moment or name in (letter, *letter.children[:1]):
+                pair = (moment, letter) if name == moment else (letter, moment)
+                return [Rule(*pair, is_guess=True)]
     return []
 
 

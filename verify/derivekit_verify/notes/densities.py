@@ -93,13 +93,15 @@ class Stated:
             if law.is_discrete != (name == names.ENTROPY):
                 raise NoReading
             return self._mean(Neg(Function("log", (law.density(args[0], self.variant),))))
-        if name in ("P", "p") and isinstance(args[0], Relation) and not term.given:
-            return self._probability(args[0].op, args[0].left, self(args[0].right))
+        if name == names.DIVERGENCE and (*args, *term.given) == (Symbol("P"), Symbol("Q")):
+            return self._divergence()
+        if name in ("P", "p", "q") and isinstance(args[0], Relation) and not term.given:
+            return self._probability(args[0].op, args[0].left, self(args[0].right), name.lower())
         if name == "F" and len(term.indices) == 1:
             return self._probability("<=", term.indices[0], self(args[0]))
         if name in ("f", "p") and len(term.indices) == 1 and not term.given:
             return self._law(term.indices[0]).density(self(args[0]), self.variant)
-        if name in ("f", "p", "P") and not term.indices:
+        if name in ("f", "p", "P", "q") and not term.indices:
             return self._density(term)
         raise NoReading
 
@@ -109,8 +111,16 @@ class Stated:
             raise NoReading
         return written
 
-    def _law(self, variable: Term) -> Law:
-        law = self.context.law_of(variable)
+    def _divergence(self) -> Term:
+        other = next((law for law in self.context.laws if law.measure == "q"), None)
+        if other is None:
+            raise NoReading
+        at = other.variable
+        p, q = (self._law(at, measure).density(at, self.variant) for measure in "pq")
+        return self._mean(Function("log", (p / q,)))
+
+    def _law(self, variable: Term, measure: str = "p") -> Law:
+        law = self.context.law_of(variable, measure)
         if law is None or law.is_vector:
             raise NoReading
         return law
@@ -124,7 +134,7 @@ class Stated:
             each = self._density(replace(term, args=(Indexed(at.name, (Symbol("i"),)),)))
             if not element.is_vector:
                 return Product(each, Symbol("i"), ONE, self.context.length_of(at.name))
-        law = self.context.law_of(at)
+        law = self.context.law_of(at, "q" if term.name == "q" else "p")
         if law is None:
             raise NoReading
         parameters = frozenset().union(*map(free_names, law.parameters))
@@ -135,8 +145,8 @@ class Stated:
             raise NoReading
         return law.density(at, self.variant)
 
-    def _probability(self, op: str, variable: Term, bound: Term) -> Term:
-        law = self._law(variable)
+    def _probability(self, op: str, variable: Term, bound: Term, measure: str = "p") -> Term:
+        law = self._law(variable, measure)
         if any(map(names.looks_random, bound.walk())):
             raise NoReading
         if op == "=" and law.is_discrete:

@@ -1,25 +1,32 @@
 """A document's findings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from derivekit_verify.binding import SubstitutionError
 from derivekit_verify.notes.context import Context, Document
-from derivekit_verify.notes.judging import Outcome, judge_sign
+from derivekit_verify.notes.judging import judge_sign
 from derivekit_verify.notes.layout import STEP_SIGNS
+from derivekit_verify.notes.notation import shown_as_written
+from derivekit_verify.notes.outcomes import Outcome
 from derivekit_verify.notes.pieces import Display, Finding, Piece
 from derivekit_verify.notes.statements import Statement
 from derivekit_verify.terms import Defined
 
 
-def check_document(pieces: Sequence[Piece]) -> list[Finding]:
-    """One finding for each top-level relation sign of each display, in order."""
+def check_document(
+    pieces: Sequence[Piece], watch: Callable[[list[Statement]], Iterable[Statement]] = iter
+) -> list[Finding]:
+    """One finding for each top-level relation sign of each display, in order.
+
+    `watch` is wrapped round the statements as they are checked, to show progress.
+    """
     document = Document(pieces)
     findings: dict[tuple[int, int], Finding] = {}
     # A theorem comes after its proof, whose verdicts it needs.
-    for statement in sorted(document.statements, key=lambda each: each.is_claim):
-        if not isinstance(display := statement.piece, Display):
-            continue
-        context = Context(document, statement)
+    displayed = (each for each in document.statements if each.is_displayed)
+    for statement in watch(sorted(displayed, key=lambda each: each.is_claim)):
+        display, context = statement.piece, Context(document, statement)
+        assert isinstance(display, Display)
         for place, sign in enumerate(statement.chain.signs):
             if sign.text in STEP_SIGNS:
                 outcome = _outcome(display, context, place)
@@ -38,6 +45,8 @@ def _outcome(display: Display, context: Context, place: int) -> Outcome:
         return Outcome("undecided", str(error))
     except RecursionError:
         return Outcome("undecided", "it is nested too deeply once its names are written out")
+    except Exception as error:  # One step must not cost the verdicts of a whole file.
+        return Outcome("undecided", f"this is a bug in derivekit, please report it: {error!r}")
 
 
 def _finding(display: Display, statement: Statement, place: int, outcome: Outcome) -> Finding:
@@ -55,9 +64,9 @@ def _finding(display: Display, statement: Statement, place: int, outcome: Outcom
         return Finding(
             display, sign.start, sign.end, sign.text, written, outcome.status, outcome.reason
         )
-    sides = str(reading.goal.left), str(reading.goal.right)
+    sides = shown_as_written(reading.goal.left), shown_as_written(reading.goal.right)
     assumed = [
-        *map(str, reading.goal.rules),
+        *map(shown_as_written, reading.goal.rules),
         *(str(each) for each in outcome.assumed if not isinstance(each, Defined)),
     ]
     return Finding(

@@ -41,7 +41,9 @@ def is_name(term: Term) -> bool:
             return not (term.given and family_of(term))
         case Pow(base, exponent):
             return exponent == TWO and isinstance(base, Symbol | Indexed)
-        case Function("log", (Apply() as inner,)) | Derivative(inner) | At(inner) | Limit(inner):
+        case Derivative(Symbol() | Derivative() | Apply() | Function() as inner):
+            return is_name(inner)
+        case Function("log", (Apply() as inner,)) | At(inner) | Limit(inner):
             return is_name(inner) and not isinstance(inner, Symbol | Indexed | Pow)
     return False
 
@@ -78,12 +80,13 @@ def _subscripts(term: Term) -> list[Term]:
 
 @dataclass(frozen=True)
 class Rule:
-    """`head` may be written `body`. A convention has no source."""
+    """`head` may be written `body`. A convention has no source, and may be a guess."""
 
     head: Term
     body: Term
     source: Statement | None = None
     sides: tuple[int, int] = (0, 0)
+    is_guess: bool = False
 
     @cached_property
     def variables(self) -> set[Term]:
@@ -177,9 +180,14 @@ class Equations:
                         self._rules[key(rule.head.base)].append(rule)
 
     def restated(self, left: Term, right: Term, at: Statement) -> list[Rule]:
-        """The other places that state this very equation."""
+        """The earlier places that state this very equation."""
         found = self._pairs.get(frozenset(map(shape_of, (left, right))), [])
-        return [rule for rule in found if rule.source is not at and _is_near(rule, at)]
+        return [
+            rule
+            for rule in found
+            if rule.source and rule.source.order < at.order and _is_near(rule, at)
+            if not rule.source.is_claim
+        ]
 
     def about(self, name: Term, at: Statement, ahead: bool = True) -> list[Rule]:
         """The rules for a name, nearest first. What a theorem claims is never among them."""

@@ -54,7 +54,8 @@ class Reading:
 
     `given` is what this meaning assumes, beyond the natural domain. `doubt` says why a
     counterexample would not show that the notes are wrong. `tried_on` says what stood in for the
-    general case, so that the step is `checked` at best; `world` describes it.
+    general case, so that the step is `checked` at best; `world` describes it. `is_anywhere` drops
+    the assumption that both sides have a value.
     """
 
     goal: Goal
@@ -63,3 +64,4 @@ class Reading:
     doubt: str = ""
     tried_on: str = ""
     world: str = ""
+    is_anywhere: bool = False

@@ -17,6 +17,7 @@ from derivekit_verify.terms import (
     Function,
     Indexed,
     IntegerIn,
+    Number,
     Relation,
     Symbol,
     Term,
@@ -52,6 +53,9 @@ _SAMPLING = {
 _OTHER_DENSITIES = {
     "exponential": (r"\frac{e^{-x/\lambda}}{\lambda}",),
     "gamma": (r"\frac{x^{a-1} e^{-x/b}}{\Gamma(a) b^a}",),
+    "normal": (
+        r"\frac{1}{\sqrt{2 \pi} \sigma^2} \exp\left(-\frac{(x - \mu)^2}{2 (\sigma^2)^2}\right)",
+    ),
     "geometric": (r"\theta (1 - \theta)^x",),
     "negative binomial": (
         r"\binom{x + r - 1}{x} (1 - \theta)^r \theta^x",
@@ -77,12 +81,16 @@ def _template(text: str) -> Term:
 
 @dataclass(frozen=True)
 class Law:
-    """`size` is the length of a vector. `variant` picks among the usual parametrisations."""
+    """`size` is the length of a vector, and `measure` is the letter of the density: p or q.
+
+    A `variant` picks among the usual parametrisations.
+    """
 
     variable: Term
     family: Distribution
     parameters: tuple[Term, ...]
     size: Term = _SIZE
+    measure: str = "p"
 
     @property
     def is_vector(self) -> bool:
@@ -94,11 +102,17 @@ class Law:
 
     @property
     def is_ambiguous(self) -> bool:
+        if self.family.title == "normal":
+            # N(μ, σ) may give the deviation, where N(μ, σ²) leaves no doubt.
+            spread = self.parameters[1]
+            return isinstance(spread, Number) or (
+                isinstance(spread, Symbol) and "sigma" in spread.name
+            )
         return self.family.title in _OTHER_DENSITIES
 
     def density(self, at: Term, variant: int = 0) -> Term:
         densities = (self.family.density, *_OTHER_DENSITIES.get(self.family.title, ()))
-        return self._filled(densities[variant % len(densities)], at)
+        return self._filled(densities[variant % len(densities) * self.is_ambiguous], at)
 
     def support(self, variant: int = 0) -> tuple[Term, Term]:
         at = Symbol("#")

@@ -33,13 +33,14 @@ class Chain:
     """Sides with a sign between each two. A sign's `words` is what was written above it.
 
     `link` says how the chain is joined to the one before. An empty first side continues the
-    previous display.
+    previous display. `label` is what stands before a colon, as in `Q: X \\sim …`.
     """
 
     link: Link
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
     error: ReadError | None = None
+    label: str = ""
 
     def extend(self, tokens: list[Token]) -> None:
         for token in tokens:
@@ -62,16 +63,16 @@ def chains(text: str) -> list[Chain]:
             found.append(row)
             continue
         main = next((each for each in reversed(found) if each.link not in ASIDES), None)
-        clauses = list(_clauses(row))
+        clauses, label = list(_clauses(row)), ""
         if len(clauses) > 1 and clauses[0][1] and _is_label(clauses[0][1], clauses[1:]):
-            clauses = [("row", clauses[1][1]), *clauses[2:]]
+            label, clauses = spelling(clauses[0][1]), [("row", clauses[1][1]), *clauses[2:]]
         for place, (link, clause) in enumerate(clauses):
             if not clause:
                 arrow = arrow or link == "arrow"
             elif place == 0 and link == "row" and not arrow and main and _continues(main, clause):
                 main.extend(_without_repeated_operator(main, clause))
             elif _has_sign(clause) or (place == 0 and link == "row"):
-                found.append(Chain("arrow" if arrow else link if found else "first"))
+                found.append(Chain("arrow" if arrow else link if found else "first", label=label))
                 found[-1].extend(clause)
                 arrow = False
     return [each for each in found if each.signs]

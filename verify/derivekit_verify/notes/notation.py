@@ -47,6 +47,16 @@ def is_unstated(term: Term) -> bool:
     return getattr(term, "lower", None) == UNSTATED
 
 
+def shown_as_written(term: object) -> str:
+    """LaTeX in which limits that were not stated do not show."""
+    without_sums = re.sub(r"=\?\}\^\{(?:\?|\\dots|\\mathcal\{\w\})\}", "}", str(term))
+    return re.sub(
+        r"_\?\^(?:\?|(\{\\mathcal\{\w\}\}))",
+        lambda found: f"_{found[1]}" * bool(found[1]),
+        without_sums,
+    )
+
+
 @dataclass
 class NoteScope(Scope):
     """Where a step's reader would refuse, this takes one reading and remembers the doubt."""

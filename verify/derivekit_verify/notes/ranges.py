@@ -47,6 +47,20 @@ def narrowed(term: Term) -> Term:
     return times(replace(term, body=times(*factors[:end])), *factors[end:])
 
 
+def repeated(goal: Goal) -> Goal:
+    """In `a + … + a`, the number of terms is that of the sum which it writes out."""
+    stated = [
+        part for part in goal.parts if isinstance(part, Sum | Product) and not is_unstated(part)
+    ]
+
+    def counted(term: Term) -> Term:
+        if isinstance(term, Ranged) and term.upper == GAP:
+            return replace(term, lower=stated[0].lower, upper=stated[0].upper)
+        return term.map(counted)
+
+    return goal.map(counted) if stated and GAP in goal.parts else goal
+
+
 def differentiated(goal: Goal) -> Goal:
     """An equation between antiderivatives, as one between their derivatives."""
     for part in goal.parts:
@@ -131,9 +145,8 @@ class Ranges:
 
     def _count(self, term: Ranged) -> tuple[Term, Term]:
         if term.upper == GAP:
-            stated = [p for p in self.goal.parts if isinstance(p, Ranged) and not is_unstated(p)]
-            self.guessed |= not stated
-            return (stated[0].lower, stated[0].upper) if stated else (ONE, Symbol("n"))
+            self.guessed = True
+            return ONE, Symbol("n")
         if term.upper == UNSTATED and (known := self.context.range_of(term.variable)):
             return known
         sequence = next(

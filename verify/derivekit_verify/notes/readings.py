@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-from derivekit_verify.binding import depends_on, free_names
+from derivekit_verify.binding import depends_on, free_names, name_of
 from derivekit_verify.claims import Proportional
 from derivekit_verify.latex.assumptions import close
 from derivekit_verify.latex.dots import GAP
@@ -16,22 +16,27 @@ from derivekit_verify.notes.equations import shape_of
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.laws import family_of
 from derivekit_verify.notes.notation import is_unstated
-from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed
+from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed, repeated
 from derivekit_verify.notes.worlds import Dependence, World
 from derivekit_verify.terms import (
     And,
     Apply,
+    At,
     Binder,
+    Cases,
     Condition,
     Derivative,
     Function,
     Indexed,
     Integral,
+    Number,
     Or,
     Product,
     Relation,
+    Sum,
     Symbol,
     Term,
+    as_term,
 )
 
 _BLANK = Symbol(r"\cdot")
@@ -40,7 +45,7 @@ _INDEPENDENT = r"independen|i\.?i\.?d|uncorrelated|random sample"
 
 def readings(goal: Goal, context: Context) -> Iterator[Reading]:
     """First with E, p and the like as mere names, then with each meaning that they could have."""
-    goal = differentiated(goal) if goal.has(Integral) else goal
+    goal = differentiated(repeated(goal)) if goal.has(Binder) else goal
     abstract = goal.has(Apply) and any(map(_is_abstract, goal.parts))
     for with_laws in (False, True)[: 1 + bool(abstract and context.laws)]:
         for shape, variant, is_literal in _variations(goal, context, with_laws):
@@ -96,10 +101,15 @@ def _explicit(
     if written.has(Derivative) and any(map(_hides_its_variable, written.parts)):
         raise NoReading
     doubt = "it rests on a range that is not stated" * ranges.guessed
+    if written.has(Cases):
+        doubt = "it rests on which of the cases is meant"
+    if with_laws and context.doubts_its_laws:
+        doubt = "it rests on which distribution is meant"
     positive: list[Term] = []
     if written.has(Apply):
         doubt = _unknown_function(written) or doubt
-        written = written.map(lambda term: _named(term, frozenset(), positive))
+        varied = frozenset[Term](Symbol(name_of(each).text) for each in goal.variables)
+        written = written.map(lambda term: _named(term, varied, positive))
     tried_on = "one range in place of every range" * ranges.is_formal
     return Reading(written, _claim(written), close(dict.fromkeys(positive)), doubt, tried_on)
 
@@ -162,34 +172,66 @@ def _unknown(term: Apply, bound: frozenset[Term]) -> Term:
 
 def finite(goal: Goal, context: Context, dependence: Dependence) -> Reading:
     """The step under two distributions at once, one of them with negative values if it may."""
-    if goal.op == "propto" or goal.premise or any(map(family_of, goal.parts)):
+    if goal.premise or any(map(family_of, goal.parts)):
+        raise NoReading
+    if any(_leaves_out_values(part, context) for part in goal.parts):
         raise NoReading
     signed = not any(isinstance(part, Function) and part.name != "abs" for part in goal.parts)
     first = World(context.is_random, 1, 2, (1, 2, 4), dependence)
     second = World(context.is_random, 2, 3, (-2, 1, 3) if signed else (2, 3, 5), dependence)
-    cases = [first.evaluate(goal.terms)]
+    cases = [_worked_out(goal, first)]
     if not first.supports:
         raise NoReading
     with suppress(NoReading):
-        cases.append(second.evaluate(goal.terms))
-    claim = And(tuple(_claim(Goal(goal.op, *sides)) for sides in cases))
+        cases.append(_worked_out(goal, second))
+    claim = And(tuple(cases))
     tried_on = "random finite distributions" + ", with independent variables" * (
         dependence != "any"
     )
     return Reading(goal, claim, (), _finite_doubt(goal, context), tried_on, str(first))
 
 
+def _worked_out(goal: Goal, world: World) -> Term:
+    if goal.op != "propto":
+        left, right = world.evaluate(goal.terms)
+        return _claim(Goal(goal.op, left, right))
+    # Proportional sides have the same ratio at two values of the variables.
+    crossed = []
+    for value in map(as_term, world.values[:2]):
+        for side in goal.terms:
+            for variable in goal.variables:
+                side = At(side, Symbol(name_of(variable).text), value)
+            crossed.append(side)
+    a, b, c, d = world.evaluate(tuple(crossed))
+    return Relation("=", a * d, b * c)
+
+
+def _leaves_out_values(term: Term, context: Context) -> bool:
+    """A finite distribution takes its values from a sum's limits, so those must be all of them."""
+    if not isinstance(term, Sum) or is_unstated(term):
+        return False
+    law = context.law_of(term.variable)
+    return law is not None and law.support() != (term.lower, term.upper)
+
+
 def _finite_doubt(goal: Goal, context: Context) -> str:
     """Why failing for some distribution would not make the step wrong."""
     for part in goal.parts:
-        if isinstance(part, Integral) or (isinstance(part, Relation) and part.op != "="):
+        if isinstance(part, Relation) and isinstance(part.right, Number) and not goal.has(Sum):
+            return "it rests on the particular distribution"
+        changes_variable = isinstance(part, Integral) and not is_unstated(part)
+        if changes_variable or (isinstance(part, Relation) and part.op != "="):
             return "it rests on the variables being continuous"
+        if isinstance(part, Function) and part.name == "log" and len(part.args) > 1:
+            return "it rests on the base of the logarithm"
         if isinstance(part, And | Or) or names.event_named(part):
             return "it rests on how the events are related"
-        if not isinstance(part, Apply) or part.name in names.MOMENTS:
+        if not isinstance(part, Apply) or part.name in names.MOMENTS | names.INFORMATIONS:
             continue
         stated = any(not rule.verdicts <= {"proved", "checked"} for rule in context.rules_for(part))
-        outcomes = any(isinstance(arg, Indexed) for arg in (*part.args, *part.given))
+        outcomes = any(
+            arg.children and not isinstance(arg, Relation) for arg in (*part.args, *part.given)
+        )
         if not names.is_density(part) or stated or outcomes:
             return f"it rests on what ${part}$ is"
     return ""

@@ -24,6 +24,13 @@ _PART = re.compile(
 _SETTING_UP = re.compile(
     r"\b(let|assume|suppose|consider|define[sd]?|denotes?)\b|^\W*(given|where|with)\b", re.I
 )
+_EPISODE = re.compile(
+    r"\\begin\{(?:example|exercise|problem|question|theorem|lemma|proposition|corollary|remark)"
+    r"|\\(?:question|paragraph|subsubsection)\b|^#{4,} "
+    r"|(?:^|[*_{] ?)(?:Example|Exercise|Problem|Question|Theorem|Lemma)\b",
+    re.MULTILINE,
+)
+HOLDS = frozenset({"proved", "checked"})
 _LINK_TARGET = re.compile(r"\]\([^)]*\)|[\[\]*]")
 _MATRIX = re.compile(r"(?:matrix|matrices)\s+\$\s*(\\?[A-Za-z]+)\s*(?:[$=_,]|\\in)")
 _OPERATORS = {"+", "-", r"\cdot"}
@@ -34,7 +41,7 @@ _NOT_MATRICES = {r"\Gamma", "E", "N", "T", r"\Phi"}
 class Statement:
     """A chain, read. `place` counts the displays up to it; `lead` is the prose since the last.
 
-    `verdicts` fills up, sign by sign, as the chain is checked. A claim is what a theorem states
+    An `episode` is one theorem, example or exercise. `verdicts` fills up, sign by sign, as the chain is checked. A claim is what a theorem states
     before it is proved.
     """
 
@@ -44,6 +51,7 @@ class Statement:
     section: int
     lead: str
     in_theorem: bool
+    episode: int
     order: int = 0
     tail: str = ""
     is_claim: bool = False
@@ -63,6 +71,11 @@ class Statement:
     def term(self, side: int) -> Term | None:
         readings = self.sides[side]
         return None if isinstance(readings, ReadError) else readings[0]
+
+    @property
+    def terms(self) -> list[Term]:
+        """The usual reading of each side that has one."""
+        return [side[0] for side in self.sides if not isinstance(side, ReadError)]
 
     def equal_to(self, side: int) -> list[int]:
         """The other sides that are joined to this one by equals signs alone."""
@@ -95,13 +108,14 @@ def read_statements(pieces: Sequence[Piece]) -> tuple[list[Statement], dict[int,
 
 def _statements(pieces: Sequence[Piece]) -> Iterator[Statement]:
     place, section, lead, in_theorem = 0, 0, "", False
+    episode = 0
     waiting: list[Statement] = []
     for piece in pieces:
         if isinstance(piece, Display | Inline):
             displayed = isinstance(piece, Display)
             place += displayed
             found = [
-                Statement(piece, chain, place, section, lead[-600:], in_theorem)
+                Statement(piece, chain, place, section, lead[-600:], in_theorem, episode)
                 for chain in chains(piece.text)
                 if displayed or not chain.error
             ]
@@ -111,6 +125,7 @@ def _statements(pieces: Sequence[Piece]) -> Iterator[Statement]:
         else:
             headings = len(_HEADING.findall(piece.text))
             section, in_theorem = section + headings, in_theorem and not headings
+            episode += headings + len(_EPISODE.findall(piece.text))
             for part in _PART.finditer(piece.text):
                 in_theorem = bool(part["claim"])
             lead = lead[-600:] + _LINK_TARGET.sub("", piece.text)

@@ -44,6 +44,7 @@ def assumptions(reading: Reading, context: Context) -> tuple[Term, ...]:
     premise = reading.goal.premise
     natural = domain((*sides, *premise), context)
     valued = [Defined(s) for s in sides if s.children and free_names(s) and s not in (OO, MINUS_OO)]
+    valued = [] if reading.is_anywhere else valued
     equation = [Relation("=", *premise)] if premise else []
     return (*context.assumed, *natural, *reading.given, *equation, *valued)
 
@@ -56,6 +57,10 @@ def glance(claim: Term, assumed: Iterable[Term]) -> bool | None:
         return None
 
 
+def holds(reading: Reading, context: Context, extra: tuple[Term, ...] = ()) -> bool:
+    return bool(glance(reading.claim, (*assumptions(reading, context), *extra)))
+
+
 def cost(reading: Reading) -> int:
     analysis = sum(
         isinstance(part, Integral | SimplexIntegral) or (isinstance(part, Sum) and part.upper == OO)
@@ -66,11 +71,16 @@ def cost(reading: Reading) -> int:
 
 @dataclass
 class Trial:
-    """The reading that held, or else those that failed. `is_complete` if none was left open."""
+    """The reading that held, or else those that failed and those that had a value nowhere."""
 
     held: Reading | None = None
     failed: list[Reading] = field(default_factory=list)
-    is_complete: bool = True
+    unevaluated: list[Reading] = field(default_factory=list)
+    ran_out: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unevaluated and not self.ran_out
 
 
 def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE) -> Trial:
@@ -85,7 +95,7 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
                 trial.failed.append(reading)
                 continue
             if allowance <= 0:
-                return replace(trial, is_complete=False)
+                return replace(trial, ran_out=True)
             allowance -= cost(reading)
             assumed = assumptions(reading, context)
             result = glance(reading.claim, assumed)
@@ -94,10 +104,7 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
                     reading, result = replace(reading, given=(*reading.given, *stated)), again
             if result:
                 return Trial(reading)
-            if result is None:
-                trial.is_complete = False
-            else:
-                trial.failed.append(reading)
+            (trial.unevaluated if result is None else trial.failed).append(reading)
     return trial
 
 

@@ -11,6 +11,7 @@ MEAN, VARIANCE, COVARIANCE = r"\mathrm{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 CORRELATION, DEVIATION, SKEWNESS = r"\mathrm{Corr}", r"\mathrm{SD}", r"\mathrm{Skew}"
 ENTROPY, INFORMATION, DIVERGENCE = r"\mathrm{H}", r"\mathrm{I}", r"\mathrm{KL}"
 MOMENTS = frozenset({MEAN, VARIANCE, COVARIANCE, CORRELATION, DEVIATION, SKEWNESS})
+INFORMATIONS = frozenset({ENTROPY, INFORMATION, DIVERGENCE, r"\mathrm{h}"})
 DENSITIES = frozenset({"p", "q", "P", "Q"})
 
 _USUAL_NAMES = {"E": MEAN, "Pr": "P", "P": "P", "Prob": "P", "p": "p", "q": "q", "Skew": SKEWNESS}

@@ -18,6 +18,7 @@ from derivekit_verify.terms import (
     Add,
     And,
     Apply,
+    At,
     Binder,
     Condition,
     Derivative,
@@ -105,7 +106,7 @@ class World:
         return f"({letters}) has probability {', '.join(rows)}{more}{sizes}"
 
     def _note_ranges(self, terms: tuple[Term, ...]) -> None:
-        """A sum from 0 to n over p(x) says which values X takes."""
+        """A sum from 0 to n over p(x) says which values X takes, and so does P(X = 0)."""
         for part in (part for term in terms for part in term.walk()):
             if isinstance(part, Sum) and not is_unstated(part) and not _is_infinite(part):
                 outcomes = (p for p in part.body.walk() if names.is_density(p))
@@ -113,6 +114,15 @@ class World:
                     self.supports.setdefault(
                         (part.variable.name.lower(), ()), tuple(self._range(part, {}))
                     )
+        named: dict[Key, set[Fraction]] = {}
+        for part in (part for term in terms for part in term.walk()):
+            match part:
+                case Relation("=", Symbol(name) as variable, Number(value)) if self.is_random(
+                    variable
+                ):
+                    named.setdefault((name.lower(), ()), {Fraction(self.values[1])}).add(value)
+        for key, values in named.items():
+            self.supports.setdefault(key, tuple(sorted({*values, Fraction(self.values[2])})))
 
     def _table(self, measure: str) -> list[tuple[dict[Key, Fraction], Fraction]]:
         if measure not in self._tables:
@@ -187,6 +197,8 @@ class World:
                     self._value(term.body, {**bound, term.variable: at}, outcome) for at in points
                 ]
                 return _product(parts) if isinstance(term, Product) else _sum(parts)
+            case At(body, variable, Number(value)) if not isinstance(body, Derivative):
+                return self._value(body, {**bound, variable: value}, outcome)
             case Binder() | Derivative():
                 own = term.children[1]
                 if own in self.fixed or any(
@@ -224,13 +236,17 @@ class World:
 
     def _applied(self, term: Apply, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
         if term.name in names.MOMENTS and term.name != names.MEAN:
+            if term.indices:
+                raise NoReading
             return self._value(moment(term.name, term.args, term.given), bound, outcome)
-        if term.name in (names.ENTROPY, names.INFORMATION, names.DIVERGENCE, r"\mathrm{h}"):
+        if term.name in names.INFORMATIONS:
             return self._information(term, bound)
         if term.name == names.MEAN and len(term.args) == 1:
-            return self._mean(
-                term.args[0], self._conditions(term.given, (), bound, outcome), bound, "p"
-            )
+            under = "".join(str(index)[0] for index in term.indices) or "p"
+            if under not in ("p", "q"):
+                raise NoReading
+            given = self._conditions(term.given, (), bound, outcome)
+            return self._mean(term.args[0], given, bound, under)
         if term.name == "F" and len(term.indices) == len(term.args) == 1:
             term = Apply("P", (term.indices[0] <= term.args[0],))
         if not names.is_density(term):

@@ -1,0 +1,115 @@
+"""What the words and layout round an equation say about the part that it plays."""
+
+import re
+
+from derivekit_verify.binding import free_names
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.equations import is_name
+from derivekit_verify.notes.goals import Goal
+from derivekit_verify.notes.statements import HOLDS, Statement
+from derivekit_verify.terms import (
+    ZERO,
+    Add,
+    Apply,
+    Binder,
+    Derivative,
+    Function,
+    Indexed,
+    Mul,
+    Pow,
+    Symbol,
+    Term,
+)
+
+_DEFINING = re.compile(r"\b(define[sd]?|definition|denote[sd]?)\b[^.]{0,90}$", re.IGNORECASE)
+_CITING = re.compile(r"\b(by|using|with|from|apply\w*) (the )?defin", re.IGNORECASE)
+_INFERRING = re.compile(
+    r"\b(thus|hence|so|therefore|becomes?|gets?|obtain\w*|have|giv\w+|yield\w*|simplif\w+|follows|"
+    r"rewrit\w+|written|reduces|then|finally|which|or|i\.e|substitut\w+|plug\w*|us(e|ing)|"
+    r"appl\w+|expand\w*|equal|arrive|conclude|leads?|results?|reads)\b",
+    re.IGNORECASE,
+)
+_INTRODUCING = re.compile(r"\b(let|consider|example|take|try|define|second|other)\b", re.IGNORECASE)
+_IMPOSING = re.compile(
+    r"\b(solv\w+|set(ting|s)?|equat(e|ing)|constrain\w*|conditions?|assum\w+|suppose|if|when|"
+    r"such that|requir\w+|satisf\w+|roots?|must|hypothesis|subject to|find|models?|let|zero|"
+    r"equations|implies|rearrang\w+|wrong|incorrect|mistake|not|false)\b",
+    re.IGNORECASE,
+)
+
+
+def is_introduced(statement: Statement) -> bool:
+    """Whether the prose says that a definition follows."""
+    sentence = statement.sentence
+    return bool(_DEFINING.search(sentence)) and not _CITING.search(sentence)
+
+
+def redefines(goal: Goal, context: Context) -> bool:
+    """Whether a name that has a value is being given another, rather than worked on."""
+    statement = context.statement
+    if statement.is_claim or not is_name(goal.left) or isinstance(goal.left, Derivative):
+        return False
+    if not any(rule.source for rule in context.rules_for(goal.left, ahead=False)):
+        return False
+    goes_on = statement.chain.link != "first" or _INFERRING.search(statement.sentence)
+    return not goes_on or bool(_INTRODUCING.search(statement.sentence))
+
+
+def may_be_imposed(goal: Goal, place: int, context: Context) -> bool:
+    """Whether the equation may be a condition, a case or a thing to solve, and so no claim."""
+    statement = context.statement
+    imposed = bool(_IMPOSING.search(statement.sentence)) and not statement.is_claim
+    if bool(free_names(goal.left)) != bool(free_names(goal.right)):
+        starts_with_number = not goal.left.children and not free_names(goal.left)
+        if imposed or ZERO in goal.terms or starts_with_number:
+            return True
+    if is_in_chain(place, statement):
+        return False
+    if context.is_case(statement) or statement.chain.link == "arrow":
+        return True
+    return imposed and not isinstance(goal.left, Apply | Derivative)
+
+
+def is_in_chain(place: int, statement: Statement) -> bool:
+    head = statement.term(0)
+    return place > 0 or (len(statement.sides) > 2 and head is not None and not is_name(head))
+
+
+def is_identity(goal: Goal, place: int, context: Context) -> bool:
+    """Whether the equation is plainly meant to hold for all values of its letters."""
+    statement = context.statement
+    if is_in_chain(place, statement) or not free_names(goal.left + goal.right):
+        return True
+    if isinstance(goal.left, Symbol | Indexed) or (
+        _IMPOSING.search(statement.lead) and not statement.is_claim and not is_name(goal.left)
+    ):
+        return False
+    if is_name(goal.left):
+        return isinstance(goal.left, Derivative) or any(
+            rule.source for rule in context.rules_for(goal.left)
+        )
+    if not any(map(_invites_work, goal.left.walk())):
+        return False
+    return not any(_may_constrain(other, goal, statement) for other in context.section[1:])
+
+
+def _invites_work(term: Term) -> bool:
+    """Whether this is something that one expands or evaluates, like (a + b)² or an integral."""
+    if isinstance(term, Pow | Mul | Function):
+        return any(
+            isinstance(part, Add) or (isinstance(term, Function) and part.children)
+            for part in term.children
+        )
+    return isinstance(term, Binder | Derivative)
+
+
+def _may_constrain(other: Statement, goal: Goal, here: Statement) -> bool:
+    """Whether another equation in the same letters is not an identity, or solves this one."""
+    head: Term | None = other.term(0)
+    names = free_names(goal.left + goal.right)
+    if head is None or not other.equal_to(0) or not free_names(head) & names:
+        return False
+    if other.order > here.order:
+        return other.place <= here.place + 1 and isinstance(head, Symbol | Indexed)
+    is_settled = set(other.verdicts.values()) <= {*HOLDS, "refuted"} and not other.follows
+    return other.is_displayed and not is_name(head) and not is_settled
