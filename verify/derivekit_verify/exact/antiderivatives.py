@@ -198,7 +198,12 @@ class Guesser:
         return None
 
     def _chain_rule_guesses(self, form: Form) -> Iterator[Form]:
-        for unit in list(sums.by_dependence(self.scope, form, self.x))[:2]:
+        units = list(sums.by_dependence(self.scope, form, self.x))
+        for unit in units[:3] if len(units) > 1 else ():
+            powers = next(iter(unit.terms))
+            raised = from_powers({each: e + int(each.kind == "base") for each, e in powers})
+            yield from dict.fromkeys(a * b for a in (ONE, self.x.form) for b in (unit, raised))
+        for unit in units[:2]:
             for each, exponent in next(iter(unit.terms)):
                 if isinstance(exponent, Form) and self.x.name in exponent.free:
                     yield from_powers({each: exponent})

@@ -95,12 +95,7 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
         case terms.Relation("~=", left, right):
             return _agree_as_shown(reader, left, right)
         case terms.Relation(op, left, right) if {left, right} & {terms.OO, terms.MINUS_OO}:
-            sides = [
-                operators.limit(reader, side)
-                if isinstance(side, terms.Limit)
-                else reader.extended(side)
-                for side in (left, right)
-            ]
+            sides = [operators.perhaps_infinite(reader, side) for side in (left, right)]
             return bool(reading.infinite_order(*sides) & masks.OF_RELATION[op])
         case terms.Relation(op, left, right):
             allowed = masks.OF_RELATION[op]

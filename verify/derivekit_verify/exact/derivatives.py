@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact import (
@@ -149,27 +150,30 @@ def _partial(scope: Scope, each: Atom, place: int) -> Form:
 
 
 def _of_binder(scope: Scope, each: Atom, target: Atom) -> Form:
-    closed_body, lower, upper = each.args
-    if each.kind == "max" or is_infinite(lower) or is_infinite(upper):
-        raise Stuck("a derivative cannot be taken through this")
+    _, lower, upper = each.args
     inner, index, body = scope.open(each)
-    if each.kind == "sum":
-        if target.name in lower.free | upper.free:
-            raise Stuck("the limit of a sum is not differentiable")
+    is_endless = is_infinite(lower) or is_infinite(upper)
+    if each.kind == "sum" and not is_endless and target.name not in lower.free | upper.free:
         return sums.total(inner, derivative(inner, body, target))
-    whole, _ = domains.closed_interval(scope, lower, upper)
-    whole.near = inner.near
-    slope = derivative(whole, body, target)
-    steady = all(
-        domains.is_continuous(whole, form, name)
-        for form in (body, slope)
-        for name in (index.name, target.name)
-    )
-    if not steady or not scope.is_ordered(lower, upper):
-        raise Stuck("a derivative cannot be taken through this integral")
-    use("leibniz" if target.name in closed_body.free else "fundamental-theorem")
-    ends = (
-        rebuilding.substitute(scope, body, {index: end}) * derivative(scope, end, target) * side
-        for end, side in ((upper, 1), (lower, -1))
-    )
-    return integrals.integral(inner, slope) + add(ends)
+    if each.kind != "integral" or not domains.never_jumps(inner, body, index.name):
+        raise Stuck("a derivative cannot be taken through this")
+    parts = []
+    for end, side in ((upper, 1), (lower, -1)):
+        if target.name in end.free:
+            if not inner.adds_nothing or not domains.is_regular(scope, body, index, end):
+                raise Stuck("the integrand may not be continuous at a limit")
+            use("fundamental-theorem")
+            value = rebuilding.substitute(scope, body, {index: end})
+            parts.append(value * derivative(scope, end, target) * side)
+    if target.name in body.free:
+        if is_endless:
+            raise Stuck("a derivative cannot be taken through this integral")
+        closed, _ = domains.closed_interval(scope, lower, upper)
+        closed.near = inner.near
+        slope = derivative(closed, body, target)
+        pairs = product((body, slope), (index.name, target.name))
+        if not all(domains.is_continuous(closed, *pair) for pair in pairs):
+            raise Stuck("a derivative cannot be taken through this integral")
+        use("leibniz")
+        parts.append(integrals.integral(inner, slope))
+    return add(parts)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivekit_verify.exact import forms, inequalities, products, special
+from derivekit_verify.exact import forms, inequalities, limits, products, rebuilding, special
 from derivekit_verify.exact.forms import ONE, Atom, E, Form, atom, is_infinite, lift
 from derivekit_verify.exact.knowledge import Fact
 from derivekit_verify.exact.masks import NONNEGATIVE, NONZERO, POSITIVE
-from derivekit_verify.exact.work import spend
+from derivekit_verify.exact.work import Stuck, attempt, spend
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
@@ -92,15 +92,56 @@ def _binder_has_value(scope: Scope, each: Atom) -> bool:
 
 
 def converges(scope: Scope, each: Atom) -> bool:
-    """Whether an integral or series was assumed to, or is a continuous function's over [a, b]."""
-    if scope.is_marked(each):
-        return True
-    body, lower, upper = each.args
-    if each.kind != "integral" or is_infinite(lower) or is_infinite(upper):
+    """Whether an integral or series was assumed to converge, or can be seen to."""
+    key, memory = ("converges", each), scope.memory
+    if key not in memory:
+        memory[key] = scope.is_marked(each) or attempt(divergence, scope, each) == 0
+    return bool(memory[key])
+
+
+def divergence(scope: Scope, each: Atom) -> int:
+    """0 if the integral or series converges absolutely, or the sign of its infinite value."""
+    _, lower, upper = each.args
+    inner, index, body = scope.open(each)
+    is_series = each.kind == "sum"
+    is_smooth = is_series or never_jumps(inner, body, index.name)
+    if (
+        not (is_series or scope.is_ordered(lower, upper))
+        or not is_smooth
+        or not has_value(inner, body)
+    ):
+        raise Stuck("it may or may not converge")
+    tails = {
+        limits.tail(scope, body, index, end, side, whole=is_series)
+        for end, side in ((lower, 1), (upper, -1))
+        if (is_infinite(end) if is_series else not is_regular(scope, body, index, end))
+    }
+    if tails >= {1, -1} or (any(tails) and not inner.adds_nothing):
+        raise Stuck("it diverges both ways")
+    return sum(tails)
+
+
+def is_regular(scope: Scope, body: Form, index: Atom, end: Form) -> bool:
+    """Whether a body that is continuous inside its range is so at this end of it too."""
+    if is_infinite(end):
         return False
-    inner, point = closed_interval(scope, lower, upper)
-    body = forms.rename(body, each.name, point.name)
-    return scope.is_ordered(lower, upper) and is_continuous(inner, body, point.name)
+    # Each part is put to the point by itself, so that no cancelling can hide a pole.
+    for each, exponent in dict.fromkeys(power for m in body.terms for power in m):
+        parts = (*each.args, lift(exponent))
+        if each.kind in forms.BINDERS and index.name in each.free:
+            return False
+        if not all(is_regular(scope, p, index, end) for p in parts if index.name in p.free):
+            return False
+        if forms.mentions((each, exponent), index.name):
+            *args, power = (rebuilding.substitute(scope, p, {index: end}) for p in parts)
+            inner = atom(each.kind, *args, name=each.name)
+            if each is not index and not _atom_has_value(scope, inner):
+                return False
+            base = end if each is index else rebuilding.build(scope, each, tuple(args))
+            is_steady = index.name not in lift(exponent).free or scope.has(base, POSITIVE)
+            if not is_steady or not power_has_value(scope, base, power):
+                return False
+    return True
 
 
 def closed_interval(scope: Scope, lower: Form, upper: Form) -> tuple[Scope, Atom]:

@@ -122,6 +122,15 @@ def _parse(inner: Scope, unit: Form) -> Terms:
             terms.first *= _power(scope, each.form, line[0] * lower + line[1])
         elif each.kind == "gamma" and isinstance(exponent, int) and abs(exponent) < 4:
             _parse_gamma(terms, forms.linear(each.args[0], index), lower, exponent)
+        elif (
+            each.kind == "binomial"
+            and exponent == 1
+            and each.args[1] == index.form - lower
+            and index.name not in each.args[0].free
+        ):
+            terms.ratio *= -1
+            terms.uppers.append(-each.args[0])
+            terms.lowers.append(ONE)
         else:
             raise Stuck("not a hypergeometric term")
     if not domains.has_value(scope, terms.first * terms.ratio):

@@ -17,6 +17,7 @@ from derivekit_verify.exact import (
     elementary,
     equations,
     forms,
+    induction,
     integrals,
     masks,
     partial_fractions,
@@ -37,7 +38,7 @@ from derivekit_verify.exact.masks import (
     NOUGHT,
     POSITIVE,
 )
-from derivekit_verify.exact.work import Stuck, attempt, ledger, may_use, spend, use, within
+from derivekit_verify.exact.work import Stuck, attempt, flagged, ledger, may_use, spend, use, within
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
@@ -51,15 +52,11 @@ def secures(scope: Scope, form: Form, allowed: int) -> bool:
     """Try moderately hard to show a side condition, and remember it if that succeeds."""
     if scope.has(form, allowed):
         return True
-    memory = ledger().memory
-    if not memory.get("securing"):
-        memory["securing"] = True
-        try:
+    if not ledger().memory.get("securing"):
+        with flagged("securing"):
             if within(15_000, shows, scope, form, allowed, SIDE_CONDITION_DEPTH):
                 scope.note(form, allowed)
                 return True
-        finally:
-            memory["securing"] = False
     return scope.wants(form, allowed)
 
 
@@ -185,14 +182,17 @@ def _termwise(scope: Scope, form: Form, allowed: int) -> Options:
 
 def _by_symmetry(scope: Scope, form: Form, allowed: int) -> Options:
     """A product of two sums is a double sum, in which the (i, j) and (j, i) terms can be paired."""
-    for inner, body, rest in zero.under_one_binder(scope, form) if allowed & NOUGHT else ():
-        first = zero.spread_over(inner, body, rest)
-        for deep, pairs, single in zero.under_one_binder(inner, first or ZERO):
-            both = zero.spread_over(deep, pairs, single)
-            (_, i, *own), (_, j, *its) = inner.binding, deep.binding
-            if both is not None and own == its:
-                mirrored = rebuilding.substitute(deep, both, {i: j.form, j: i.form})
-                yield [(deep, both + mirrored, allowed)]
+    for inner, first in zero.termwise(scope, form) if allowed & NOUGHT else ():
+        for deep, both in zero.termwise(inner, first, like=inner):
+            i, j = inner.binding[1], deep.binding[1]
+            yield [
+                (deep, both + rebuilding.substitute(deep, both, {i: j.form, j: i.form}), allowed)
+            ]
+
+
+def _by_induction(scope: Scope, form: Form, allowed: int) -> Options:
+    if not ledger().memory.get("securing") and induction.shows(scope, form, allowed):
+        yield []
 
 
 def _by_tangents(scope: Scope, form: Form, allowed: int) -> Options:
@@ -348,4 +348,5 @@ _FOR_SIGNS = (
     _by_symmetry,
     _by_bounds,
     _by_slope,
+    _by_induction,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice, permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 from derivekit_verify.exact import (
@@ -21,11 +22,13 @@ from derivekit_verify.exact.forms import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
+    PI,
     ZERO,
     Atom,
     E,
     Form,
     add,
+    atom,
     from_powers,
     is_infinite,
     lift,
@@ -51,7 +54,7 @@ def _evaluated(inner: Scope, body: Form, depth: int) -> tuple[Form, dict[Form, F
     groups = sums.by_dependence(inner, body, x)
     if not inner.adds_nothing:
         wish(upper - lower, POSITIVE)
-        value = attempt(_by_antiderivative, inner, body)
+        value = attempt(by_antiderivative, inner, body)
         return (ZERO, groups) if value is None else (value, {})
     done, left = [], {}
     for unit, factor in groups.items():
@@ -62,7 +65,7 @@ def _evaluated(inner: Scope, body: Form, depth: int) -> tuple[Form, dict[Form, F
             done.append(value * factor)
     if left and len(groups) > 1:
         for part, before in ((left, add(done)), (groups, ZERO))[: 1 + bool(done)]:
-            value = attempt(_by_antiderivative, inner, add(u * c for u, c in part.items()))
+            value = attempt(by_antiderivative, inner, add(u * c for u, c in part.items()))
             if value is not None:
                 return before + value, {}
     return add(done), left
@@ -70,7 +73,7 @@ def _evaluated(inner: Scope, body: Form, depth: int) -> tuple[Form, dict[Form, F
 
 def _of_monomial(inner: Scope, unit: Form, depth: int) -> Form:
     spend(30)
-    methods = [kernels.from_table, _by_antiderivative][
+    methods = [kernels.from_table, by_antiderivative][
         :: -1 if ledger().prefers_antiderivatives else 1
     ]
     x = inner.binding[1]
@@ -78,7 +81,7 @@ def _of_monomial(inner: Scope, unit: Form, depth: int) -> Form:
     for method in [_through_sum] if "sum" in kinds else methods:
         if (value := attempt(method, inner, unit)) is not None:
             return value
-    if depth and kinds <= {"var", "base", "log"}:
+    if depth and kinds <= {"var", "base", "log", "sin", "cos"}:
         for change in _substitutions(inner, unit):
             if (value := attempt(_substituted, inner, unit, change, depth - 1)) is not None:
                 return value
@@ -87,15 +90,10 @@ def _of_monomial(inner: Scope, unit: Form, depth: int) -> Form:
 
 def _through_sum(inner: Scope, unit: Form) -> Form:
     outer, x, lower, upper = inner.binding
-    for each, exponent in next(iter(unit.terms)):
-        ends = each.args[1:]
-        if (
-            each.kind == "sum"
-            and exponent == 1
-            and not any(is_infinite(e) or x.name in e.free for e in ends)
-        ):
+    for each in sums.nested_sums(unit):
+        if not any(x.name in end.free for end in each.args[1:]):
             _, index, body = inner.open(each)
-            around, k = outer.beyond(index.free).inside(*ends, discrete=True)
+            around, k = outer.beyond(index.free).inside(*each.args[1:], discrete=True)
             within, fresh = around.inside(lower, upper, discrete=False)
             body *= unit * from_powers({each: -1})
             moved = rebuilding.substitute(within, body, {index: k.form, x: fresh.form})
@@ -115,7 +113,7 @@ def antiderivative(inner: Scope, body: Form) -> Form:
     return guess
 
 
-def _by_antiderivative(inner: Scope, body: Form) -> Form:
+def by_antiderivative(inner: Scope, body: Form) -> Form:
     outer, x, lower, upper = inner.binding
     guess = antiderivative(inner, body)
     if not is_infinite(lower) and not is_infinite(upper):
@@ -166,6 +164,10 @@ def _substitutions(inner: Scope, unit: Form) -> Iterator[_Change]:
     bases = [each.form for each in found if each.kind == "base"]
     has_log = any(each.kind == "log" and each.args[0] == x.form for each in found)
     rate = _nested_rate(inner, unit, x)
+    if any(each.kind in ("sin", "cos") for each in found):
+        if (lower, upper) == (ZERO, PI.form / 2):
+            yield _Change(ZERO, ONE, lambda s, u: [atom("asin", elementary.sqrt(s, u)).form])
+        return
     if rate is not None:
         ends = [_exponential_end(end, rate) for end in (lower, upper)]
         scale = elementary.reciprocal(outer, rate)
@@ -213,3 +215,41 @@ def _nested_rate(inner: Scope, unit: Form, x: Atom) -> Form | None:
             if line and inner.sign(line[0]) in (POSITIVE, NEGATIVE):
                 return elementary.absolute(inner, line[0])
     return None
+
+
+def rearranged(scope: Scope, form: Form) -> Iterator[Form]:
+    """The form with an integral that has no known value joined to another, or mapped onto it."""
+    found = [each for each in form.factors() if each.kind == "integral"]
+    for each, other in islice(permutations(found, 2), 6):
+        (body, lower, upper), (its_body, first, last) = each.args, other.args
+        _, x, opened = scope.open(each)
+        if body == its_body and upper == first:
+            inner, u = scope.beyond(x.free).inside(lower, last, discrete=False)
+            moved = forms.rename(opened, x.name, u.name)
+            if domains.has_value(inner, moved) and scope.is_within(upper, lower, last):
+                whole = integral(inner, moved, converges=True)
+                yield rebuilding.substitute(scope, form, {each: whole - other.form})
+        elif each.key < other.key and (lower, upper) != (first, last):
+            inner, u = scope.beyond(x.free).inside(first, last, discrete=False)
+            for start, slope in _affine_maps(scope, (lower, upper), (first, last)):
+                use("change-of-variables")
+                moved = rebuilding.substitute(inner, opened, {x: start + slope * u.form})
+                whole = integral(inner, moved * elementary.absolute(scope, slope), converges=True)
+                yield rebuilding.substitute(scope, form, {each: whole})
+
+
+def _affine_maps(
+    scope: Scope, old: tuple[Form, Form], new: tuple[Form, Form]
+) -> Iterator[tuple[Form, Form]]:
+    """The a and b for which `a + b u` takes the new range onto the old."""
+    if not any(map(is_infinite, (*old, *new))):
+        if scope.has(old[1] - old[0], POSITIVE) and scope.has(new[1] - new[0], POSITIVE):
+            slope = elementary.quotient(scope, old[1] - old[0], new[1] - new[0])
+            yield old[0] - slope * new[0], slope
+            yield old[1] + slope * new[0], -slope
+    elif sum(map(is_infinite, old)) == sum(map(is_infinite, new)) == 1:
+        a, b = (next(end for end in ends if not is_infinite(end)) for ends in (old, new))
+        side = 1 if is_infinite(old[0]) == is_infinite(new[0]) else -1
+        yield a - b * side, lift(side)
+        if scope.has(a * b * side, POSITIVE):
+            yield ZERO, elementary.quotient(scope, a, b)

@@ -86,6 +86,8 @@ def _degree(term: Form, x: Atom) -> Form:
 def from_table(inner: Scope, unit: Form) -> Form:
     scope, x, lower, upper = inner.binding
     kernel = _parse(inner, unit, x)
+    if (lower, upper) == (ZERO, ONE) and kernel.bases == {1 - x.form: -ONE} and not kernel.exponent:
+        return _polygamma(scope, kernel, x)
     if (lower, upper) == (MINUS_INFINITY, INFINITY) and not kernel.bases and not kernel.logs:
         return _gaussian(scope, kernel, x)
     if (lower, upper) == (ZERO, INFINITY) and len(kernel.exponent) == 1 and not kernel.bases:
@@ -93,6 +95,15 @@ def from_table(inner: Scope, unit: Form) -> Form:
     if not lower and upper in (ONE, INFINITY) and not kernel.exponent:
         return (_beta if upper == ONE else _beta_prime)(inner, kernel, x)
     raise Stuck("not in the table")
+
+
+def _polygamma(scope: Scope, kernel: _Kernel, x: Atom) -> Form:
+    """`x^a log^n x / (1 - x)`, whose geometric series is that of a derivative of ψ."""
+    if set(kernel.logs) != {x.form}:
+        raise Stuck("the integral may diverge")
+    _require_positive(scope, kernel.power + 1)
+    use("digamma-series")
+    return -special.polygamma(scope, kernel.logs[x.form], kernel.power + 1)
 
 
 def _gaussian(scope: Scope, kernel: _Kernel, x: Atom) -> Form:

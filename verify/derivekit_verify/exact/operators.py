@@ -32,6 +32,7 @@ from derivekit_verify.exact.forms import (
     add,
     as_atom,
     atom,
+    bind,
     is_infinite,
     multiply,
     variable,
@@ -69,7 +70,7 @@ def read(reader: Reader, term: terms.Term) -> Form:
         case terms.Boundary():
             return _boundary(reader, term)
         case terms.Limit():
-            return _finite(limit(reader, term))
+            return _finite(_limit(reader, term))
         case terms.At():
             return _at(reader, term)
         case terms.Derivative():
@@ -266,7 +267,28 @@ def _counts(body: terms.Term, index: terms.Symbol) -> bool:
     return False
 
 
-def limit(reader: Reader, term: terms.Limit) -> Form:
+def perhaps_infinite(reader: Reader, term: terms.Term) -> Form:
+    """The value of a term that may be ∞, or a limit, series or integral that goes to it."""
+    if isinstance(term, terms.Limit):
+        return _limit(reader, term)
+    value = attempt(reader.extended, term)
+    if value is not None or not isinstance(term, terms.Sum | terms.Integral):
+        return reader.extended(term)
+    discrete = isinstance(term, terms.Sum)
+    lower, upper = map(reader.integer if discrete else reader.extended, (term.lower, term.upper))
+    inner, index = reader.scope.inside(lower, upper, discrete=discrete)
+    body = reader.strict(inner, {term.variable.name: index.form}).form(term.body)
+    whole = bind("sum" if discrete else "integral", body, index, lower, upper)
+    if (
+        lower == INFINITY
+        or upper == MINUS_INFINITY
+        or not (side := domains.divergence(reader.scope, whole))
+    ):
+        raise Stuck("it may not diverge")
+    return INFINITY * side
+
+
+def _limit(reader: Reader, term: terms.Limit) -> Form:
     """The limit, which may be infinite."""
     point = reader.extended(term.point)
     sides = {"+": [1], "-": [-1], "": [1, -1]}[term.side]
@@ -293,7 +315,7 @@ def _boundary(reader: Reader, term: terms.Boundary) -> Form:
         # Whichever side the limits are taken from, they are the values if those are continuous.
         wish(ZERO if order == NOUGHT else upper - lower, POSITIVE)
         points = (term.lower, term.upper)
-        ends = [_finite(limit(reader, terms.Limit(term.body, term.variable, p))) for p in points]
+        ends = [_finite(_limit(reader, terms.Limit(term.body, term.variable, p))) for p in points]
         return ends[1] - ends[0]
     side = 1 if order == POSITIVE else -1
     return _finite(_one_sided(reader, term, upper, -side)) - _finite(

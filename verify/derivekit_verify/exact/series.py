@@ -10,11 +10,25 @@ from derivekit_verify.exact import (
     elementary,
     forms,
     hypergeometric,
+    limits,
     partial_fractions,
     polynomials,
+    rebuilding,
     special,
+    sums,
+    zero,
 )
-from derivekit_verify.exact.forms import ONE, ZERO, Atom, Form, add, is_infinite
+from derivekit_verify.exact.forms import (
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Atom,
+    Form,
+    add,
+    is_infinite,
+    lift,
+)
 from derivekit_verify.exact.masks import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from derivekit_verify.exact.work import Stuck, attempt, use, wish
 
@@ -26,8 +40,15 @@ def closed_forms(inner: Scope, groups: dict[Form, Form]) -> tuple[Form, dict[For
     """The total of the monomials that have a closed form, and those that have none."""
     outer, index, lower, upper = inner.binding
     elementary_ones = [unit for unit in groups if _is_elementary(unit, index)]
-    if is_infinite(lower) or not elementary_ones:
+    if not elementary_ones or (is_infinite(lower) and is_infinite(upper)):
         return ZERO, groups
+    if is_infinite(lower):
+        mirrored, k = outer.beyond(index.free).inside(-upper, INFINITY, discrete=True)
+        body = rebuilding.substitute(
+            mirrored, add(u * c for u, c in groups.items()), {index: -k.form}
+        )
+        value, left = closed_forms(mirrored, sums.by_dependence(mirrored, body, k))
+        return (ZERO, groups) if left else (value, {})
     if not is_infinite(upper) and not outer.wants(upper - lower + 1, NONNEGATIVE):
         return ZERO, groups
     done, left = [], dict(groups)
@@ -43,12 +64,44 @@ def closed_forms(inner: Scope, groups: dict[Form, Form]) -> tuple[Form, dict[For
             left = {unit: factor for unit, factor in left.items() if unit not in part}
         else:
             wish(upper - lower, NONNEGATIVE)
+    if is_infinite(upper) and left and set(left) <= set(elementary_ones):
+        value = attempt(_as_limit, inner, add(unit * c for unit, c in left.items()))
+        if value is not None and not is_infinite(value):
+            return add(done) + value, {}
     return add(done), left
+
+
+def _as_limit(inner: Scope, body: Form) -> Form:
+    """From the partial sums, or for an alternating series from its terms in pairs."""
+    outer, index, lower, _ = inner.binding
+    clear = outer.beyond(index.free)
+
+    def term(scope: Scope, place: Form) -> Form:
+        return zero.aligned(scope, [rebuilding.substitute(scope, body, {index: place})])[0]
+
+    def partial_sum(scope: Scope, last: Form) -> Form:
+        value = sums.over(scope, body, index, lower, last)
+        if any(each.kind == "sum" and last.free <= each.free for each in value.atoms()):
+            raise Stuck("no closed form")
+        return value
+
+    if MINUS_ONE not in body.factors():
+        return limits.limit(clear, partial_sum, INFINITY, -1, whole=True)
+    pairs, j = clear.inside(ZERO, INFINITY, discrete=True)
+    both = term(pairs, lower + j.form * 2) + term(pairs, lower + j.form * 2 + 1)
+    if MINUS_ONE in both.factors() or limits.limit(clear, term, INFINITY, -1, whole=True):
+        raise Stuck("the series may diverge")
+    value, left = closed_forms(pairs, sums.by_dependence(pairs, both, j))
+    if left:
+        raise Stuck("no closed form")
+    return value
 
 
 def _is_elementary(unit: Form, index: Atom) -> bool:
     varying = (each for each in unit.atoms() if index.name in each.free)
-    return all(each is index or each.kind in ("base", "gamma", "log") for each in varying)
+    return all(
+        each is index or each.kind in ("base", "gamma", "log", "binomial") for each in varying
+    )
 
 
 def _is_rational(inner: Scope, unit: Form) -> bool:
@@ -108,7 +161,11 @@ def _finite_powers(inner: Scope, offset: Form, n: int) -> Form:
 
 def _of_other(inner: Scope, groups: dict[Form, Form]) -> Form:
     ((unit, factor),) = groups.items()
-    outer, index, _, upper = inner.binding
+    outer, index, lower, upper = inner.binding
+    (base, exponent), *others = next(iter(unit.terms))
+    if base is index and not others and (lower, upper) == (ONE, INFINITY):
+        if index.name not in lift(exponent).free and outer.has(lift(exponent) + 1, NEGATIVE):
+            return special.zeta(-lift(exponent)) * factor
     lone = unit.lone
     if lone and lone.kind == "log":
         line = forms.linear(lone.args[0], index)

@@ -106,7 +106,7 @@ def of_power(scope: Scope, each: Atom, exponent: Exponent) -> int:
 
 def _of_atom(scope: Scope, each: Atom) -> int:
     match each.kind, *each.args:
-        case ("e",) | ("pi",):
+        case ("e",) | ("pi",) | ("zeta", _):
             return POSITIVE
         case "abs", argument:
             return masks.of_magnitude(scope.sign(argument))

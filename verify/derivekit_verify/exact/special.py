@@ -192,19 +192,27 @@ def _by_recurrence(scope: Scope, each: Atom, other: Atom) -> Form | None:
 
 
 def _by_duplication(scope: Scope, each: Atom, other: Atom) -> Form | None:
-    argument = each.args[-1]
+    argument, order = each.args[-1], each.args[0].whole or 0
     doubled = argument.free and (argument - other.args[-1] * 2).whole is not None
-    if each.kind != "gamma" or not doubled or not may_use("gamma-duplication"):
+    if not doubled or not may_use("gamma-duplication"):
         return None
-    halves = gamma(scope, argument / 2) * gamma(scope, argument / 2 + HALF)
-    return halves * elementary.power(scope, lift(2), argument - 1) * from_powers({PI: -HALF})
+    halves = argument / 2, argument / 2 + HALF
+    if each.kind == "polygamma":
+        mean = add(polygamma(scope, order, half) for half in halves) / 2 ** (order + 1)
+        return mean + (0 if order else elementary.log(scope, lift(2)))
+    scale = elementary.power(scope, lift(2), argument - 1) * from_powers({PI: -HALF})
+    return multiply(gamma(scope, half) for half in halves) * scale
 
 
 def _by_reflection(scope: Scope, each: Atom, other: Atom) -> Form | None:
-    argument, mirror = each.args[-1], other.args[-1]
-    if each.kind != "gamma" or each.key <= other.key or (argument + mirror).whole is None:
+    argument = each.args[-1]
+    if each.key <= other.key or (argument + other.args[-1]).whole is None or any(each.args[:-1]):
         return None
     if not avoids_poles(scope, 1 - argument) or not may_use("gamma-reflection"):
         return None
-    sine, _ = trigonometry.sine_and_cosine(scope, argument * PI.form)
+    sine, cosine = trigonometry.sine_and_cosine(scope, argument * PI.form)
+    if each.kind == "polygamma":
+        return polygamma(scope, 0, 1 - argument) - elementary.quotient(
+            scope, PI.form * cosine, sine
+        )
     return PI.form * elementary.reciprocal(scope, sine * gamma(scope, 1 - argument))

@@ -22,7 +22,7 @@ from derivekit_verify.exact.forms import (
 )
 from derivekit_verify.exact.knowledge import Fact, Range
 from derivekit_verify.exact.masks import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
-from derivekit_verify.exact.work import Stuck, attempt, ledger, spend, wish
+from derivekit_verify.exact.work import Stuck, attempt, flagged, ledger, spend, wish
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
@@ -208,12 +208,7 @@ def _in_standard_order(inner: Scope, unit: Form, plain: Form) -> Form | None:
     """Exchange this sum with one inside it, if that one belongs further out."""
     _, index, lower, upper = inner.binding
     best = None
-    for nested in unit.factors():
-        exponent = dict(next(iter(unit.terms)))[nested]
-        if nested.kind != "sum" or not isinstance(exponent, int) or exponent < 1:
-            continue
-        if any(map(is_infinite, nested.args[1:])):
-            continue
+    for nested in () if ledger().memory.get("order is fixed") else nested_sums(unit):
         deep, _, body = inner.open(nested)
         if ledger().keeps_counts and unit != nested.form and _rank(body, inner)[0]:
             continue
@@ -225,16 +220,25 @@ def _in_standard_order(inner: Scope, unit: Form, plain: Form) -> Form | None:
     if best is None:
         return None
     _, deep, body, is_tie = best
-    memory = ledger().memory
-    if not is_tie:
-        return exchanged(inner, deep, body)
-    if memory.get("comparing orders"):
-        return None
-    memory["comparing orders"] = True
-    try:
-        return min(plain, exchanged(inner, deep, body), key=_simplicity)
-    finally:
-        memory["comparing orders"] = False
+    if is_tie:
+        return min(plain, exchanged_for_good(inner, deep, body), key=_simplicity)
+    return _exchanged(inner, deep, body)
+
+
+def nested_sums(unit: Form) -> list[Atom]:
+    """The finite sums that are factors of a monomial."""
+    return [
+        each
+        for each, exponent in next(iter(unit.terms))
+        if each.kind == "sum" and isinstance(exponent, int) and exponent > 0
+        if not any(map(is_infinite, each.args[1:]))
+    ]
+
+
+def exchanged_for_good(inner: Scope, deep: Scope, body: Form) -> Form:
+    """The double sum in the other order, even if that is not the standard one."""
+    with flagged("order is fixed"):
+        return _exchanged(inner, deep, body)
 
 
 def _simplicity(form: Form) -> tuple[int, ...]:
@@ -251,7 +255,7 @@ def _rank(body: Form, scope: Scope) -> tuple[Any, ...]:
     return bool(points), not places, -len(places), places, (upper - lower).digest(0)
 
 
-def exchanged(inner: Scope, deep: Scope, body: Form) -> Form:
+def _exchanged(inner: Scope, deep: Scope, body: Form) -> Form:
     """The double sum with the inner index outermost, over a rectangle or a triangle."""
     outer, index, lower, upper = inner.binding
     _, other, first, last = deep.binding

@@ -97,3 +97,14 @@ def within(allowance: int, question: Callable[..., bool], *args: Any) -> bool:
         return False
     finally:
         current.left += reserve
+
+
+@contextmanager
+def flagged(name: str) -> Iterator[None]:
+    """Set a flag in the ledger's memory for a while."""
+    memory = ledger().memory
+    before, memory[name] = memory.get(name), True
+    try:
+        yield
+    finally:
+        memory[name] = before

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact import (
@@ -11,6 +11,8 @@ from derivekit_verify.exact import (
     elementary,
     equations,
     forms,
+    induction,
+    integrals,
     polynomials,
     probes,
     rebuilding,
@@ -30,9 +32,8 @@ from derivekit_verify.exact.forms import (
     is_infinite,
     lift,
 )
-from derivekit_verify.exact.knowledge import Fact
 from derivekit_verify.exact.masks import ANY, NONNEGATIVE, NOUGHT, POSITIVE
-from derivekit_verify.exact.work import attempt, may_use, spend, within
+from derivekit_verify.exact.work import attempt, spend, within
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.scope import Scope
@@ -163,17 +164,40 @@ def spreadings(inner: Scope, body: Form, rest: Form) -> Iterator[Form]:
                 yield body + rest * forms.rename(total.args[0], total.name, index.name)
 
 
+def termwise(scope: Scope, form: Form, like: Scope | None = None) -> Iterator[tuple[Scope, Form]]:
+    """Ways to write the whole form as one sum or integral, over the range of `like` if given."""
+    merged = list(under_one_binder(scope, form))
+    if like:
+        _, _, lower, upper = like.binding
+        wanted, _ = scope.inside(lower, upper, discrete=like.is_discrete)
+        merged = [
+            each
+            for each in merged
+            if (each[0].range, each[0].is_discrete) == (wanted.range, wanted.is_discrete)
+        ] or [(wanted, ZERO, form)]
+    return ((inner, each) for inner, body, rest in merged for each in spreadings(inner, body, rest))
+
+
 def _termwise(scope: Scope, form: Form, depth: int) -> bool:
     for inner, body, rest in under_one_binder(scope, form):
         if is_zero(inner, body, depth) and is_zero(scope, rest, depth):
             return True
         if rest and any(is_zero(inner, each, depth) for each in spreadings(inner, body, rest)):
             return True
+        if not inner.is_discrete and len(body.terms) > 1:
+            whole = attempt(integrals.by_antiderivative, inner, body)
+            if whole is not None and is_zero(scope, whole + rest, depth):
+                return True
         # The summands may differ by a plain term that sums to the rest, as one case will show.
         for _, plain in cases(inner, body)[:1] if inner.is_discrete else ():
             if plain and domains.has_value(inner, plain) and is_zero(inner, body - plain, depth):
                 return is_zero(scope, sums.total(inner, plain) + rest, depth)
-    return any(is_zero(scope, other, min(depth, 1)) for other in _reindexed(scope, form))
+    return any(
+        is_zero(scope, other, min(depth, 1))
+        for other in chain(
+            _reindexed(scope, form), _reordered(scope, form), integrals.rearranged(scope, form)
+        )
+    )
 
 
 def _reindexed(scope: Scope, form: Form) -> Iterator[Form]:
@@ -191,6 +215,19 @@ def _reindexed(scope: Scope, form: Form) -> Iterator[Form]:
             if offset or slope < 0:
                 value = sums.moved(inner, body, lift(slope), offset)
                 yield rebuilding.substitute(scope, form, {each: value})
+
+
+def _reordered(scope: Scope, form: Form) -> Iterator[Form]:
+    """The form with a double sum taken in the other order, where that gets rid of a sum."""
+    for each in [each for each in form.factors() if each.kind == "sum" and each.height > 1]:
+        inner, _, body = scope.open(each)
+        for nested in sums.nested_sums(body):
+            deep, _, term = inner.open(nested)
+            other = attempt(
+                sums.exchanged_for_good, inner, deep, term * body * from_powers({nested: -1})
+            )
+            if other is not None and not any(map(is_infinite, each.args[1:])):
+                yield rebuilding.substitute(scope, form, {each: other})
 
 
 def cases(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
@@ -225,32 +262,4 @@ def _by_cases(scope: Scope, form: Form, depth: int) -> bool:
 
 
 def _by_induction(scope: Scope, form: Form, depth: int) -> bool:
-    """Show it where a sum is empty or has one term, and from each length to the next."""
-    lengths = {
-        (size, root): None
-        for each in form.open_atoms()
-        if each.kind == "sum" and not any(map(is_infinite, each.args[1:]))
-        for size in each.args[2].factors()
-        if size.kind == "var"
-        and (root := sums.root_in(each.args[2] - each.args[1], size)) is not None
-    }
-    if depth < DEPTH - 1 or not lengths:
-        return False
-    size, single = next(iter(lengths))
-    for start in (single, single - 1):
-        if not scope.is_ordered(start, size.form):
-            continue
-        every, length = scope.inside(start, size.form, discrete=True)
-        general = attempt(rebuilding.substitute, every, form, {size: length.form})
-        if general is None or not domains.has_value(every, general):
-            continue
-        if not is_zero(scope, rebuilding.substitute(scope, general, {length: start}), 1):
-            return False
-        step = every.given((size.form - length.form, POSITIVE))
-        following = rebuilding.substitute(step, general, {length: length.form + 1})
-        if not is_zero(step, following - general, 1):
-            step.add(Fact(general, NOUGHT))
-            if not is_zero(step, following, 1):
-                return False
-        return may_use("induction")
-    return False
+    return depth >= DEPTH - 1 and induction.shows(scope, form, NOUGHT)
