@@ -16,8 +16,8 @@ from typing import Any
 
 MOST_BYTES = 256 * 2**20
 MOST_IN_MEMORY = 16_000
-_STORE = "derivekit-store"
-LOGS = f"{_STORE}/logs"
+STORE = "derivekit-store"
+LOGS = f"{STORE}/logs"
 _BLOCK = 4096
 _PACKAGES = ("derivekit", "derivekit_verify", "derivekit_templates")
 _WRITTEN_AS_A_USER = ("sheets", "library")
@@ -92,7 +92,7 @@ class Store(MutableMapping[str, Any]):
 
     def __init__(self, kind: str, folder: Path) -> None:
         self._prefix = f"{salts()[0]} {kind} "
-        self._folder = os.path.join(folder, _STORE)
+        self._folder = os.path.join(folder, STORE)
         self._recent: dict[str, Any] = {}
         self._is_lasting = True
 

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from derivekit.building.cache import digest, digest_of_file, toolkit_folders
+from derivekit.building.cache import STORE, digest, digest_of_file, toolkit_folders
 
 _UNSEEN = frozenset({"subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect"})
 _EVENTS = _UNSEEN | {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
@@ -108,8 +108,10 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
         return
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
     is_listing = event.startswith("os.")
-    if path.startswith(_unwatched()) or (
-        is_listing and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+    if (
+        path.startswith(_unwatched())
+        or f"{os.sep}{STORE}{os.sep}" in path
+        or (is_listing and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"))
     ):
         return
     # A pipe or a device cannot be read twice.

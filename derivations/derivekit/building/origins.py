@@ -5,19 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from derivekit.authoring.derivation import Derivation
+from derivekit.building.cache import Store, cache_folder
 from derivekit.building.inputs import FILE_NAMES, Inputs
 from derivekit.building.request import is_file_name
 from derivekit.errors import InputError, Source
 from derivekit.loading import Loaded, load
+from derivekit.remembering import remembering_in
 from derivekit.sheet.course import Course
 from derivekit.sheet.sheet import Sheet, sheet_of
 
 Target = Path | Sheet | Derivation
+
+_rules_memory = cache(partial(Store, "rule"))
 
 
 class Origin:
@@ -31,7 +35,7 @@ class Origin:
             inputs.add(target)
             # A new file beside the sheet may be one that its code looked for and did not find.
             inputs.add(target.parent, FILE_NAMES)
-            with inputs.recording():
+            with inputs.recording(), remembering_in(_rules_memory(cache_folder())):
                 self._loaded = Loaded(target)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,7 +43,11 @@ class Origin:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        with self.inputs.recording(), self._loaded.running() if self._loaded else nullcontext():
+        with (
+            self.inputs.recording(),
+            remembering_in(_rules_memory(cache_folder())),
+            self._loaded.running() if self._loaded else nullcontext(),
+        ):
             yield
 
     @property

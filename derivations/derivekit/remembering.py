@@ -1,0 +1,82 @@
+"""Keeping what SymPy worked out for a rule, so that a rebuild need not import it.
+
+Nothing rests on this memory: the line that a rule gives is checked wherever it came from.
+"""
+
+import json
+from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import fields
+from fractions import Fraction
+from functools import wraps
+from types import FunctionType
+from typing import Any, ParamSpec, TypeVar, cast
+
+from derivekit_verify import terms
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_memory: ContextVar[MutableMapping[str, Any] | None] = ContextVar("memory", default=None)
+
+
+class _NotPlain(Exception):
+    pass
+
+
+@contextmanager
+def remembering_in(memory: MutableMapping[str, Any]) -> Iterator[None]:
+    """`memory` holds JSON values, and must be empty again when the toolkit changes."""
+    token = _memory.set(memory)
+    try:
+        yield
+    finally:
+        _memory.reset(token)
+
+
+def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Decorate a function from terms to terms that depends on nothing but its arguments."""
+
+    @wraps(function)
+    def recall(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if (memory := _memory.get()) is None:
+            return function(*args, **kwargs)
+        try:
+            key = json.dumps(_as_json((function, args, kwargs)))
+        except _NotPlain:
+            return function(*args, **kwargs)
+        if (kept := memory.get(key)) is not None:
+            return cast("Result", _from_json(kept))
+        result = function(*args, **kwargs)
+        with suppress(_NotPlain):
+            memory[key] = _as_json(result)
+        return result
+
+    return recall
+
+
+def _as_json(value: object) -> Any:
+    kind = type(value)
+    if value is None or kind in (str, int, bool):
+        return value
+    if isinstance(value, Fraction):
+        return ["Fraction", hex(value.numerator), hex(value.denominator)]
+    if isinstance(value, tuple | list | dict) and kind.__module__ == "builtins":
+        return [kind.__name__, *map(_as_json, value.items() if isinstance(value, dict) else value)]
+    if kind.__module__ == terms.__name__:
+        return [kind.__name__, *(_as_json(getattr(value, f.name)) for f in fields(cast(Any, kind)))]
+    is_ours = isinstance(value, FunctionType) and value.__module__.startswith("derivekit.rules.")
+    if isinstance(value, FunctionType) and is_ours and not value.__closure__:
+        return f"{value.__module__}.{value.__qualname__}:{value.__code__.co_firstlineno}"
+    raise _NotPlain
+
+
+def _from_json(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    kind, *parts = map(_from_json, value)
+    if kind == "Fraction":
+        return Fraction(*(int(part, 16) for part in parts))
+    holder = {"tuple": tuple, "list": list, "dict": dict}.get(kind)
+    return holder(parts) if holder else getattr(terms, kind)(*parts)
