@@ -83,6 +83,13 @@ def test_no_break_that_would_change_the_meaning(latex):
     assert break_formula(latex, 4.0) == (latex,)
 
 
+def test_short_brackets_and_terms_stay_whole():
+    power = r"\theta^{N_1 + \beta n_1 - 1} (1 - \theta)^{N_2 + \beta n_2 - 1}"
+    assert break_formula(power, 10.0)[1].startswith("( 1 -")
+    terms = r"(a - 1) \log \theta + (b - 1) \log(1 - \theta) - \log B(a, b)"
+    assert [line[:3] for line in break_formula(terms, 12.0)[1:]] == ["{}+", "{}-"]
+
+
 def test_a_fraction_is_kept_while_shrinking_a_little_will_do():
     assert break_formula(SIX_GAMMAS, 16.0) == (SIX_GAMMAS,)
 

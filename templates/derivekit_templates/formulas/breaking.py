@@ -19,6 +19,7 @@ _LINE_COST = 100.0
 _DEPTH_COST = 70.0
 _PRODUCT_COST = 45.0
 _MOST_SHRINKING = 1.55
+_SHORT_BRACKET = 10
 _TIMES = r"{}\times "
 
 
@@ -130,6 +131,7 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
     # For each open bracket: whether the current term has a part, such as `\log x y` or `a/b c`,
     # whose reach a multiplication sign would change.
     delicate = [False]
+    openings: list[tuple[int, int]] = []
     within_bars = False
     last: tuple[Atom, Role] | None = None
     for position, (atom, (role, _)) in enumerate(zip(atoms, spaced_roles(atoms), strict=True)):
@@ -155,10 +157,17 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
                 breaks.append(_Break(position, cost))
             elif not (delicate[-1] or within_bars) and _multiplies(before, before_role, atom, role):
                 breaks.append(_Break(position, cost + _PRODUCT_COST, _TIMES))
+            elif "^" in before.scripts_source and before_role == "operand" and role == "open":
+                # A power before a bracket may be a factor or a function, so no sign is added.
+                breaks.append(_Break(position, cost + 2 * _PRODUCT_COST))
         if role == "open":
             delicate.append(False)
+            openings.append((position, len(breaks)))
         elif role == "close" and len(delicate) > 1:
             delicate.pop()
+            start, first = openings.pop()
+            if position - start <= _SHORT_BRACKET:
+                breaks[first:] = [replace(each, cost=each.cost + 150) for each in breaks[first:]]
         elif role == "relation" or atom.head in "+-,":
             delicate[-1] = False
         elif atom.head in _BARS and len(delicate) == 1:

@@ -1,9 +1,11 @@
 """One self-contained HTML page, with formulas as MathML."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import cache
 from html import escape
+from itertools import pairwise
 
 from markupsafe import Markup
 
@@ -17,6 +19,7 @@ from ..style import Style
 from .base import BUILT_IN, Writer, clean
 
 _PHONE_WIDTH = 16.0
+_PUNCTUATION = re.compile(r"[,.;:?!)]{1,3}")
 
 
 class HtmlWriter(Writer):
@@ -28,6 +31,23 @@ class HtmlWriter(Writer):
         self.environment.filters["base64"] = lambda content: Markup(b64encode(content).decode())
         self.environment.filters["lines"] = _lines
         self.environment.globals.update(math_font=_math_font, formula_width=formula_width)
+
+    def escape(self, value: object) -> Markup:
+        """A browser would break a line between a formula and its punctuation."""
+        if not isinstance(value, tuple):
+            return super().escape(value)
+        parts = [self.inline(inline) for inline in value]
+        for place, (inline, following) in enumerate(pairwise(value)):
+            is_formula_then_text = isinstance(inline, Math) and isinstance(following, str)
+            if is_formula_then_text and (mark := _PUNCTUATION.match(following)):
+                parts[place + 1] = parts[place + 1][mark.end() :]
+                parts[place] = self.tied(parts[place], mark[0])
+        return Markup("".join(parts))
+
+    def tied(self, formula: str, punctuation: str) -> str:
+        if 'class="narrow"' in formula or "<math" not in formula:
+            return formula + punctuation
+        return f'<span class="tied">{formula}{punctuation}</span>'
 
     def text(self, text: str) -> str:
         return escape(text)
