@@ -2,6 +2,6 @@
 
 from derivekit_verify.numeric.effort import EvaluationError, NoValue
 from derivekit_verify.numeric.evaluation import evaluate, float_function
-from derivekit_verify.numeric.sampling import glance, sample
+from derivekit_verify.numeric.judging.sampling import glance, sample
 
 __all__ = ["EvaluationError", "NoValue", "evaluate", "float_function", "glance", "sample"]

@@ -3,8 +3,17 @@
 import math
 from fractions import Fraction
 
-from derivekit_verify.numeric.balls import Ball, Real, as_ball, as_fraction, good_bits, length, size
-from derivekit_verify.numeric.compiler import Key
+from derivekit_verify.numeric.arithmetic.balls import (
+    Ball,
+    Real,
+    absolute,
+    as_ball,
+    as_fraction,
+    good_bits,
+    length,
+    size,
+)
+from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.effort import Diverges, NoValue
 
 Side = Real | NoValue
@@ -45,7 +54,7 @@ def show_both(left: Side, right: Side) -> tuple[str, str]:
     digits = (max(size(left), size(right)) - size(gap)) * 0.302 + 3
     if digits > 40:
         more = "more" if as_ball(gap, 64).mid > 0 else "less"
-        return show(left), f"{show(abs(gap), 3)} {more} than that"
+        return show(left), f"{show(absolute(gap), 3)} {more} than that"
     return show(left, max(6, int(digits))), show(right, max(6, int(digits)))
 
 

@@ -7,13 +7,20 @@ from numbers import Integral, Rational
 from typing import Any
 
 from derivekit_verify.binding import name_of
-from derivekit_verify.numeric.balls import Ball, Real, error_size, good_bits, may_be_zero, tidy
-from derivekit_verify.numeric.comparison import LEVELS
-from derivekit_verify.numeric.compiler import Formula, Key
+from derivekit_verify.numeric.arithmetic.balls import (
+    Ball,
+    Real,
+    error_size,
+    good_bits,
+    may_be_zero,
+    tidy,
+)
+from derivekit_verify.numeric.compiling.floats import FLOAT_FAILURES, Floats, as_float
+from derivekit_verify.numeric.compiling.formulas import Formula, Key
+from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.display import show_key
 from derivekit_verify.numeric.effort import Effort, EvaluationError, OutOfReach, Unsure
-from derivekit_verify.numeric.floats import FLOAT_FAILURES, Floats, as_float
-from derivekit_verify.numeric.precise import Precise
+from derivekit_verify.numeric.judging.comparison import LEVELS
 from derivekit_verify.numeric.structure import needs_analysis
 from derivekit_verify.terms import Indexed, Number, Symbol, Term, as_term
 

@@ -83,6 +83,7 @@ def is_costly_in(term: Term, variable: Symbol) -> bool:
     """Whether the term is hard to evaluate at extreme values of the variable."""
     return any(
         isinstance(part, Integral | SimplexIntegral | Limit)
+        or (isinstance(part, At) and is_costly_in(part.body, part.variable))
         or is_series(part)
         or (isinstance(part, Loop) and (uses(part.lower, variable) or uses(part.upper, variable)))
         for part in dependent_parts(term, variable)
@@ -111,14 +112,18 @@ def degree(term: Term, variable: Symbol) -> float:
     return float("inf")
 
 
-def has_light_tails(term: Term, variable: Symbol) -> bool:
-    """Whether the term holds the exponential of a polynomial, so is likely to die away fast."""
+def polynomial_exponents(term: Term, variable: Symbol) -> list[Term]:
+    """Polynomials in the variable that are exponentiated, so that it may die away fast."""
     exponents = (
         part.children[-1]
         for part in dependent_parts(term, variable)
-        if isinstance(part, Pow) or (isinstance(part, Function) and part.name == "exp")
+        if isinstance(part, Pow) or (isinstance(part, Function) and part.name in ("exp", "cosh"))
     )
-    return any(0 < degree(exponent, variable) < float("inf") for exponent in exponents)
+    return [each for each in dict.fromkeys(exponents) if 0 < degree(each, variable) < float("inf")]
+
+
+def has_light_tails(term: Term, variable: Symbol) -> bool:
+    return bool(polynomial_exponents(term, variable))
 
 
 def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.numeric import plans
-from derivekit_verify.numeric.constraints import Rule, ground
+from derivekit_verify.numeric.compiling.landmarks import own_landmarks
 from derivekit_verify.numeric.effort import Unsure
-from derivekit_verify.numeric.landmarks import own_landmarks
-from derivekit_verify.numeric.points import Point, Rejected
+from derivekit_verify.numeric.judging import plans
+from derivekit_verify.numeric.judging.sampling import failure_or_support
+from derivekit_verify.numeric.judging.search import Search
 from derivekit_verify.numeric.repairs.survey import Survey
-from derivekit_verify.numeric.sampling import failure_or_support
-from derivekit_verify.numeric.search import Search
+from derivekit_verify.numeric.sampler.constraints import Rule, ground
+from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.structure import needs_analysis, weight
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
@@ -141,7 +141,8 @@ def _candidates(survey: Survey) -> Iterator[Term]:
         if not (isinstance(claim, Relation) and term == claim.left - claim.right)
     ]
     for term in usable[:6]:
-        left, right = term, ZERO
+        left: Term = term
+        right: Term = ZERO
         if isinstance(term, Add) and len(term.terms) == 2 and isinstance(term.terms[1], Neg):
             left, right = term.terms[0], term.terms[1].term
         yield from (

@@ -9,13 +9,13 @@ from itertools import islice
 
 from derivekit_verify.binding import free_names
 from derivekit_verify.latex import to_latex
-from derivekit_verify.numeric.comparison import Comparison
-from derivekit_verify.numeric.derivatives import call
+from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.compiling.floats import FLOAT_FAILURES, Floats
+from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort
-from derivekit_verify.numeric.floats import FLOAT_FAILURES, Floats
-from derivekit_verify.numeric.points import Point, Rejected
-from derivekit_verify.numeric.precise import Precise
+from derivekit_verify.numeric.judging.comparison import Comparison
 from derivekit_verify.numeric.repairs.survey import Survey, holds_briefly
+from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.structure import Loop, infinity, needs_analysis, weight
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
@@ -143,7 +143,8 @@ class _Edits:
                 if values and all(
                     math.isclose(a, b, rel_tol=1e-8) for a, b in zip(values, other, strict=True)
                 ):
-                    phrase = f"holds with {to_latex(new)} in place of {to_latex(old)} on the {('left', 'right')[at]}"
+                    swap = f"{to_latex(new)} in place of {to_latex(old)}"
+                    phrase = f"holds with {swap} on the {('left', 'right')[at]}"
                     yield Relation("=", edited, self.claim.children[1 - at]), phrase
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from derivekit_verify.binding import free_names
-from derivekit_verify.numeric import plans
-from derivekit_verify.numeric.comparison import Failure, Result
-from derivekit_verify.numeric.drawing import Style
 from derivekit_verify.numeric.effort import Unsure
-from derivekit_verify.numeric.points import Point, Rejected
-from derivekit_verify.numeric.search import Search
+from derivekit_verify.numeric.judging import plans
+from derivekit_verify.numeric.judging.comparison import Failure, Result
+from derivekit_verify.numeric.judging.search import Search
+from derivekit_verify.numeric.sampler.drawing import Style
+from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.problem import Problem
 
 WORK = 100_000

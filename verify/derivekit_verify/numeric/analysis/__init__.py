@@ -1,0 +1,1 @@
+"""Integrals, series and limits, which must show that they converge."""

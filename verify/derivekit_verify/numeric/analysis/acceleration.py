@@ -1,0 +1,120 @@
+"""Estimating where a sequence is going, and telling when it grows without bound."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from derivekit_verify.numeric.arithmetic.balls import (
+    Ball,
+    Real,
+    as_ball,
+    divide,
+    error_size,
+    good_bits,
+    may_be_zero,
+    sign,
+    size,
+)
+from derivekit_verify.numeric.effort import Effort, Unsure
+
+
+def extrapolate(effort: Effort, sequence: Sequence[Real]) -> Ball:
+    """The limit by Wynn's epsilon algorithm, which removes geometric terms from the error.
+
+    It also gives divergent sequences a value, so the caller must know that this one converges.
+    """
+    bits = 2 * effort.bits + 64
+    balls = [as_ball(value, bits) for value in sequence]
+    noise = max(balls[-4:], key=error_size)
+    effort.spend(5 * len(balls) ** 2)
+    before: Sequence[Real] = [0] * len(balls)
+    column = [ball.centre(bits) for ball in balls]
+    best = _settled(column)
+    for order in range(1, len(balls) - 2):
+        steps = [b - a for a, b in pairwise(column)]
+        while steps and may_be_zero(steps[0]):
+            steps, before, column = steps[1:], before[1:], column[1:]
+        if len(steps) < 3 or any(map(may_be_zero, steps)):
+            break
+        following = [
+            (s.reciprocal() + b).centre(bits) for s, b in zip(steps, before[1:], strict=False)
+        ]
+        before, column = column, following
+        if order % 2 == 0:
+            best = min(best, _settled(column), key=error_size)
+    return best + Ball(0, 256 * noise.radius, noise.scale, bits)
+
+
+def levin(terms: Sequence[Real], before: Real, first: int) -> Real:
+    """The sum by Levin's u-transform, for terms like r^n times a power series in 1/n.
+
+    `before` is the sum of the `first` terms that come before these.
+    """
+    order = len(terms) - 1
+    top: Real = 0
+    bottom: Real = 0
+    for j, term in enumerate(terms):
+        before += term
+        share = divide((-1) ** j * math.comb(order, j) * (first + j + 1) ** (order - 2), term)
+        top, bottom = top + share * before, bottom + share
+    return divide(top, bottom)
+
+
+def _settled(estimates: Sequence[Ball]) -> Ball:
+    third, second, last = estimates[-3:]
+    return last.widened(16 * (last - second)).widened(16 * (last - third))
+
+
+def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
+    """The sign of the infinity that `∫ density(e) de` reaches as e grows, or 0 if none is seen.
+
+    A caller passes `x·f(x)` at `x = 2^e`, so a power of x shows as a constant slope of the
+    logarithm, and the borderline `1/(x log x)` as a density of `1/e`.
+    """
+    found: list[tuple[int, Real]] = []
+    for exponent in (8, 16, 32, 64, 128, 256, 512, 1024):
+        try:
+            value = to_good_bits(effort, lambda e=exponent: density(e), 28, exponent)  # type: ignore[misc]
+        except Unsure:
+            break
+        found.append((exponent, value))
+        if exponent >= 64 and size(value) < min(-1e6, size(found[-2][1])):
+            return 0
+    last = found[-4:]
+    if len(last) < 4 or any(may_be_zero(value) for _, value in last):
+        return 0
+    if len({sign(value) for _, value in last}) > 1:
+        return 0
+    heights = [size(value) + math.log2(e) for e, value in last]
+    first, second, third = (b - a for a, b in pairwise(heights))
+    borderline = abs(third) <= min(0.02, 0.6 * abs(second) + 1e-7)
+    # Zero for a power of x times a power of log x; negative on the way up to a distant peak.
+    bend = (third - 2 * second) - (second - 2 * first)
+    steady = abs(bend) < 0.02 * (1 + min(abs(second - 2 * first), 50))
+    # A slow power, such as x^-1.000001, rises at first too, but ever less.
+    rising = third > 0 and third - second > -1e-7 and (steady or (bend > 0 and heights[-1] > 0))
+    return sign(found[-1][1]) if borderline or rising else 0
+
+
+def to_good_bits(effort: Effort, compute: Callable[[], Real], wanted: float, loss: int) -> Real:
+    """Compute again with more precision until enough bits are right; `loss` may cancel each time.
+
+    A result that still cannot be told from zero is returned as it is.
+    """
+    attempts = [effort.bits + extra for extra in (0, loss + 64, 2 * loss + 128, 4 * loss + 256)]
+    value: Real | None = None
+    for bits in attempts:
+        if bits > 4500 and bits != attempts[0]:
+            break
+        try:
+            with effort.precision(bits):
+                value = compute()
+        except Unsure as doubt:
+            if type(doubt) is not Unsure:
+                raise
+            continue
+        if good_bits(value) >= wanted or size(value) < -1e6:
+            return value
+    if value is None:
+        raise Unsure("too many digits cancel")
+    return value

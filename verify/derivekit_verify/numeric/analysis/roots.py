@@ -1,0 +1,145 @@
+"""Where the landmarks of an integrand or summand lie."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+
+from derivekit_verify.numeric.arithmetic import elementary
+from derivekit_verify.numeric.arithmetic.balls import (
+    Ball,
+    Real,
+    as_ball,
+    as_fraction,
+    divide,
+    may_be_zero,
+    sign,
+    size,
+    tidy,
+)
+from derivekit_verify.numeric.compiling.compiler import Compiler
+from derivekit_verify.numeric.compiling.formulas import Values
+from derivekit_verify.numeric.compiling.landmarks import Landmark
+from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge, Unsure
+from derivekit_verify.numeric.structure import degree
+from derivekit_verify.terms import Symbol
+
+Curve = Callable[[Real], Real]
+MOST_STEPS = 60
+# An end of an interval. None is infinite.
+End = Real | None
+
+
+class Roots:
+    """The roots of some landmarks along one variable."""
+
+    def __init__(self, compiler: Compiler, marks: Iterable[Landmark], variable: Symbol) -> None:
+        self.effort = compiler.effort
+        self.marks = [
+            (mark.kind, degree(mark.term, variable), compiler.along(mark, variable))
+            for mark in marks
+        ]
+
+    def polynomial(self, values: Values) -> Iterator[Real]:
+        """Those that have a formula."""
+        for kind, order, curves in self.marks:
+            if order <= 2 and kind != "steps":
+                for curve in curves(values):
+                    with suppress(NoValue):
+                        yield from _low_degree_roots(self.effort, curve, order)
+
+    def between(self, values: Values, lower: End, upper: End, poles: bool) -> list[Real]:
+        """All that are found strictly inside the interval, in order. Curved poles are optional."""
+        found = _inside(self.polynomial(values), lower, upper)
+        known = list(found)
+        for kind, order, curves in self.marks:
+            if kind == "steps":
+                for curve in curves(values):
+                    found += _steps(curve, order, lower, upper)
+            elif order > 2 and (poles or kind != "pole"):
+                for curve in curves(values):
+                    found += _scan(self.effort, curve, lower, upper, known)
+        return _inside(found, lower, upper)
+
+
+def _inside(points: Iterable[Real], lower: End, upper: End) -> list[Real]:
+    kept: list[Real] = []
+    for point in sorted(points, key=as_fraction):
+        before = kept[-1] if kept else lower
+        gaps = (1 if before is None else point - before, 1 if upper is None else upper - point)
+        if all(not may_be_zero(gap) and sign(gap) > 0 for gap in gaps):
+            kept.append(point)
+    return kept
+
+
+def _low_degree_roots(effort: Effort, curve: Curve, order: float) -> list[Real]:
+    constant, at_one = curve(0), curve(1)
+    slope = at_one - constant
+    if order == 2:
+        bend = divide(at_one + curve(-1), 2) - constant
+        slope -= bend
+        if not may_be_zero(bend):
+            spread = slope * slope - 4 * bend * constant
+            if may_be_zero(spread) or sign(spread) < 0:
+                return []
+            half = elementary.power(effort, spread, Fraction(1, 2))
+            return [divide(way * half - slope, 2 * bend) for way in (-1, 1)]
+    return [] if may_be_zero(slope) else [divide(-constant, slope)]
+
+
+def _steps(curve: Curve, order: float, lower: End, upper: End) -> list[Real]:
+    if order > 1 or lower is None or upper is None:
+        raise OutOfReach("an integrand has too many steps")
+    low, high = sorted(as_fraction(curve(end)) for end in (lower, upper))
+    if high - low > MOST_STEPS:
+        raise TooLarge("an integrand has too many steps")
+    constant, slope = curve(0), curve(1) - curve(0)
+    return [divide(n - constant, slope) for n in range(math.floor(low) + 1, math.ceil(high))]
+
+
+def _scan(effort: Effort, curve: Curve, lower: End, upper: End, known: list[Real]) -> list[Real]:
+    powers = [
+        Fraction(2) ** e for e in (-40, -20, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 10, 20, 40)
+    ]
+    if lower is not None and upper is not None:
+        low, width = as_fraction(lower), as_fraction(upper - lower)
+        shares = [
+            *powers[:4],
+            *(Fraction(n, 23) for n in range(1, 23)),
+            *(1 - p for p in powers[:4]),
+        ]
+        places = [low + width * share for share in shares]
+    else:
+        origin = as_fraction(next(end for end in (lower, upper, 0) if end is not None))
+        ways = [way for way, end in ((1, upper), (-1, lower)) if end is None]
+        places = [origin + way * power for way in ways for power in powers]
+    heights = []
+    for place in sorted({*places, *map(as_fraction, known)}):
+        with suppress(NoValue, Unsure):
+            heights.append((place, sign(curve(place))))
+    found: list[Real] = [place for place, side in heights if side == 0]
+    for (left, side), (right, other) in pairwise(heights):
+        if side * other < 0:
+            with suppress(NoValue):
+                found.append(_bisect(effort, curve, left, right, side))
+    return found
+
+
+def _bisect(effort: Effort, curve: Curve, left: Fraction, right: Fraction, side: int) -> Real:
+    for step in range(effort.bits + 40):
+        effort.spend(20)
+        middle = (left + right) / 2
+        simple = middle.limit_denominator(1000) if step % 24 == 23 else None
+        if simple is not None and left <= simple <= right and curve(simple) == 0:
+            return tidy(simple)
+        if size(right - left) < size(middle) - effort.bits + 8:
+            break
+        height = curve(middle)
+        if may_be_zero(height):
+            if not isinstance(height, Ball):
+                return middle
+            right, left = middle + (right - left) / 2**40, middle - (right - left) / 2**40
+            break
+        left, right = (middle, right) if sign(height) == side else (left, middle)
+    return as_ball(left, effort.bits).widened(right - left)

@@ -1,0 +1,1 @@
+"""Numbers that carry their error, singly and in arrays, and the functions of them."""

@@ -1,0 +1,1 @@
+"""Terms turned into functions of their variables."""

@@ -1,0 +1,127 @@
+"""Evaluation in exact rationals where possible, and otherwise in balls."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any
+
+from derivekit_verify.binding import substitute
+from derivekit_verify.numeric.arithmetic import elementary
+from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_ball, divide, length, tidy
+from derivekit_verify.numeric.arithmetic.special import FUNCTIONS, as_integer
+from derivekit_verify.numeric.compiling.compiler import Compiler
+from derivekit_verify.numeric.compiling.formulas import Formula, Values
+from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge
+from derivekit_verify.numeric.structure import uses
+from derivekit_verify.terms import (
+    ONE,
+    ZERO,
+    Boundary,
+    Cases,
+    Indexed,
+    Integral,
+    Limit,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
+
+LARGEST_SIMPLEX = 4
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **FUNCTIONS,
+    "power": elementary.power,
+    "order": elementary.order,
+    "pi": elementary.pi,
+}
+
+
+class Precise(Compiler):
+    node_cost = 1.5
+
+    def number(self, value: Fraction | int) -> Real:
+        return tidy(Fraction(value))
+
+    def integer(self, value: Real) -> int:
+        if (whole := as_integer(value)) is None:
+            raise NoValue("a subscript or a limit of a sum is not an integer")
+        return whole
+
+    def operation(self, name: str) -> Callable[..., Any]:
+        return divide if name == "divide" else partial(_OPERATIONS[name], self.effort)
+
+    def bounded(self, partial_result: Real) -> Real:
+        if isinstance(partial_result, Ball) or (bits := length(partial_result)) < 1000:
+            return partial_result
+        if bits > self.effort.exact_bits:
+            return as_ball(partial_result, self.effort.bits)
+        self.effort.spend(bits / 20)
+        return partial_result
+
+    def analysis(self, term: Term) -> Formula:
+        formula = self._analysis(term)
+        effort = self.effort
+
+        def evaluate(values: Values) -> Real:
+            try:
+                with effort.precision(effort.bits, exact_bits=4 * effort.bits):
+                    result: Real = formula(values)
+                    return result
+            except Diverges as divergence:
+                if divergence.term is not None:
+                    raise NoValue(str(divergence)) from None
+                divergence.term = term
+                raise
+
+        if any(uses(term, variable) for variable in self.cells):
+            return evaluate
+
+        def remembered(values: Values) -> Real:
+            computed: dict[tuple[Term, int], Real] = getattr(values, "computed", {})
+            if (term, effort.bits) not in computed:
+                computed[term, effort.bits] = evaluate(values)
+            return computed[term, effort.bits]
+
+        return remembered
+
+    def _analysis(self, term: Term) -> Formula:
+        from derivekit_verify.numeric.analysis import integrals, limits, series
+
+        match term:
+            case Integral():
+                return integrals.Integrator(self, term)
+            case SimplexIntegral():
+                return self._simplex(term)
+            case Sum() | Product():
+                return series.compile_series(self, term)
+            case Limit():
+                return limits.compile_limit(self, term)
+            case Boundary():
+                return limits.compile_boundary(self, term)
+        raise OutOfReach(f"{term} is not a number")
+
+    def _simplex(self, term: SimplexIntegral) -> Formula:
+        size = self.whole(term.size)
+        of_size = cache(lambda count: self.compile(_iterated(term, count)))
+        return lambda values: of_size(size(values))(values)
+
+
+def _iterated(term: SimplexIntegral, size: int) -> Term:
+    if size < 1:
+        raise NoValue("an integral over a simplex with no corners")
+    if size > LARGEST_SIMPLEX:
+        raise TooLarge(f"a simplex has more than {LARGEST_SIMPLEX} corners")
+    free = [Symbol(f"#{term.name}{place}") for place in range(1, size)]
+    remaining: list[Term] = [ONE]
+    for variable in free:
+        remaining.append(remaining[-1] - variable)
+    index = Symbol("#corner")
+    corners = tuple(Relation("=", index, as_term(place + 1)) for place in range(size))
+    element = Cases((*free, remaining[-1]), corners)
+    result = substitute(term.body, {Indexed(term.name, (index,)): element})
+    for variable, upper in reversed(list(zip(free, remaining, strict=False))):
+        result = Integral(result, variable, ZERO, upper)
+    return result

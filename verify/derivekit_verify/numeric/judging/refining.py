@@ -1,0 +1,114 @@
+"""Moving from a sampled point: toward a failure of an inequality, or toward a simpler failure."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_fraction, tidy
+from derivekit_verify.numeric.compiling.formulas import Key
+from derivekit_verify.numeric.effort import Unsure
+from derivekit_verify.numeric.judging.comparison import Comparison, Depth, Failure
+from derivekit_verify.numeric.judging.search import Search
+from derivekit_verify.numeric.sampler.domains import name_of_key
+from derivekit_verify.numeric.sampler.drawing import ROUND
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+
+Found = tuple[Point, Failure]
+
+
+def _moved(search: Search, point: Point, key: Key, value: Real) -> Point:
+    """Raises `Rejected` if no allowed point is found with that value."""
+    if not point.allows(key, value):
+        raise Rejected
+    moved = point.changed({key: value})
+    if search.space.rules or moved.out_of_bounds():
+        sizes = search.space.domains.sizes
+        search.space.settle(moved, lambda other: other != key and name_of_key(other) not in sizes)
+    return moved
+
+
+def closest_call(search: Search) -> Found | None:
+    """Descend from the samples at which an inequality came nearest to failing."""
+    comparison = search.trial
+    if not isinstance(comparison, Comparison) or comparison.op[0] not in "<>":
+        return None
+    way = 1 if comparison.op[0] == ">" else -1
+
+    def margin(point: Point) -> float:
+        sides = comparison.rough_sides(point)
+        return (
+            way * (sides[0] - sides[1]) / (abs(sides[0]) + abs(sides[1]) + 1e-3) if sides else 2.0
+        )
+
+    close = [p for p in search.tally.held if 1e-9 < margin(p) < 2 and len(p) <= 16]
+    ranked = sorted(close, key=margin)
+    stop = search.effort.work - 12_000
+    for point in ranked[:3] + ranked[3::8]:
+        if search.effort.work < stop:
+            break
+        with suppress(Unsure, Rejected), search.effort.at_most(8000):
+            best, step = margin(point), Fraction(1, 2)
+            while step > Fraction(1, 5000) and best > -1e-9:
+                before = best
+                for key, value in _steps(search, point, step):
+                    with suppress(Rejected):
+                        search.effort.spend(25)
+                        moved = _moved(search, point, key, value)
+                        if (found := margin(moved)) < best - 1e-13:
+                            point, best = moved, found
+                step = step if best < before - abs(before) / 50 else step / 4
+        with suppress(Unsure, Rejected):
+            if margin(point) < 1e-7:
+                for each in (_rounded(search, point), point):
+                    if isinstance(outcome := search.attempt(each), Failure):
+                        return each, outcome
+    return None
+
+
+def _steps(search: Search, point: Point, step: Fraction) -> Iterator[tuple[Key, Real]]:
+    for key, value in list(point.items()):
+        if name_of_key(key) not in search.space.domains.sizes and not isinstance(value, Ball):
+            by = step * (1 + abs(int(value)))
+            by = Fraction(int(by) + 1) if point.span(key).integer else by
+            yield from ((key, tidy(value + by)), (key, tidy(value - by)))
+
+
+def _rounded(search: Search, point: Point) -> Point:
+    """A strict inequality often fails only at one round point, which descent merely nears."""
+    for key, value in list(point.items()):
+        with suppress(Rejected):
+            point = _moved(search, point, key, tidy(as_fraction(value).limit_denominator(12)))
+    return point
+
+
+def simplest(search: Search, found: Found, depth: Depth) -> Found:
+    """Smaller sizes and rounder values, for as long as the claim still fails."""
+    effort, sizes = search.effort, search.space.domains.sizes
+    with suppress(Unsure, Rejected), effort.at_most(12_000):
+        keys = search.space.reads(found[0])
+        for key in sorted(keys, key=lambda each: name_of_key(each) not in sizes):
+            point, failure = found
+            for value in _simpler(point, key, name_of_key(key) in sizes):
+                with suppress(Rejected):
+                    moved = _moved(search, point, key, value)
+                    outcome = search.attempt(moved, depth)
+                    if isinstance(outcome, Failure) and outcome.one_sided <= failure.one_sided:
+                        found = moved, outcome
+                        break
+    return found
+
+
+def _simpler(point: Point, key: Key, is_size: bool) -> list[Real]:
+    value, span = point[key], point.span(key)
+    if span.integer and isinstance(value, int):
+        start = max(0, int(span.ends[0] or 0))
+        first = start if is_size else max(1, start)
+        return (
+            [*range(first, min(value, first + 12))]
+            if value >= 0
+            else [*range(-1, max(value, -4), -1)]
+        )
+    if value == 0 or value in ROUND[:10]:
+        return []
+    near = [tidy(Fraction(f"{float(value):.{digits}g}")) for digits in (1, 2, 3)]
+    return [each for each in dict.fromkeys((*span.round_values[:6], *near)) if each != value]

@@ -1,0 +1,177 @@
+"""The numeric route's answer to a problem."""
+
+from contextlib import suppress
+
+from derivekit_verify.binding import SubstitutionError, free_names
+from derivekit_verify.numeric.arithmetic.balls import Real
+from derivekit_verify.numeric.compiling.formulas import Key
+from derivekit_verify.numeric.display import show, show_key
+from derivekit_verify.numeric.effort import EvaluationError, Unsure
+from derivekit_verify.numeric.judging import plans
+from derivekit_verify.numeric.judging.comparison import QUICK, Comparison, Depth, Failure, Result
+from derivekit_verify.numeric.judging.refining import Found, closest_call, simplest
+from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
+from derivekit_verify.numeric.sampler.arbitrary import function_name
+from derivekit_verify.numeric.sampler.domains import name_of_key
+from derivekit_verify.numeric.sampler.drawing import Style
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.problem import Problem
+from derivekit_verify.verdicts import Counterexample, Held, Unknown
+
+MOST_SHOWN = 40
+ADVICE = "split the step into smaller ones, or narrow its assumptions"
+NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
+NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
+FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
+
+
+class _NoSample(EvaluationError):
+    pass
+
+
+def sample(problem: Problem) -> Held | Counterexample | Unknown:
+    """Try the claim at points that the assumptions allow. Seeded, and bounded in work."""
+    try:
+        search = Search(problem)
+        if any(map(free_names, (search.claim, *problem.assumptions))):
+            return _sample(search)
+        return _closed(search)
+    except RecursionError:
+        return Unknown("the step is nested too deeply to evaluate; split it into smaller ones")
+    except _NoSample as error:
+        return Unknown(str(error))
+    except FAILURES as error:
+        return Unknown(f"it could not be evaluated, as {error}; {ADVICE}")
+
+
+def _closed(search: Search) -> Held | Counterexample | Unknown:
+    try:
+        point = search.space.draw(plans.ESSENTIAL[0])
+        outcome = search.attempt(point, plans.depth_for(search.claim), WORK / 2)
+    except Rejected:
+        return Unknown(NO_POINT)
+    if isinstance(outcome, Failure):
+        return _counterexample(search, (point, outcome))
+    return Held(1, "when evaluated") if outcome is Result.HELD else Unknown(NO_VALUE)
+
+
+def failure_or_support(search: Search) -> Found | None:
+    """A failure, or None if enough samples held. Raises `EvaluationError` if neither."""
+    if found := search.first_failure() or closest_call(search):
+        return found
+    tally = search.tally
+    if len(tally.doubts) * 2 > len(tally.held):
+        raise tally.doubts[0]
+    if len(tally.held) < 4 and tally.too_large:
+        raise tally.too_large[0]
+    if tally.held and search.space.remote and not any(map(search.is_allowed, tally.held)):
+        raise _NoSample(NO_POINT)
+    if not tally.held:
+        raise _NoSample(NO_VALUE if tally.skipped else NO_POINT)
+    return None
+
+
+def _sample(search: Search) -> Held | Counterexample | Unknown:
+    if found := failure_or_support(search):
+        return _counterexample(search, simplest(search, found, QUICK))
+    tally = search.tally
+    depth = plans.depth_for(search.claim)
+    if found := _deep_failure(search, depth):
+        return _counterexample(search, simplest(search, found, depth))
+    count = len({frozenset(point.items()) for point in tally.held})
+    return Held(count, _description(search, count))
+
+
+def _deep_failure(search: Search, depth: Depth) -> Found | None:
+    """Compare again to many more digits, at small points that are neither round nor extreme."""
+
+    def rank(point: Point) -> tuple[bool, bool, int]:
+        style = point.style
+        return style.kind != "generic", style.signs != "any", abs(style.reach - 3 + style.full)
+
+    if not depth.required and plans.is_left_to_grids(search.claim):
+        return None
+    wanted = 1 if search.analytic or search.space.rules else 2
+    doubt = None
+    search.effort.work += POINT_WORK
+    for point in sorted(search.tally.held, key=rank)[: wanted + 3]:
+        try:
+            outcome = search.attempt(point, depth, POINT_WORK * (1 if depth.required else 0.2))
+        except Rejected:
+            continue
+        except Unsure as error:
+            doubt = error
+            continue
+        if isinstance(outcome, Failure):
+            return point, outcome
+        doubt, depth = None, Depth(depth.wanted)
+        if not (wanted := wanted - 1):
+            break
+    if doubt and depth.required:
+        raise doubt
+    return None
+
+
+def _description(search: Search, count: int) -> str:
+    tally, sizes = search.tally, []
+    for name in sorted(search.space.domains.sizes):
+        taken = [value for point in tally.held if isinstance(value := point.get(name.text), int)]
+        if taken and not name.arity and min(taken) < max(taken):
+            sizes.append(f"{name.text} from {min(taken)} to {max(taken)}")
+    text = f"at {count} sampled point{'s' * (count != 1)}"
+    text += f", with {' and '.join(sizes)}" if sizes else ""
+    return text + (f" ({len(tally.doubts)} more could not be evaluated)" if tally.doubts else "")
+
+
+def _counterexample(search: Search, found: Found) -> Counterexample:
+    point, failure = found
+    keys: list[Key] = []
+    with suppress(Unsure, Rejected):
+        search.effort.work += POINT_WORK
+        keys = search.space.reads(point)
+        # What the equations among the assumptions read shows that they hold here.
+        for each in search.space.constraints(point):
+            keys += each.keys if each.rule.is_equation else []
+    sizes = search.space.domains.sizes
+    names = list(dict.fromkeys(map(name_of_key, keys)))
+
+    def order(key: Key) -> tuple[object, ...]:
+        name = name_of_key(key)
+        return name not in sizes, name.arity > 0, names.index(name), key[1:] if name.arity else ()
+
+    values: dict[Key, Real] = {key: point[key] for key in sorted(keys, key=order)}
+    values |= dict(failure.where)
+    shown: dict[str, str] = {}
+    for key, value in values.items():
+        if function := isinstance(key, str) and function_name(key):
+            shown[function] = "a smooth function drawn at random"
+        else:
+            shown[show_key(key)] = show(value, 10)
+    pairs = list(shown.items())
+    if len(pairs) > MOST_SHOWN:
+        pairs[MOST_SHOWN:] = [(r"\ldots", f"{len(pairs) - MOST_SHOWN} more values")]
+    return Counterexample(tuple(pairs), failure.left, failure.right)
+
+
+def glance(problem: Problem) -> bool | None:
+    """Whether the claim holds at a few generic points where both sides have values.
+
+    None if there is no such point. This is a hint for choosing among readings, never a verdict.
+    """
+    held = 0
+    with suppress(*FAILURES):
+        search = Search(problem, work=POINT_WORK / 2)
+        if isinstance(search.trial, Comparison):
+            search.trial.assumed_defined = True, True
+        for reach in (2, 3, 1) if free_names(search.claim) else (0,):
+            for point in search.points(Style("generic", reach, full=True), attempts=4):
+                with suppress(Rejected, Unsure):
+                    outcome = search.trial(point, QUICK)
+                    if isinstance(outcome, Failure):
+                        return False
+                    if outcome is Result.HELD:
+                        held += 1
+                        break
+            if held >= 2 and search.analytic:
+                break
+    return True if held else None

@@ -1,0 +1,198 @@
+"""Trying a claim at many points, and saying what came of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+
+from derivekit_verify.binding import free_names, fresh_symbol, substitute
+from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.numeric.effort import Effort, TooLarge, Unsure
+from derivekit_verify.numeric.judging import plans
+from derivekit_verify.numeric.judging.comparison import (
+    CAREFUL,
+    QUICK,
+    Comparison,
+    Depth,
+    Failure,
+    Outcome,
+    Result,
+)
+from derivekit_verify.numeric.judging.compound import MaximumTrial, ProportionTrial
+from derivekit_verify.numeric.judging.trials import Trial, compile_trial
+from derivekit_verify.numeric.sampler.arbitrary import with_sampled_functions
+from derivekit_verify.numeric.sampler.constraints import Rule
+from derivekit_verify.numeric.sampler.drawing import Signs, Style
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.sampler.space import Space
+from derivekit_verify.numeric.structure import infinity, needs_analysis
+from derivekit_verify.problem import Problem
+from derivekit_verify.terms import And, Defined, ForAll, IntegerIn, Relation, Term
+
+WORK = 2_500_000
+POINT_WORK = 400_000
+ATTEMPTS = 6
+RETRY_SIGNS: tuple[Signs, ...] = ("any", "any", "positive", "unit", "any", "positive")
+
+
+@dataclass
+class Tally:
+    held: list[Point] = field(default_factory=list)
+    skipped: int = 0
+    doubts: list[Unsure] = field(default_factory=list)
+    too_large: list[Unsure] = field(default_factory=list)
+
+
+class Search:
+    """A problem made ready for sampling."""
+
+    def __init__(self, problem: Problem, work: float = WORK) -> None:
+        problem = with_sampled_functions(problem)
+        claim, ranges = _without_endless_ranges(problem.claim, problem)
+        sides = claim.children if isinstance(claim, Relation) else ()
+        assumptions = [
+            each
+            for each in (*problem.assumptions, *ranges)
+            if not (isinstance(each, Defined) and each.term in sides)
+        ]
+        self.claim, self.effort = claim, Effort(work)
+        self.analytic = needs_analysis(claim)
+        subject = claim
+        if isinstance(claim, Maximum | Proportional):
+            shown = claim.children[: 1 if isinstance(claim, Maximum) else 2]
+            subject = And((*shown, *(v for v in claim.variables if not v.children)))
+        self.space = Space(self.effort, subject, assumptions)
+        self.trial: Trial
+        if isinstance(claim, Maximum):
+            self.trial = MaximumTrial(self.space, claim)
+        elif isinstance(claim, Proportional):
+            self.trial = ProportionTrial(self.space, claim)
+        else:
+            self.trial = compile_trial(self.effort, {}, claim)
+        if isinstance(self.trial, Comparison):
+            left, right = (Defined(side) in problem.assumptions for side in sides)
+            self.trial.assumed_defined = left, right
+        self.tally = Tally()
+        self._tried: set[object] = set()
+
+    def points(
+        self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS
+    ) -> Iterator[Point]:
+        """Allowed points, in styles that drift from the one asked for when that has none."""
+        for attempt in range(attempts):
+            varied = style
+            if attempt:
+                reach = style.reach + attempt // 2 if style.reach < 7 else style.reach // 2
+                signs = (
+                    RETRY_SIGNS[attempt % 6] if style.signs == "any" or attempt > 1 else style.signs
+                )
+                share = style.share * (0.7 if attempt > 1 and style.kind != "round" else 1)
+                varied = style._replace(reach=reach, full=False, signs=signs, share=share)
+            try:
+                with self.effort.at_most(POINT_WORK / (80 if extra and not self.analytic else 8)):
+                    point = self.space.draw(varied, extra)
+            except Rejected:
+                continue
+            except Unsure as doubt:
+                self.tally.too_large += [doubt] if isinstance(doubt, TooLarge) and not extra else []
+                continue
+            yield point
+
+    def attempt(self, point: Point, depth: Depth = QUICK, work: float = POINT_WORK) -> Outcome:
+        """Raises `Unsure` or `Rejected`. A failure is at a point that was checked to be allowed."""
+        with self.effort.at_most(work):
+            outcome = self.trial(point, depth)
+            if isinstance(outcome, Failure) and not self.space.allows(point):
+                raise Rejected
+        return outcome
+
+    def is_allowed(self, point: Point) -> bool:
+        try:
+            with self.effort.at_most(POINT_WORK / 4):
+                return self.space.allows(point)
+        except (Rejected, Unsure):
+            return False
+
+    def try_style(
+        self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS
+    ) -> tuple[Point, Failure] | None:
+        """Take one sample into the tally, unless it fails."""
+        tally = self.tally
+        usual = style.reach < 7 and style.kind not in ("small", "large", "threshold")
+        work = POINT_WORK / (16 if not usual else 4 if len(tally.held) > 2 else 1)
+        for point in self.points(style, extra, attempts):
+            if self.analytic and not self.space.has_sequences:
+                if (values := frozenset(point.items())) in self._tried:
+                    continue
+                self._tried.add(values)
+            try:
+                outcome = self.attempt(point, CAREFUL if extra else QUICK, work)
+            except Rejected:
+                continue
+            except TooLarge as error:
+                # Large sizes and extreme values may be beyond reach; ordinary points may not.
+                ordinary = usual and not extra and (style.reach < 2 or not self.space.domains.sizes)
+                (tally.doubts if ordinary else tally.too_large).append(error)
+                return None
+            except Unsure as doubt:
+                tally.doubts += [] if extra else [doubt]
+                return None
+            if isinstance(outcome, Failure):
+                return point, outcome
+            if outcome is Result.HELD:
+                tally.held.append(point)
+                return None
+            tally.skipped += 1
+        return None
+
+    def styles(self) -> Iterator[Style]:
+        """All the essential styles, and then more for as long as they are cheap."""
+        start = self.effort.work
+        yield from plans.ESSENTIAL
+        for style in (*plans.FURTHER, *plans.LAST, *plans.FURTHER):
+            if start - self.effort.work < 20_000:
+                yield style._replace(decades=min(style.decades, 2)) if self.analytic else style
+        for style in islice(cycle(plans.ESSENTIAL[1:4] + plans.FURTHER), 60):
+            enough = 12 if start - self.effort.work < POINT_WORK else 5
+            if len(self.tally.held) < enough and len(self.tally.doubts) < enough:
+                yield style
+
+    def first_failure(self) -> tuple[Point, Failure] | None:
+        for style in self.styles():
+            if self.effort.work < POINT_WORK:
+                break
+            if found := self.try_style(style):
+                return found
+        aims = plans.aims(self.claim, self.space.domains.never_negative())
+        rules = [Rule(self.effort, aim) for aim in aims]
+        stop = self.effort.work - 15_000 * (1 + 4 * self.analytic)
+        for style in (Style("round", 1, full=True), Style("generic", 2), Style("round", 2)):
+            for rule in rules:
+                if self.effort.work > stop and (found := self.try_style(style, [rule], attempts=1)):
+                    return found
+        return None
+
+
+def _without_endless_ranges(claim: Term, problem: Problem) -> tuple[Term, list[Term]]:
+    """A claim for every integer k is the same claim about a free integer k."""
+    ranges: list[Term] = []
+
+    def free(term: Term, bound: frozenset[object]) -> Term:
+        if isinstance(term, And):
+            return term.map(lambda each: free(each, bound))
+        if not isinstance(term, ForAll):
+            return term
+        ends = (term.lower, term.upper)
+        if not any(map(infinity, ends)):
+            inner = bound | free_names(term.variable)
+            return ForAll(free(term.body, inner), term.variable, *ends)
+        if any(free_names(end) & bound for end in ends):
+            return term
+        variable = term.variable
+        if any(
+            free_names(variable) & free_names(t) for t in (claim, *problem.assumptions, *ranges)
+        ):
+            variable = fresh_symbol(variable, claim, *problem.assumptions, *ranges)
+        ranges.append(IntegerIn(variable, *ends))
+        return free(substitute(term.body, {term.variable: variable}), bound)
+
+    return free(claim, frozenset()), ranges
