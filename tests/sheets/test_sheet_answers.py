@@ -86,6 +86,11 @@ def naive_posterior(given, example, strength):
     return pytest.approx(scores[0] / sum(scores)) if sum(scores) else "none"
 
 
+def second_example(given):
+    counts = naive_bayes.tally(given["features"], given["labels"], given["values"])
+    return naive_bayes.with_unseen_value(given["query"], counts)
+
+
 TIE = {"features": "1;2;1;2", "labels": "0,0,1,1", "query": "1", "values": 2}
 UNSEEN_IN_BOTH = {"features": "1,1,2;2,2,2", "labels": "0,1", "query": "1,2,4", "values": 4}
 
@@ -95,9 +100,7 @@ UNSEEN_IN_BOTH = {"features": "1,1,2;2,2,2", "labels": "0,1", "query": "1,2,4", 
 )
 def test_naive_bayes_answers_match_direct_counting(settings):
     given, key = answers(naive_bayes, settings)
-    second = naive_bayes.with_unseen_value(
-        *(given[name] for name in ("features", "labels", "query", "values"))
-    )
+    second = second_example(given)
     assert key["theta_0"] == Fraction(given["labels"].count(0), len(given["labels"]))
     assert key["query_posterior"] == naive_posterior(given, given["query"], 0)
     assert key["unsmoothed_posterior"] == naive_posterior(given, second, 0)
@@ -136,7 +139,7 @@ def test_the_gaussian_classifier_matches_scipy(settings):
             math.log(len(data)) + stats.norm.logpdf(float(given["query"]), centre, spread)
         )
     posterior = math.exp(scores[0] - np.logaddexp(*scores))
-    assert str(key["posterior_1"]) == f"{posterior:.3f}"
+    assert f"{float(key['posterior_1']):.3f}" == f"{posterior:.3f}"
     assert key["chosen_class"] == {1: "1", 0: "tie", -1: "2"}[np.sign(scores[0] - scores[1])]
 
 
@@ -191,9 +194,7 @@ def test_a_class_of_two_thousand_gets_different_questions(module):
 
 def test_variants_have_no_ties_and_one_unseen_value():
     for given in variants(naive_bayes, 200):
-        second = naive_bayes.with_unseen_value(
-            given["features"], given["labels"], given["query"], 3
-        )
+        second = second_example(given)
         assert all(naive_posterior(given, given["query"], 0) != each for each in (0, 0.5, 1))
         assert any(naive_posterior(given, second, 0) == each for each in (0, 1))
         assert naive_posterior(given, second, 1) != 0.5

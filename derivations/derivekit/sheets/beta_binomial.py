@@ -11,7 +11,6 @@ from derivekit import (
     display,
     figure,
     listing,
-    rounded,
     table,
 )
 from derivekit.library.beta_binomial.agreement import routes_agree
@@ -162,10 +161,10 @@ prior.part(
     prior grows more certain that $\theta$ is near $n_1$. As $\beta$ falls to zero the variance
     rises to $n_1 n_2$, that of a quantity which is always $0$ or $1$.""",
     table(
-        ["$n_1$", *(rf"$\beta = {beta}$" for beta in CONCENTRATIONS)],
+        [r"$\beta$", *(f"$n_1 = {n_1}$" for n_1 in MEANS[:3])],
         [
-            [n_1, *(rounded(prior_variance.at(beta=beta, n_1=n_1), 4) for beta in CONCENTRATIONS)]
-            for n_1 in MEANS[:3]
+            [beta, *(rounded(prior_variance.at(beta=beta, n_1=n_1), 4) for n_1 in MEANS[:3])]
+            for beta in CONCENTRATIONS
         ],
         caption="The variance of the prior. It is the same at $n_1$ and at $1 - n_1$.",
     ),
@@ -312,12 +311,8 @@ def worked_corpus(
         factor = predictive.at(N=before, N_1=same, beta=concentration, n_1=share)
         noes = tokens[:before].count("no")
         rows.append((before + 1, token, noes, before - noes, factor))
-    product = new_given_old.at(
-        x=[int(token == "no") for token in tokens],
-        N=len(old),
-        M=len(new),
-        beta=concentration,
-        n_1=mean,
+    product = evidence_as_products.at(
+        N=len(new), N_1=new.count("no"), beta=concentration + len(old), n_1=next_is_no.value
     )
     question.part(
         rf"""The corpus goes on with $\mathcal{{D}}' =$ “{" ".join(new)}”. Work out
@@ -331,6 +326,8 @@ def worked_corpus(
         ),
         "Multiply down the last column.",
         together := display(r"p(\mathcal{D}' \mid \mathcal{D}) =", product, boxed=True),
+        r"""As a check, this is also the evidence of $\mathcal{D}'$ alone under the posterior, which
+        has concentration $\beta + N$ and mean $p(\mathrm{no} \mid \mathcal{D})$.""",
     ).key(new_given_old=product).card(
         f"Multiply the predictives ${sheet.tex([row[-1] for row in rows])}$.", together
     )

@@ -1,12 +1,13 @@
 """Naive Bayes: the likelihood, its maximum, and a classifier with smoothing."""
 
+from collections import Counter
 from fractions import Fraction
-from itertools import product
+from functools import lru_cache
+from itertools import groupby, product
 from math import prod
 
-from derivekit import Content, Fractions, Integers, Lists, Part, Sheet, display, table
+from derivekit import Content, Evaluation, Fractions, Integers, Lists, Part, Sheet, display, table
 from derivekit.library.naive_bayes.classification import classification
-from derivekit.library.naive_bayes.counting import counting
 from derivekit.library.naive_bayes.feature_estimate import feature_estimate
 from derivekit.library.naive_bayes.feature_maximum import feature_maximum
 from derivekit.library.naive_bayes.joint import naive_bayes_joint
@@ -53,37 +54,56 @@ sheet.require(
 )
 
 
-def classes_showing(features: Examples, labels: Example, j: int, value: int) -> set[int]:
-    return {label for example, label in zip(features, labels, strict=True) if example[j] == value}
+def tally(features: Examples, labels: Example, values: int) -> Cells:
+    """The counts N_cjk, keyed by (c, j, k)."""
+    seen = Counter(
+        (c, j, k) for row, c in zip(features, labels, strict=True) for j, k in enumerate(row, 1)
+    )
+    cells = product((0, 1), range(1, len(features[0]) + 1), range(1, values + 1))
+    return {cell: Fraction(seen[cell]) for cell in cells}
 
 
-def with_unseen_value(features: Examples, labels: Example, query: Example, values: int) -> Example:
+def estimates(N: Cells, alpha: Fraction) -> tuple[list[Evaluation], Cells]:
+    """The results for each class and feature, and their values keyed like the counts."""
+    groups = (tuple(N[cell] for cell in cells) for _, cells in groupby(N, lambda cell: cell[:2]))
+    results = [shares(counts, alpha) for counts in groups]
+    return results, dict(zip(N, (phi for each in results for phi in each.value), strict=True))
+
+
+@lru_cache(maxsize=1024)
+def shares(counts: tuple[Fraction, ...], alpha: Fraction) -> Evaluation:
+    # The formula is the same for every class and feature, so these counts stand as the first.
+    return smoothing.at(N=[[counts]], c=1, j=1, alpha=alpha)
+
+
+def with_unseen_value(query: Example, N: Cells) -> Example:
     """The query with one feature changed to a value that a class never shows, if there is one."""
-    for wanted, j, value in product((1, 0), range(len(query)), range(1, values + 1)):
-        if len(classes_showing(features, labels, j, value)) == wanted:
-            return (*query[:j], value, *query[j + 1 :])
-    return query
+    unseen = [(N[1 - c, j, k] == 0, j, k) for (c, j, k), count in N.items() if count == 0]
+    if not unseen:
+        return query
+    _, j, k = min(unseen)  # A value that the other class does show comes first.
+    return (*query[: j - 1], k, *query[j:])
 
 
 @sheet.draw_only_if
 def makes_a_good_exercise(
     features: Examples, labels: Example, query: Example, values: int, strength: Fraction
 ) -> bool:
-    def is_tie(example: Example, extra: Fraction) -> bool:
-        scores = set()
-        for label in (0, 1):
-            rows = [row for row, y in zip(features, labels, strict=True) if y == label]
-            counts = (sum(row[j] == k for row in rows) for j, k in enumerate(example))
-            scores.add(len(rows) * prod((n + extra) / (len(rows) + values * extra) for n in counts))
-        return len(scores) == 1
+    """Classes of similar size, no ties, and a zero only where it is meant to be."""
+    if abs(labels.count(0) - labels.count(1)) > 2 or len(set(labels)) < 2:
+        return False
+    N = tally(features, labels, values)
 
-    second = with_unseen_value(features, labels, query, values)
-    return (
-        abs(labels.count(0) - labels.count(1)) <= 2
-        and all(len(classes_showing(features, labels, *each)) == 2 for each in enumerate(query))
-        and second != query
-        and not any(map(is_tie, (query, second, second), (Fraction(0), Fraction(0), strength)))
-    )
+    def scores(example: Example, alpha: Fraction | int) -> set[Fraction]:
+        return {
+            size
+            * prod((N[c, j, k] + alpha) / (size + values * alpha) for j, k in enumerate(example, 1))
+            for c, size in enumerate(map(labels.count, (0, 1)))
+        }
+
+    second = with_unseen_value(query, N)
+    plain, before, after = scores(query, 0), scores(second, 0), scores(second, strength)
+    return 0 not in plain and 0 in before and len(plain) == len(before) == len(after) == 2
 
 
 sheet.text(
@@ -229,16 +249,11 @@ def small_data_set(
         title="Naive Bayes on a small data set",
     )
 
-    given = {"x": features, "y": labels, "n": n, "s": values}
-    counts = counting.at(given)
-    share = label_maximum.at(N_0=counts.value[0], N_1=counts.value[1])
-    plain, smoothed = (smoothing.at(given, alpha=alpha) for alpha in (0, strength))
-
-    sizes, cells = counts.value[:2], list(product((0, 1), range(1, n + 1), range(1, values + 1)))
-    N, phi_hat, phi_tilde = (
-        dict(zip(cells, each, strict=True))
-        for each in (counts.value[2:], plain.value, smoothed.value)
-    )
+    sizes = labels.count(0), labels.count(1)
+    share = label_maximum.at(N_0=sizes[0], N_1=sizes[1])
+    N = tally(features, labels, values)
+    plain, phi_hat = estimates(N, Fraction(0))
+    smoothed, phi_tilde = estimates(N, strength)
 
     question.part(
         r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
@@ -247,14 +262,14 @@ def small_data_set(
         share,
         "For feature $j$ and value $k$, divide the count in each class by the size of that class.",
         by_value({"N": N, r"\hat{\phi}": phi_hat}),
-    ).key(theta_0=share, counts=counts, estimates=plain).card(
+    ).key(theta_0=share, estimates=plain).card(
         display(r"\hat{\theta}_0 =", share), by_value({r"\hat{\phi}": phi_hat})
     )
 
     part = question.part(f"Classify $z = ({sheet.tex(query)})$, without smoothing.", points=2)
     classify(part, "query", query, share.value, phi_hat)
 
-    second = with_unseen_value(features, labels, query, values)
+    second = with_unseen_value(query, N)
     part = question.part(
         rf"""Smooth the estimates of the $\phi_{{cjk}}$ with $\alpha = {sheet.tex(strength)}$.
         Classify $z = ({sheet.tex(second)})$ before and after smoothing, and comment.""",
@@ -271,7 +286,7 @@ def small_data_set(
         """A value that a class never showed in a few examples is not thereby impossible. Smoothing
         gives it a small probability, so that it counts against the class without settling the
         matter."""
-        if 0 in plain.value
+        if 0 in N.values()
         else """Here both classes show every value, so smoothing only moves the estimates towards
         $1 / s$. It matters most for a value that a class never shows, whose unsmoothed estimate
         of zero would rule that class out."""

@@ -10,7 +10,7 @@ from math import exp, log, pi, sqrt
 from statistics import mean, pvariance
 from typing import TYPE_CHECKING, Any
 
-from derivekit import Fractions, Integers, Lists, Sheet, bullets, figure, rounded
+from derivekit import Fractions, Integers, Lists, Sheet, bullets, figure
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
 from derivekit.library.gaussian.maximum import gaussian_maximum
 from derivekit.library.gaussian.model import sample_mean, sample_variance
@@ -202,6 +202,7 @@ def written(data: Iterable[Fraction]) -> str:
 def draw_classes(
     fits: list[tuple[Sample, Fraction, Fraction, Fraction]], query: Fraction, picture: Figure
 ) -> None:
+    picture.set_layout_engine(None)
     axes = picture.subplots()
     # Each class brings its own points, so that a narrow peak is drawn beside a wide one.
     steps = [step / 20 for step in range(-70, 71)]
@@ -228,7 +229,7 @@ def draw_classes(
     axes.set(xlabel="measurement $x$", ylabel="prior × density")
     top = axes.get_ylim()[1]
     axes.set_ylim(-0.17 * top, top)
-    picture.legend(loc="outside upper center", ncols=3)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
 @sheet.with_parameters
@@ -263,8 +264,10 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
     _, priors, means, variances = zip(*fits, strict=True)
     fitted = {"P": priors, "mu": means, "sigma^2": variances, "x": as_typed(query)}
     scores = gaussian_score.at(fitted).rounded(3)
-    posterior = posterior_from_scores.at(fitted)
-    choice = "tie" if posterior.value == 0.5 else "1" if posterior.value > 0.5 else "2"
+    lead = scores.value[0] - scores.value[1]
+    choice = "tie" if lead == 0 else "1" if lead > 0 else "2"
+    # Only the lead matters, and beyond 10 either way it no longer shows in three decimal places.
+    posterior = posterior_from_scores.at(g=(max(-10, min(round(lead, 12), 10)), 0)).rounded(3)
     verdict = (
         "The scores are equal, so either choice is as good."
         if choice == "tie"
@@ -280,9 +283,9 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         scores,
         f"{verdict} The posterior of class $1$ is",
         posterior_from_scores,
-        f"To three decimal places, that is ${sheet.tex(rounded(posterior, 3))}$.",
-    ).key(posterior_1=rounded(posterior, 3), chosen_class=choice).card(
-        rf"The posterior is ${sheet.tex(rounded(posterior, 3))}$, to three places. {verdict}"
+        f"To three decimal places, that is ${sheet.tex(posterior)}$.",
+    ).key(posterior_1=posterior, chosen_class=choice).card(
+        rf"The posterior is ${sheet.tex(posterior)}$, to three places. {verdict}"
     )
 
     crossings = (
@@ -303,7 +306,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         + crossings,
         figure(
             partial(draw_classes, fits, query),
-            size=(5.0, 2.4),
+            size=(5.4, 2.2),
             caption="Prior times fitted density, with the examples marked underneath.",
             alt="""Two bell curves against the measurement, a solid one for class 1 and a dashed one
             for class 2, each over its own examples. A dotted line marks the new point.""",

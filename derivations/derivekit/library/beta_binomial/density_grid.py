@@ -17,19 +17,23 @@ def draw_densities(picture: Figure) -> None:
     # Points crowd towards the ends, where the densities are steepest.
     half = [(step / 70) ** 2 / 2 for step in range(71)]
     thetas = [*half, *(1 - theta for theta in reversed(half))]
-    # Fixed margins, because fitting 25 panels automatically takes longer than drawing them.
+    # A row's five panels share one pair of axes, which is three times quicker to draw.
+    starts = [1.25 * column for column in range(len(MEANS))]
+    means = [start + n_1 for start, n_1 in zip(starts, MEANS, strict=True)]
     picture.set_layout_engine(None)
     margins = {"left": 0.08, "right": 0.9, "bottom": 0.11, "top": 0.95, "hspace": 0.25}
-    grid = picture.subplots(len(CONCENTRATIONS), len(MEANS), gridspec_kw=margins)
-    for row, beta, top in zip(grid, CONCENTRATIONS, (2, 4, 4, 8, 20), strict=True):
-        for axes, n_1 in zip(row, MEANS, strict=True):
-            axes.plot(thetas, [min(beta_pdf(theta, beta, n_1), 2 * top) for theta in thetas])
-            axes.axvline(n_1, color="0.5", linestyle=":", linewidth=0.8)
-            axes.set(xlim=(-0.04, 1.04), ylim=(0, top), xticks=[], yticks=[])
-        row[0].set_yticks([0, top])
-        row[-1].text(1.08, 0.5, f"β = {beta}", transform=row[-1].transAxes, va="center")
-    for first, last, n_1 in zip(grid[0], grid[-1], MEANS, strict=True):
-        first.set_title(f"$n_1$ = {n_1}")
-        last.set_xticks([0, 1])
-    picture.supxlabel(r"probability $\theta$ of “no”", size="medium")
+    rows = picture.subplots(len(CONCENTRATIONS), gridspec_kw=margins)
+    for axes, beta, top in zip(rows, CONCENTRATIONS, (2, 4, 4, 8, 20), strict=True):
+        for start, n_1 in zip(starts, MEANS, strict=True):
+            heights = [min(beta_pdf(theta, beta, n_1), 2 * top) for theta in thetas]
+            axes.plot([start + theta for theta in thetas], heights, "k-")
+        axes.hlines([0] * len(starts), starts, [start + 1 for start in starts], "0.4", lw=0.8)
+        axes.vlines(means, 0, top, "0.4", ":", lw=0.8)
+        axes.spines["bottom"].set_visible(False)
+        axes.set(xlim=(-0.12, starts[-1] + 1.05), ylim=(-top / 40, top), xticks=[], yticks=[0, top])
+        axes.text(1.02, 0.5, f"β = {beta}", transform=axes.transAxes, va="center")
+    for start, n_1 in zip(starts, MEANS, strict=True):
+        rows[0].text(start + 0.5, 2.2, f"$n_1$ = {n_1}", ha="center", va="bottom")
+    rows[-1].set_xticks([start + end for start in starts for end in (0, 1)], [0, 1] * len(starts))
+    rows[-1].set_xlabel(r"probability $\theta$ of “no”")
     picture.supylabel(r"density $p(\theta)$", size="medium", x=0)

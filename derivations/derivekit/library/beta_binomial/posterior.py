@@ -24,10 +24,10 @@ def beta_binomial_posterior(d: Writer) -> None:
     d.say(r"Like the prior, it is a power of $\theta$ times a power of $1 - \theta$.")
     shape = kernel(all_no, all_yes)
     c = d.calc(p(theta, given=D))
-    c.by(unfold(), because="Bayes' rule")
+    c.by(unfold(), because="Bayes’ rule")
     c.equals(
         shape / Integral(shape, (theta, 0, 1)),
-        because="add the exponents; the prior's constant cancels",
+        because="add the exponents; the prior’s constant cancels",
         gap=True,
     )
     c.equals(shape / beta(all_no, all_yes), because="a Beta integral")

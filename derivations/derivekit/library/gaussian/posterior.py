@@ -1,7 +1,7 @@
 """With two classes, the posterior is the logistic function of the difference of the scores."""
 
 from derivekit import Eq, Writer, definition, derivation, exp, function, integer, unfold
-from derivekit.library.gaussian.score import g, score, x
+from derivekit.library.gaussian.score import g, x
 
 y = integer("y")
 P = function("p")
@@ -10,7 +10,7 @@ bayes_rule = definition(P(Eq(y, 1), given=x), exp(g[1]) / (exp(g[1]) + exp(g[2])
 
 @derivation("The posterior from two scores")
 def posterior_from_scores(d: Writer) -> None:
-    d.assume(score, bayes_rule)
+    d.assume(bayes_rule)
     c = d.calc(P(Eq(y, 1), given=x))
-    c.by(unfold(), because="Bayes' rule")
+    c.by(unfold(), because="Bayes’ rule")
     c.equals(1 / (1 + exp(g[2] - g[1])), because="divide above and below by $e^{g_1}$", gap=True)

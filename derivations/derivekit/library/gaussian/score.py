@@ -28,7 +28,7 @@ score = definition(g[c], log(P[c] / sqrt(2 * pi * variance[c]) * exp(-distance))
 def gaussian_score(d: Writer) -> None:
     d.assume(score)
     d.say(
-        "By Bayes' rule each posterior is the prior $P_c$ times the density, divided by the same "
+        "By Bayes’ rule each posterior is the prior $P_c$ times the density, divided by the same "
         "$p(x)$. So it is enough to compare the logarithms $g_c$ of those products."
     )
     s = d.calc(g[c])

@@ -20,5 +20,5 @@ def classification(d: Writer) -> None:
     d.assume(definition(p(z), zero + one), p(z) > 0, definition(p(Eq(y, 0), given=z), zero / p(z)))
     d.say("Unless both are zero, the posterior probability of class $0$ is")
     posterior = d.calc(p(Eq(y, 0), given=z))
-    posterior.by(unfold(), because="Bayes' rule")
+    posterior.by(unfold(), because="Bayes’ rule")
     posterior.by(unfold(p(z)), because="the sum rule", gap=True)

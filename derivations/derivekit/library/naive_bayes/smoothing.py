@@ -1,16 +1,19 @@
 """Adding α to every count gives (N_cjk + α) / (N_c + s α). At α = 0 that is the plain estimate."""
 
 from derivekit import Sum, Writer, definition, derivation, nonnegative, sequence, unfold
-from derivekit.library.naive_bayes.model import COUNTS, N, c, j, k, l, s
+from derivekit.library.naive_bayes.model import c, j, k, l, s
 
+N = sequence("N", at_least=0)
 alpha = nonnegative("alpha")
 smoothed = sequence("phi_tilde")
+
+class_size = definition(N[c], Sum(N[c, j, l], (l, 1, s)))
 raised = definition(smoothed[c, j, k], (N[c, j, k] + alpha) / Sum(N[c, j, l] + alpha, (l, 1, s)))
 
 
 @derivation("Smoothed class-conditional probabilities")
 def smoothing(d: Writer) -> None:
-    d.assume(*COUNTS, raised)
+    d.assume(class_size, N[c] > 0, raised)
     d.say(r"Take the shares as before, as if each value had been seen $\alpha$ more times.")
     share = d.calc(smoothed[c, j, k])
     share.by(unfold(), because="the share of the raised counts")
