@@ -11,6 +11,7 @@ from derivekit import (
     display,
     figure,
     listing,
+    rounded,
     table,
 )
 from derivekit.library.beta_binomial.agreement import routes_agree
