@@ -81,3 +81,15 @@ def test_values_that_the_result_does_not_cover_are_refused(values, cause):
     with pytest.raises(dk.InputError, match=cause) as raised:
         _ = categorical_mle.at(**values).value
     assert raised.value.source.file == __file__
+
+
+def test_a_value_very_near_a_decimal_is_not_said_to_equal_it():
+    x = dk.real("x")
+
+    @dk.derivation("The logistic function")
+    def logistic(d):
+        d.calc(dk.exp(x) / (dk.exp(x) + 1)).equals(1 / (1 + dk.exp(-x)))
+
+    result = logistic.at(x=270).rounded(3)
+    assert rows(result)[-1] == r"\approx 1.000"
+    assert result.check(KNOWN)

@@ -116,7 +116,8 @@ class Evaluation(Derivation):
                 stages.append(Relation("=", filled, exact))
             is_wanted = is_answer and (self.places is not None or not isinstance(value, Fraction))
             if is_wanted and (decimal := as_decimal(value, self.places)) != stages[-1].right:
-                op: Any = "=" if data.number(decimal) == value else "~="
+                is_exact = isinstance(value, Fraction) and data.number(decimal) == value
+                op: Any = "=" if is_exact else "~="
                 stages.append(Relation(op, stages[-1].right, decimal))
         self._show(page, data.label(equation.left), closed, stages, is_answer)
         return next(each.right for each in reversed(stages) if each.op == "=")
