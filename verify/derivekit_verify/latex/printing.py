@@ -86,6 +86,8 @@ def _level(term: Term) -> Level:
             return Level.OPERATOR
         case t.Symbol(name) | t.Indexed(name) if "^" in name and not name.endswith("^{()}"):
             return Level.POWER
+        case t.Derivative(t.Symbol() | t.Indexed()):
+            return _LEVELS[t.Div]
         case t.Condition():
             return Level.SUM
     return _LEVELS.get(type(term), Level.ATOM)
@@ -359,6 +361,8 @@ def _operator(term: Term, small: bool) -> str:
         case t.Derivative(body, variable, order, partial):
             sign, power = r"\partial" if partial else "d", f"^{_braced(str(order))}" * (order > 1)
             below = " " * partial + _at_least(Level.ATOM if power else Level.POWER, variable, small)
+            if isinstance(body, t.Symbol | t.Indexed):
+                return rf"\frac{{{sign}{power} {_print(body, small)}}}{{{sign}{below}{power}}}"
             return rf"\frac{{{sign}{power}}}{{{sign}{below}{power}}} {_body(body, small)}"
     raise TypeError(f"there is no LaTeX for a {type(term).__name__}")
 
