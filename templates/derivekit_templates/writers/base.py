@@ -4,7 +4,7 @@ import re
 import traceback
 import unicodedata
 from abc import ABC, abstractmethod
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import ClassVar
 
@@ -30,6 +30,7 @@ class Writer(ABC):
     def __init__(self, style: Style) -> None:
         self.is_extended = style.has_template(self.language)
         self.targets: dict[str, Target] = {}
+        self.written_math = lru_cache(maxsize=4096)(self.math)
         built_in = jinja2.FileSystemLoader(BUILT_IN)
         prefixed = jinja2.PrefixLoader({"derivekit": built_in})
         own = [jinja2.FileSystemLoader(style.templates, "utf-8-sig")] if style.templates else []
@@ -89,7 +90,7 @@ class Writer(ABC):
             case str():
                 return self.text(clean(inline))
             case Math():
-                return self.math(inline)
+                return self.written_math(inline)
             case Code(text):
                 return self.code(clean(text))
             case Ref(label):
@@ -121,12 +122,15 @@ def _as_strong(value: str | tuple[Inline, ...]) -> tuple[Strong]:
     return (Strong(value if isinstance(value, tuple) else (value,)),)
 
 
+@lru_cache(maxsize=4096)
 def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("\ufffd", _CONTROLS.sub(" ", text)))
 
 
 def split_long_words(text: str) -> list[str]:
     """Cut text wherever a line may have to break within a word, such as an address or a number."""
+    if not _LONG_WORD.search(text):
+        return [text]
     cuts = [
         cut
         for word in _LONG_WORD.finditer(text)

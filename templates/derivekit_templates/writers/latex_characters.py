@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 _ESCAPES = {
     "&": r"\&", "%": r"\%", "#": r"\#", "$": r"\textup{\char36}", "{": r"\ensuremath{\{}",
@@ -52,6 +52,7 @@ def is_foreign(text: str) -> bool:
     return bool(_GREEK_WORD.search(text)) or not all(map(_character, _SPECIAL.findall(text)))
 
 
+@lru_cache(maxsize=4096)
 def spell(text: str) -> str:
     return _SPECIAL.sub(lambda special: _character(special[0]), text)
 
