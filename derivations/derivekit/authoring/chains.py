@@ -11,7 +11,7 @@ from derivekit.authoring.variables import Sequence as Family
 from derivekit.errors import InputError
 from derivekit.rules.lemmas import Citation, cite
 from derivekit.rules.rule import Outcome, Rule, apply_in_turn
-from derivekit_verify.binding import depends_on
+from derivekit_verify.binding import depends_on, free_names
 from derivekit_verify.claims import Proportional
 from derivekit_verify.proofs import compose
 from derivekit_verify.terms import Condition, ForAll, Operand, Relation, Term
@@ -108,7 +108,8 @@ class Calculation:
         whole = compose(self._known.statement, link) if self._known else link
         row = line_for(link, reason, gap=gap)
         if self._page.is_showing(self):
-            row = replace(row, left="")
+            is_arithmetic = not reason and not gap and not free_names(link.right)
+            row = replace(row, left="", runs_on=is_arithmetic)
         elif self._known and isinstance(whole, Relation) and whole.op == link.parts[0] == "=":
             row = replace(row, left=str(whole.left))
         step = self._page.claim(
