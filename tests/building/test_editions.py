@@ -188,3 +188,28 @@ def test_each_answer_makes_a_card_that_stands_alone():
     assert nodes(second, str) == ["Title", "Stem", "Two", "Short"]
     assert page.Emphasis(("A square",)) in nodes(first.back, page.Emphasis)
     assert not nodes(cards, page.Ref)
+
+
+def test_a_row_that_builds_on_a_blank_keeps_the_rest_and_a_reason_cannot_turn_it_round():
+    @derivation("Building on it")
+    def building(d):
+        d.calc((a + b) ** 2).equals(MIDDLE, gap=True)
+        d.calc((a + b) ** 2 + 7).equals(MIDDLE + 7)
+        e = d.suppose(Eq(2 * a, 2 * b))
+        e.gives(Eq(a, b), gap=True)
+        e.gives(Eq(a + 1, b + 1), because="use $b = a$")
+
+    sheet = Sheet("T")
+    sheet.question("Q").answer(building)
+    gaps = body(sheet, "gaps")
+    assert f"{BLANK} + 7" in [row.right for row in nodes(gaps, page.Row)]
+    assert nodes(gaps, page.Math) == [page.Math(f"b = {BLANK}")]
+
+
+def test_short_arithmetic_runs_on_with_only_its_value_boxed():
+    sheet = Sheet("T")
+    sheet.question("Q").answer(square.at(a=1, b=2))
+    [solution] = nodes(body(sheet, "solutions"), page.Solution)
+    [row] = nodes(solution, page.Row)
+    assert row.right.endswith(r" = \boxed{9}")
+    assert not row.result

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import derivekit_templates as page
@@ -76,7 +76,7 @@ class _Edition:
         return self.working(item, self.links.of(item))
 
     def working(self, derivation: Derivation, result_label: str | None) -> page.Blocks:
-        rows = iter(self.rows(derivation, result_label))
+        rows = iter(self.shown(derivation, self.rows(derivation, result_label)))
         blocks: list[page.Block] = []
         for piece in derivation.working:
             if isinstance(piece, Display):
@@ -86,7 +86,10 @@ class _Edition:
                     blocks += page.paragraphs(piece.text)
         return tuple(blocks)
 
-    def rows(self, derivation: Derivation, result_label: str | None) -> list[page.Row | page.Gap]:
+    def shown(self, derivation: Derivation, rows: list[page.Row]) -> Sequence[page.Row | page.Gap]:
+        return rows
+
+    def rows(self, derivation: Derivation, result_label: str | None) -> list[page.Row]:
         lines = derivation.lines
         labels = {line.label: f"{self.links.of(derivation)} {line.label}" for line in lines}
         results = [line for line in lines if line.is_result] or lines
@@ -166,8 +169,8 @@ class _Gaps(_Solutions):
     def body(self) -> page.Blocks:
         return self.blanks.scrubbed(super().body())
 
-    def rows(self, derivation: Derivation, result_label: str | None) -> list[page.Row | page.Gap]:
-        return self.blanks.applied(derivation, super().rows(derivation, result_label))
+    def shown(self, derivation: Derivation, rows: list[page.Row]) -> Sequence[page.Row | page.Gap]:
+        return self.blanks.applied(derivation, rows)
 
 
 class _Cards(_Edition):

@@ -71,6 +71,16 @@ class Blanks:
                 for position in chosen
                 for text in rows[position].hidden
             ]
+        blanked = [self._rows[each.derivation][each.position].line for each in self._secrets]
+        sides = (line.right for line in blanked if _is_long(spelling(line.right)))
+        self._long_sides = sorted(dict.fromkeys(sides), key=len, reverse=True)
+        # `N = λ` has no long side, but a reason that says `λ = N` gives it away.
+        self._equations = {
+            spelling(f"{first} = {second}")
+            for line in blanked
+            if line.left and line.relation == "="
+            for first, second in ((line.left, line.right), (line.right, line.left))
+        }
 
     def _by_default(self, rows: Sequence[_Row]) -> list[int]:
         """Every other step that is printed nowhere else or, if there is none, the last step."""
@@ -80,33 +90,37 @@ class Blanks:
             is_unique = all(self._printed.count(text) == 1 for text in hidden if _is_long(text))
             if is_unique and any(map(_is_long, hidden)) and not rows[at].line.is_result:
                 chosen += [at] * (at - 1 not in chosen)
-        return (
-            chosen
-            or [
-                at
-                for at, hidden in steps.items()
-                if not any(_is_long(text) and text in self._asked for text in hidden)
-            ][-1:]
-        )
+        unasked = [
+            at
+            for at, hidden in steps.items()
+            if not any(_is_long(text) and text in self._asked for text in hidden)
+        ]
+        return chosen or unasked[-1:]
 
-    def applied(
-        self, derivation: Derivation, rows: list[page.Row | page.Gap]
-    ) -> list[page.Row | page.Gap]:
+    def applied(self, derivation: Derivation, rows: list[page.Row]) -> list[page.Row | page.Gap]:
         if derivation not in self._rows:
-            return rows
-        blanked = list(rows)
-        for position, row in enumerate(rows):
-            line, names_the_task, _ = self._rows[derivation][position]
-            is_chosen = position in self._chosen[derivation]
-            if is_chosen or self._repeats(derivation, position, _whole(line)):
-                keeps_left = not is_chosen or names_the_task
-                if keeps_left and not self._repeats(derivation, position, spelling(line.left)):
-                    blanked[position] = page.Gap(
-                        left=row.left, relation=row.relation, label=row.label
-                    )
-                else:
-                    blanked[position] = page.Gap(label=row.label)
-        return blanked
+            return [*rows]
+        return [self._blanked(derivation, position, row) for position, row in enumerate(rows)]
+
+    def _blanked(self, derivation: Derivation, position: int, row: page.Row) -> page.Row | page.Gap:
+        def repeats(latex: str) -> bool:
+            return self._repeats(derivation, position, spelling(latex))
+
+        if position in self._chosen[derivation]:
+            keeps_left = self._rows[derivation][position].keeps_left
+        elif not repeats(f"{row.left} {row.relation} {row.right}"):
+            return row
+        else:
+            # A row that only builds on a blanked line loses that part and keeps the rest.
+            right = row.right
+            for latex in self._long_sides:
+                right = right.replace(latex, BLANK)
+            if right != BLANK and not repeats(f"{row.left} {row.relation} {right}"):
+                return replace(row, right=right)
+            keeps_left = True
+        if keeps_left and not repeats(row.left):
+            return page.Gap(left=row.left, relation=row.relation, label=row.label)
+        return page.Gap(label=row.label)
 
     def _repeats(self, derivation: Derivation, position: int, text: str) -> bool:
         line = self._rows[derivation][position].line
@@ -144,7 +158,9 @@ class Blanks:
 
     def _tells(self, latex: str) -> bool:
         text = spelling(latex)
-        return any(secret.is_in(text) for secret in self._secrets if secret.text in text)
+        return text in self._equations or any(
+            secret.is_in(text) for secret in self._secrets if secret.text in text
+        )
 
 
 def _rows_of(derivation: Derivation) -> Iterator[_Row]:
@@ -159,10 +175,6 @@ def _rows_of(derivation: Derivation) -> Iterator[_Row]:
             new = [side for side in (line.left, line.right) if side not in known]
             yield _Row(line, keeps_left, list(map(spelling, [line.right] if keeps_left else new)))
             known |= {line.left, line.right}
-
-
-def _whole(line: Line) -> str:
-    return spelling(f"{line.left} {line.relation} {line.right}")
 
 
 def _sides(text: str) -> list[str]:
