@@ -213,3 +213,12 @@ def test_each_merged_pdf_starts_a_sheet(renderer, text_of, tmp_path):
         set(re.findall("Ada|Bob|Cyd", page)) for page in text_of(merged.getvalue()).split("\f")
     ]
     assert names[:6] == [{"Ada"}, set(), {"Bob"}, {"Bob"}, {"Cyd"}, set()]
+
+
+def test_room_to_work_is_given_but_makes_no_empty_page(renderer, text_of):
+    parts = [Part((*paragraphs("Find it."), Space(19))) for _ in range(2)]
+    pages = text_of(pdf_of(renderer, Document("T", (Question((), tuple(parts)),)))).split("\f")
+    assert [page.count("Find it.") for page in pages[:-1]] == [1, 1]
+    parts = [Part((*paragraphs("Find it."), Space(lines))) for lines in (10, 20)]
+    pages = text_of(pdf_of(renderer, Document("T", (Question((), tuple(parts)),)))).split("\f")
+    assert [page.count("Find it.") for page in pages[:-1]] == [2]

@@ -127,8 +127,11 @@ class Source:
 
 @dataclass(frozen=True)
 class Room:
+    """Room to work. An `elastic` stretch ends at the foot of the page, and never starts one."""
+
     kind: ClassVar = "space"
     millimetres: int
+    elastic: bool
 
 
 @dataclass(frozen=True)

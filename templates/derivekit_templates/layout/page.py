@@ -155,9 +155,9 @@ class _Planner:
                 texts = ((code, False), (output, True))
                 yield from (fit_source(text, width, flag) for text, flag in texts if text.strip())
             case model.Space(lines):
-                # The first stretch stays with its question; the others may go overleaf.
+                # The first stretch stays with its question, and the last makes no empty page.
                 for start in range(0, lines, 10):
-                    yield Room(_LINE_MILLIMETRES * min(lines - start, 10))
+                    yield Room(_LINE_MILLIMETRES * min(lines - start, 10), 0 < start >= lines - 10)
             case model.Solution(body):
                 text, rest = _opening_text(self.blocks(body, width))
                 yield replace(text, content=(_SOLUTION, " ", *text.content))

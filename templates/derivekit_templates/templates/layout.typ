@@ -10,6 +10,8 @@
   if width <= room { box(body) } else { box(scale(room / width * 100%, reflow: true, box(width: width, body))) }
 }
 
+// Gives the cells of a row one height, so that their baselines agree.
+#let strut = box(height: 1.3em, baseline: 0.4em) + sym.wj
 #let anchor(name) = [#box()#label(name)]
 #let points(body) = [ #box()#h(1fr)#sym.wj#box(inset: (left: 0.7em), text(10pt, quiet, weight: "regular")[\[#body\]])]
 #let tag(u, body) = h(-2 * u) + box(width: 2 * u, strong(body))
