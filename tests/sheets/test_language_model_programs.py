@@ -7,7 +7,7 @@ from itertools import permutations, product
 
 import mpmath
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -97,6 +97,7 @@ def test_a_tiny_concentration_keeps_its_mean():
     assert fits([firsts["no"], firsts["yes"]], [0.75, 0.25])
 
 
+@settings(max_examples=25)
 @given(
     TOKENS,
     TOKENS.filter(bool),

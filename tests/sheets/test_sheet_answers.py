@@ -57,6 +57,10 @@ def test_beta_binomial_answers_are_posterior_expectations(settings):
     assert key["new_given_old"] == pytest.approx(likely, rel=1e-6)
 
 
+def test_the_jacobian_is_worked_out():
+    assert "the Jacobian determinant" in text(beta_binomial, "solutions")
+
+
 def test_the_worked_table_holds_what_the_listed_function_returns():
     given = beta_binomial.sheet.fill().values
     factors = beta_binomial.token_predictives(

@@ -38,6 +38,7 @@ from derivekit.library.beta_binomial.programs import (
 from derivekit.library.beta_binomial.weighted_average import weighted_average
 from derivekit.library.gamma_function.at_one import gamma_at_one
 from derivekit.library.gamma_function.beta_gamma import beta_gamma
+from derivekit.library.gamma_function.jacobian import total_and_share
 from derivekit.library.gamma_function.recurrence import gamma_recurrence
 
 __all__ = ["beta_pdf", "generate_corpus", "sample", "sheet", "token_predictives"]
@@ -96,7 +97,7 @@ functions.part(
 ).hint(
     r"Write $\Gamma(x) \Gamma(y)$ as a double integral in $u$ and $v$, and put $u = zt$ and "
     "$v = z(1 - t)$."
-).answer(beta_gamma).card(
+).answer(total_and_share, beta_gamma).card(
     beta_gamma.statement,
     r"In $\Gamma(x) \Gamma(y)$, substitute $u = zt$ and $v = z(1 - t)$, for which $|J| = z$.",
 )
@@ -153,7 +154,6 @@ prior.part(
 prior.part(
     r"Verify the mean of $\theta$, derive its variance, and say what raising $\beta$ does.",
     points=5,
-    room=18,
 ).answer(
     prior_mean,
     prior_variance,
@@ -260,7 +260,6 @@ evidence.part(
     of the tokens one after another. Show that the two routes agree, whatever the order of the
     tokens.""",
     points=5,
-    room=18,
 ).hint("Keep count of each word so far, and use induction on $N$.").answer(
     evidence_by_chain_rule, routes_agree
 ).card(

@@ -15,6 +15,7 @@ from derivekit.library.naive_bayes.label_estimate import label_estimate
 from derivekit.library.naive_bayes.label_maximum import label_maximum
 from derivekit.library.naive_bayes.likelihood import naive_bayes_likelihood
 from derivekit.library.naive_bayes.log_likelihood import naive_bayes_log_likelihood
+from derivekit.library.naive_bayes.model import feature_terms
 from derivekit.library.naive_bayes.smoothing import smoothing
 from derivekit.library.naive_bayes.totals import counts_add_up
 
@@ -94,7 +95,7 @@ def makes_a_good_exercise(
         return False
     N = tally(features, labels, values)
 
-    def scores(example: Example, alpha: Fraction | int) -> set[Fraction]:
+    def scores(example: Example, alpha: Fraction | int) -> set[Fraction | int]:
         return {
             size
             * prod((N[c, j, k] + alpha) / (size + values * alpha) for j, k in enumerate(example, 1))
@@ -147,7 +148,7 @@ estimation.part("Write the log-likelihood in the free parameters alone.", points
     pieces := "No parameter occurs in two of these pieces, so each can be maximised on its own.",
 ).card(
     naive_bayes_log_likelihood.statement,
-    r"Here $\ell_{cj}$ is the piece for one class and feature.",
+    feature_terms,
     pieces,
 )
 estimation.part(r"Find the $\theta_0$ at which the log-likelihood is stationary.", points=3).answer(

@@ -102,7 +102,7 @@ sheet.question(
 sheet.question(
     "Write the likelihood of $N$ independent observations in product notation.", points=1, room=3
 ).answer(
-    r"""$$L(\theta) = \prod_{n=1}^{N} p(x_n \mid \theta).$$
+    r"""It is $$L(\theta) = \prod_{n=1}^{N} p(x_n \mid \theta).$$
     The sign $\prod$ multiplies one factor for each $n$, just as $\sum$ adds one term."""
 )
 sheet.question(
