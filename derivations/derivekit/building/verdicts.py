@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, MutableMapping
 from functools import cache, partial
 from pathlib import Path
+from typing import cast
 
 from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.working import Step
@@ -12,6 +13,8 @@ from derivekit.building.request import CheckFailed
 from derivekit.parallel import ordered_map
 from derivekit_verify.proofs import Obligation, discharge
 from derivekit_verify.verdicts import Verdict
+
+STEPS_IN_A_GROUP = 25
 
 
 class Verdicts(MutableMapping[str, Verdict]):
@@ -51,14 +54,21 @@ def check_each_step(
     derivations: Iterable[Derivation], folder: Path, jobs: int | None, where: str
 ) -> None:
     """Store a verdict for each step, so that an edit costs only the steps that it touches."""
-    steps = [step for derivation in derivations for step in derivation.steps]
-    posed = {step.obligation.digest: step.obligation for step in steps}
-    stored = _verdicts(folder)
-    known = {key: verdict for key in posed if (verdict := stored.get(key)) is not None}
-    new = [obligation for key, obligation in posed.items() if key not in known]
-    verdicts = ordered_map(partial(_decide, folder), new, unit="step", jobs=jobs)
-    known.update(zip((each.digest for each in new), verdicts, strict=True))
-    _insist([(step, known[step.obligation.digest]) for step in steps], where)
+    stored, steps = _verdicts(folder), list[Step]()
+    known: dict[str, Verdict | None] = {}
+    # Steps of one derivation share their goal and their lemmas, so they go to one process.
+    groups: list[list[Obligation]] = []
+    for derivation in derivations:
+        steps += derivation.steps
+        posed = {step.obligation.digest: step.obligation for step in derivation.steps}
+        found = {key: stored.get(key) for key in posed if key not in known}
+        new = [posed[key] for key, verdict in found.items() if verdict is None]
+        groups += [new[at : at + STEPS_IN_A_GROUP] for at in range(0, len(new), STEPS_IN_A_GROUP)]
+        known |= found
+    results = ordered_map(partial(_decide, folder), groups, unit="derivation", jobs=jobs)
+    for verdicts in results:
+        known |= verdicts
+    _insist([(step, cast("Verdict", known[step.obligation.digest])) for step in steps], where)
 
 
 def check_copy(derivations: Iterable[Derivation], folder: Path, where: str) -> Counter[str]:
@@ -82,5 +92,5 @@ def _insist(pairs: list[tuple[Step, Verdict]], where: str) -> None:
         raise CheckFailed(Findings([Finding.of_step(*pair) for pair in pairs]), where)
 
 
-def _decide(folder: Path, obligation: Obligation) -> Verdict:
-    return discharge(obligation, _verdicts(folder))
+def _decide(folder: Path, obligations: list[Obligation]) -> dict[str, Verdict]:
+    return {each.digest: discharge(each, _verdicts(folder)) for each in obligations}
