@@ -40,6 +40,8 @@ from derivekit_verify.terms import (
 
 Table = dict[tuple[int, ...], Term]
 LARGEST_TABLE = 2000
+# Checking a sum over a table that is looked up costs the square of its length.
+_LONGEST_KEPT_WHOLE = 12
 
 
 class Data:
@@ -47,7 +49,7 @@ class Data:
         self._about = (result.statement, *result.hypotheses)
         self._scalars: dict[Term, Term] = {}
         self._tables: dict[Name, Table] = {}
-        self._lookups: dict[Term, Term] = {}
+        self._lists: dict[Name, Any] = {}
         for key, value in given.items():
             self._take(key, value)
         definitions = [each for each in result.hypotheses if isinstance(each, Definition)]
@@ -82,8 +84,7 @@ class Data:
                 f"{variable} has {len(variable.children)} subscripts, but {key} does not"
             )
         self._tables[name] = table
-        indices = tuple(Symbol(f"#{place}") for place in range(name.arity))
-        self._lookups[Indexed(name.text, indices)] = lookup(value, indices)
+        self._lists[name] = list(value)
 
     def _is_given(self, head: Term) -> bool:
         return head in self._scalars or (
@@ -134,8 +135,14 @@ class Data:
             return None
         return range(int(self.number(ends[0])), int(self.number(ends[1])) + 1)
 
-    def length(self, binder: Sum | Product) -> int:
-        return len(self._range(binder) or ())
+    def length(self, binder: Sum | Product | Extreme) -> int:
+        """The number of terms, if the data fix it and it is small enough to write out, or 0."""
+        size = len(self._range(binder) or ())
+        return size if size <= LARGEST_TABLE else 0
+
+    def _bodies(self, binder: Sum | Product | Extreme) -> Iterator[Term]:
+        for value in self._range(binder) or ():
+            yield substitute(binder.body, {binder.variable: as_term(value)})
 
     def meaning(self, term: Term) -> Term:
         """What a defined name stands for. Any other term stands for itself."""
@@ -156,7 +163,15 @@ class Data:
 
     def put_into(self, term: Term) -> Term:
         """The general term, with each sequence replaced by a choice among its values."""
-        return substitute(self._unfolded(term), {**self._lookups, **self._scalars})
+        return self._looked_up(substitute(self._unfolded(term), self._scalars))
+
+    def _looked_up(self, term: Term) -> Term:
+        if isinstance(term, Sum | Product | Extreme) and self.length(term) > _LONGEST_KEPT_WHOLE:
+            return _joined(term, tuple(map(self._looked_up, self._bodies(term))))
+        term = term.map(self._looked_up)
+        if isinstance(term, Indexed) and name_of(term) in self._lists:
+            return lookup(self._lists[name_of(term)], term.indices)
+        return term
 
     def spelt_out(self, term: Term, quantity: Callable[[Term], Term | None] | None = None) -> Term:
         """The term as one would fill it in on paper. `quantity` may supply a part's value."""
@@ -170,12 +185,10 @@ class Data:
                 case Indexed(name, indices):
                     element = Indexed(name, tuple(self._index(spell(each)) for each in indices))
                     return self._cell(element)
-                case Sum() | Product() | Extreme() if (values := self._range(part)) is not None:
-                    if len(values) <= LARGEST_TABLE:
-                        bodies = (
-                            substitute(part.body, {part.variable: as_term(v)}) for v in values
-                        )
-                        return _joined(part, tuple(map(spell, bodies)))
+                case Sum() | Product() if self._range(part) == range(0):
+                    return _joined(part, ())
+                case Sum() | Product() | Extreme() if self.length(part):
+                    return _joined(part, tuple(map(spell, self._bodies(part))))
                 case Indicator() if self.fixes(part):
                     return as_term(self.number(part.map(spell)))
             if isinstance(part, Binder | Derivative):
@@ -252,12 +265,16 @@ def _cells(values: Any) -> Iterator[tuple[tuple[int, ...], Term]]:
             yield (place,), as_term(value)
 
 
-def lookup(values: Any, indices: tuple[Symbol, ...]) -> Term:
+def lookup(values: Any, indices: tuple[Term, ...], before: int = 0) -> Term:
+    """The element at the indices, as a choice by halving. Beyond its ends a list repeats them."""
     if not indices:
         return as_term(values)
-    choices = tuple(lookup(each, indices[1:]) for each in values)
-    tests = tuple(Relation("=", indices[0], as_term(place)) for place in range(1, len(choices)))
-    return Cases(choices, tests) if tests else choices[0]
+    index, half = indices[0], len(values) // 2
+    if not half or isinstance(index, Number):
+        place = int(index.value) - 1 - before if isinstance(index, Number) else 0
+        return lookup(values[max(0, min(place, len(values) - 1))], indices[1:])
+    halves = (lookup(values[:half], indices, before), lookup(values[half:], indices, before + half))
+    return Cases(halves, (Relation("<=", index, as_term(before + half)),))
 
 
 def _joined(binder: Term, parts: tuple[Term, ...]) -> Term:

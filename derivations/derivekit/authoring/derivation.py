@@ -28,6 +28,8 @@ Body = Callable[[Writer], Any]
 class Derivation:
     """Its function runs when the working is first needed. Checks run when they are asked for."""
 
+    _derives_its_result = True
+
     def __init__(self, title: str, body: Body, name: str, source: Source) -> None:
         self.title = title
         self.name = name
@@ -57,7 +59,8 @@ class Derivation:
                 goal = _together(results) if results else None
         finally:
             self._is_running = False
-        return page.finish((each for each in results if each.page is page), goal), goal
+        own = (each for each in results if each.page is page)
+        return page.finish(own, goal if self._derives_its_result else None), goal
 
     def _write(self, page: Page) -> Any:
         return self._body(Writer(page))

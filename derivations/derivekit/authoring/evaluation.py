@@ -12,6 +12,7 @@ from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for
 from derivekit.errors import InputError, Source
+from derivekit.rules.rule import everywhere
 from derivekit_verify.binding import free_names
 from derivekit_verify.claims import Maximum
 from derivekit_verify.terms import And, ForAll, Product, Relation, Sum, Term, as_term
@@ -22,6 +23,9 @@ _SIGNIFICANT_DIGITS = 4
 
 class Evaluation(Derivation):
     """A derivation like any other, which also has the `value` that it arrives at."""
+
+    # It applies a result, so it may use any fact, even one that the numbers happen to restate.
+    _derives_its_result = False
 
     def __init__(
         self,
@@ -35,6 +39,7 @@ class Evaluation(Derivation):
         self._values = values
         self.places = places
         self._answers: list[Term] = []
+        self._names: list[Term] = []
         self._is_several = False
 
     def rounded(self, places: int) -> "Evaluation":
@@ -46,6 +51,12 @@ class Evaluation(Derivation):
         """The answer as a term, or a tuple of them when the result has several or a free index."""
         _ = self.working
         return tuple(self._answers) if self._is_several else self._answers[0]
+
+    @property
+    def statement(self) -> Term:
+        _ = self.working
+        found = tuple(Relation("=", *pair) for pair in zip(self._names, self._answers, strict=True))
+        return And(found) if len(found) > 1 else found[0]
 
     @cached_property
     def value(self) -> Any:
@@ -71,6 +82,7 @@ class Evaluation(Derivation):
         results = []
         for equation in equations:
             self._answers.append(self._work_out(page, equation, found, is_answer=True))
+            self._names.append(self._data.label(equation.left))
             if self._data.meaning(equation.left) != equation.left:
                 found[equation.left] = self._answers[-1]
             assert page.latest is not None
@@ -108,7 +120,7 @@ class Evaluation(Derivation):
             return found.get(part)
 
         filled = data.spelt_out(equation.right, quantity)
-        closed = data.put_into(equation.right)
+        closed = data.put_into(equation.right.map(lambda part: everywhere(part, found.get)))
         stages = [Relation("=", filled, filled)]
         if not free_names(filled):
             value = data.number(closed)
