@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, partial
 from itertools import pairwise
 
 from derivekit_verify.numeric.arithmetic.balls import (
@@ -74,7 +76,7 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
     found: list[tuple[int, Real]] = []
     for exponent in (8, 16, 32, 64, 128, 256, 512, 1024):
         try:
-            value = to_good_bits(effort, lambda e=exponent: density(e), 28, exponent)  # type: ignore[misc]
+            value = to_good_bits(effort, partial(density, exponent), 28, exponent)
         except Unsure:
             break
         found.append((exponent, value))
@@ -94,6 +96,29 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
     # A slow power, such as x^-1.000001, rises at first too, but ever less.
     rising = third > 0 and third - second > -1e-7 and (steady or (bend > 0 and heights[-1] > 0))
     return sign(found[-1][1]) if borderline or rising else 0
+
+
+def does_not_fade(effort: Effort, function: Callable[[int], Real]) -> bool:
+    """Whether the function is as large around 2^512 as around 2^64, and no smaller than 2^-200."""
+
+    def largest(exponent: int) -> float:
+        places = range(1 << exponent, (1 << exponent) + 8)
+        found = (to_good_bits(effort, partial(function, k), 8, exponent) for k in places)
+        return max((size(each) for each in found if good_bits(each) >= 8), default=-math.inf)
+
+    try:
+        return -200 < largest(64) - 0.3 < largest(512)
+    except Unsure:
+        return False
+
+
+@cache
+def gregory_coefficient(n: int) -> Fraction:
+    """A Taylor coefficient of x / log(1 + x)."""
+    shares = (
+        gregory_coefficient(n - j) * Fraction((-1) ** (j + 1), j + 1) for j in range(1, n + 1)
+    )
+    return sum(shares, Fraction(0)) if n else Fraction(1)
 
 
 def to_good_bits(effort: Effort, compute: Callable[[], Real], wanted: float, loss: int) -> Real:

@@ -3,43 +3,36 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from derivekit_verify.binding import free_names
 from derivekit_verify.numeric.analysis import quadrature
 from derivekit_verify.numeric.analysis.acceleration import unbounded_tail
+from derivekit_verify.numeric.analysis.periodic import Periodic
 from derivekit_verify.numeric.analysis.quadrature import End, Integrand
 from derivekit_verify.numeric.analysis.roots import Roots
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
-    absolute,
     as_ball,
     as_fraction,
-    divide,
     error_size,
     good_bits,
-    may_be_zero,
     sign,
-    size,
 )
 from derivekit_verify.numeric.compiling.compiler import Compiler
-from derivekit_verify.numeric.compiling.derivatives import derivative
-from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Values, as_function
+from derivekit_verify.numeric.compiling.formulas import Values, as_function
 from derivekit_verify.numeric.compiling.landmarks import landmarks
 from derivekit_verify.numeric.effort import ROUGH_BITS, Diverges, NoValue, OutOfReach, Unsure
 from derivekit_verify.numeric.structure import (
-    degree,
     dependent_parts,
     has_light_tails,
     infinity,
     weight,
 )
-from derivekit_verify.terms import ONE, OO, PI, ZERO, At, Function, Integral, Sum, Symbol
+from derivekit_verify.terms import Integral
 
 # The meshes that are tried in turn, for single, double and deeper integrals.
 MESHES = (
@@ -50,7 +43,6 @@ MESHES = (
 # The bits that a grid is asked for, and the fewest that are worth having.
 GRID_BITS = (26, 21, 20.5)
 FEWEST_BITS = 18
-_START, _PERIOD, _TURN = map(Symbol, ("#start", "#period", "#turn"))
 
 
 class Integrator:
@@ -58,6 +50,7 @@ class Integrator:
         self.compiler, self.term, self.effort = compiler, term, compiler.effort
         self.ends = [compiler.compile(end) for end in (term.lower, term.upper)]
         self.roots = Roots(compiler, landmarks(term.body, term.variable), term.variable)
+        self.periodic = Periodic(self)
         self.nesting = min(2, _nesting(term) - 1)
 
     def __call__(self, values: Values) -> Real:
@@ -73,62 +66,17 @@ class Integrator:
             return 0
         lower, upper = (lower, upper)[::way]
         try:
-            if any(infinite) and (period := self._period(values)) is not None:
-                return way * self._by_periods(values, lower, upper, period)
-            return way * self._integral(values, lower, upper)
+            if any(infinite) and self.periodic.applies(values, lower, upper):
+                return way * self.periodic.integral(values, lower, upper)
+            return way * self.piecewise(values, lower, upper)
         except Diverges as divergence:
             raise Diverges("integral", way * divergence.sign) from None
-
-    def _period(self, values: Values) -> Real | None:
-        """The length over which the integrand turns or steps, if it does so all the way out."""
-        rates = [absolute(rate(values)) for rate in self._rates]
-        fastest = max((rate for rate in rates if not may_be_zero(rate)), key=size, default=None)
-        return None if fastest is None else divide(1, fastest)
-
-    @cached_property
-    def _rates(self) -> list[Formula]:
-        body, x = self.term.body, self.term.variable
-        waves = () if has_light_tails(body, x) else ("sin", "cos")
-        return [
-            self.compiler.compile(
-                At(derivative(part.args[0], x), x, ZERO) / (PI if part.name in waves else ONE)
-            )
-            for part in dict.fromkeys(dependent_parts(body, x))
-            if isinstance(part, Function) and part.name in (*waves, "floor", "ceiling")
-            if degree(part.args[0], x) == 1
-            and free_names(part) <= free_names(self.term) | free_names(x)
-        ]
-
-    def _by_periods(self, values: Values, lower: End, upper: End, period: Real) -> Real:
-        """Beyond the last landmark, a series with one term for each period."""
-        marks = [as_fraction(root) for root in self.roots.polynomial(values)]
-        marks += [as_fraction(end) for end in (lower, upper) if end is not None]
-        first, last = (choose(marks, default=0) for choose in (min, max))
-        start, stop = (
-            first - period if lower is None else lower,
-            last + period if upper is None else upper,
-        )
-        total = self._integral(values, start, stop)
-        series, cells = self._periods
-        for end, edge, way in ((lower, start, -1), (upper, stop, 1)):
-            if end is None:
-                cells[_START].value, cells[_PERIOD].value = edge, way * period
-                total += way * series(values)
-        return total
-
-    @cached_property
-    def _periods(self) -> tuple[Formula, dict[Symbol, Cell]]:
-        cells = {**self.compiler.cells, _START: Cell(), _PERIOD: Cell()}
-        one = replace(
-            self.term, lower=_START + _TURN * _PERIOD, upper=_START + (_TURN + 1) * _PERIOD
-        )
-        return type(self.compiler)(self.effort, cells).compile(Sum(one, _TURN, ZERO, OO)), cells
 
     def _points(self, values: Values, lower: End, upper: End, poles: bool) -> list[End]:
         cuts = self.roots.between(values, lower, upper, poles)
         return [lower, *(cuts or ([0] if lower is None and upper is None else [])), upper]
 
-    def _integral(self, values: Values, lower: End, upper: End) -> Real:
+    def piecewise(self, values: Values, lower: End, upper: End) -> Real:
         effort = self.effort
         points = self._points(values, lower, upper, poles=False)
         rough = effort.bits <= ROUGH_BITS
@@ -148,7 +96,7 @@ class Integrator:
             return value
         if not examined and accuracy < FEWEST_BITS:
             points = self._examined(values, lower, upper)
-        function = self._function(values)
+        function = self.integrand(values)
         scale = mass if accuracy >= FEWEST_BITS else -math.inf
         total = sum(
             quadrature.integrate(effort, function, a, b, scale, light) for a, b in pairwise(points)
@@ -195,7 +143,7 @@ class Integrator:
         return result
 
     @cached_property
-    def _function(self) -> Callable[[Values], Integrand]:
+    def integrand(self) -> Callable[[Values], Integrand]:
         inner, cell = self.compiler.binding(self.term.variable)
         body, cost = inner.compile(self.term.body), weight(self.term.body) * inner.node_cost + 30
 
@@ -214,7 +162,7 @@ class Integrator:
     def _examined(self, values: Values, lower: End, upper: End) -> list[End]:
         """The ends and all cuts, once nothing shows that the integral has no value."""
         points = self._points(values, lower, upper, poles=True)
-        function = self._function(values)
+        function = self.integrand(values)
         for start, stop in pairwise(points):
             _refuse_gaps(function, start, stop)
         ends = [

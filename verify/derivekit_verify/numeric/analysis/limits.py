@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
 from derivekit_verify.binding import free_names
@@ -141,7 +142,7 @@ class Approach:
         wanted = self.effort.bits - 24
         for exponent, shift in places:
             try:
-                value = to_good_bits(self.effort, lambda: at(exponent, shift), wanted, exponent)  # noqa: B023
+                value = to_good_bits(self.effort, partial(at, exponent, shift), wanted, exponent)
             except Unsure:
                 return
             if good_bits(value) < 20 and error_size(value) > -wanted:

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, pairwise
 
 from derivekit_verify.binding import fresh_symbol
 from derivekit_verify.numeric.analysis.acceleration import (
+    does_not_fade,
     extrapolate,
+    gregory_coefficient,
     levin,
     to_good_bits,
     unbounded_tail,
@@ -23,7 +24,6 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     as_ball,
     as_fraction,
-    divide,
     error_size,
     good_bits,
     may_be_zero,
@@ -170,7 +170,7 @@ class Series:
             offset = (1 << exponent) + len(sizes)
             try:
                 with self.effort.precision(self.effort.bits, exact_bits=64):
-                    value = to_good_bits(self.effort, lambda: term(offset), 4, exponent)  # noqa: B023
+                    value = to_good_bits(self.effort, partial(term, offset), 4, exponent)
             except Unsure:
                 break
             sizes[offset] = size(value) + exponent
@@ -195,16 +195,8 @@ class Series:
         }
         if signs in ({1}, {-1}) and (self.is_smooth or not _changes_sign(terms)):
             raise Diverges("series", signs.pop())
-        if signs != {0} and self._terms_persist(term):
+        if signs != {0} and does_not_fade(effort, term):
             raise Diverges("series", 0)
-
-    def _terms_persist(self, term: Terms) -> bool:
-        def largest(exponent: int) -> float:
-            offsets = range(1 << exponent, (1 << exponent) + 8)
-            found = (to_good_bits(self.effort, lambda: term(k), 8, exponent) for k in offsets)  # noqa: B023
-            return max((size(each) for each in found if good_bits(each) >= 8), default=-math.inf)
-
-        return -math.inf < largest(64) - 0.3 < largest(512)
 
     def _with_tail(
         self, values: Values, first: int, terms: list[Real], sums: list[Real], far: dict[int, float]
@@ -268,8 +260,8 @@ class Series:
         self.effort.spend(2 * len(terms) ** 2)
         differences = [as_ball(each, bits) for each in terms]
         corrections: list[Real] = []
-        for coefficient in _gregory_coefficients(len(terms)):
-            corrections.append(differences[0] * coefficient)
+        for n in range(1, len(terms) + 1):
+            corrections.append(differences[0] * gregory_coefficient(n))
             differences = [b - a for a, b in pairwise(differences)]
         last = min(range(3, len(terms) + 1), key=lambda n: max(map(size, corrections[n - 2 : n])))
         total = as_ball(self._tail_integral(values, start), bits) + sum(corrections[:last])
@@ -302,16 +294,3 @@ def _will_die_out(terms: list[Real], far: dict[int, float], bits: int) -> bool:
 
 def _changes_sign(terms: list[Real]) -> bool:
     return len({sign(each) for each in terms[len(terms) // 2 :] if not may_be_zero(each)}) > 1
-
-
-_COEFFICIENTS: list[Real] = [Fraction(1, 2)]
-
-
-def _gregory_coefficients(count: int) -> list[Real]:
-    """The Taylor coefficients of x / log(1 + x), after the constant term."""
-    known: list[Real] = [1, *_COEFFICIENTS]
-    while len(known) <= count:
-        n = len(known)
-        known.append(sum(divide(known[n - j] * (-1) ** (j + 1), j + 1) for j in range(1, n + 1)))
-    _COEFFICIENTS[:] = known[1:]
-    return known[1 : count + 1]

@@ -30,11 +30,11 @@ def divide(top: Array, bottom: Array) -> Array:
 
 
 def power(base: Array, exponent: Array) -> Array:
-    x = base.logs
     if isinstance(exponent, Linear) and not exponent.parts:
         p = exponent.constant
-        if exponent.is_zero:
-            return Logs(1.0, np.where(np.isnan(x.log), math.nan, 0.0), 0.0)
+        if p in (0, 1) and not exponent.slack:
+            return base if p else ONE
+        x = base.logs
         error = abs(p) * (x.error if p > 0 else x.unless_cancelled())
         if p == round(p) and not exponent.slack:
             return Logs(x.sign if p % 2 else 1.0, p * x.log, error)

@@ -59,6 +59,8 @@ class Logs:
     def __mul__(self, other: Array) -> Array:
         if isinstance(other, Linear) and other.is_zero:
             return other
+        if other is ONE:
+            return self
         other = other.logs
         return Logs(self.sign * other.sign, self.log + other.log, self.error + other.error)
 
@@ -130,8 +132,10 @@ class Linear:
         return self + -other
 
     def __mul__(self, other: Array) -> Array:
-        if self.is_zero:
+        if self.is_zero or other is ONE:
             return self
+        if self is ONE:
+            return other
         if isinstance(other, Linear):
             if other._is_plain_number():
                 return self._scaled(other)
@@ -164,6 +168,8 @@ def _scalar(value: float, slack: float) -> Logs:
 
 
 def lift(value: Real) -> Array:
+    if value in (0, 1):
+        return ONE if value else ZERO
     magnitude = size(value)
     if -400 < magnitude < 400 or magnitude == -math.inf:
         number = float(value)

@@ -98,7 +98,7 @@ def aims(claim: Term, never_negative: frozenset[Name]) -> list[Term]:
         if isinstance(term, Symbol | Indexed) or needs_analysis(term) or not free_names(term):
             continue
         if mark.kind == "pole" and not is_never_negative(term, never_negative):
-            found |= dict.fromkeys((Relation("=", term, ZERO), term < ZERO))
+            found |= dict.fromkeys((term < ZERO, Relation("=", term, ZERO)))
         elif mark.kind == "peak":
             found[Relation("=", term, ZERO)] = None
         elif mark.kind == "kink":

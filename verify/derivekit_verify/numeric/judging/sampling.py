@@ -42,6 +42,9 @@ def sample(problem: Problem) -> Held | Counterexample | Unknown:
         return Unknown(str(error))
     except FAILURES as error:
         return Unknown(f"it could not be evaluated, as {error}; {ADVICE}")
+    except Exception as error:
+        # One step that trips the sampler must not stop the others in its file from being checked.
+        return Unknown(f"this is a bug in derivekit, please report it: sampling raised {error!r}")
 
 
 def _closed(search: Search) -> Held | Counterexample | Unknown:

@@ -118,7 +118,7 @@ class Search:
         """Take one sample into the tally, unless it fails."""
         tally = self.tally
         usual = style.reach < 7 and style.kind not in ("small", "large", "threshold")
-        work = POINT_WORK / (16 if not usual else 4 if len(tally.held) > 2 else 1)
+        work = POINT_WORK / (16 if extra or not usual else 4 if len(tally.held) > 2 else 1)
         for point in self.points(style, extra, attempts):
             if self.analytic and not self.space.has_sequences:
                 if (values := frozenset(point.items())) in self._tried:

@@ -74,13 +74,14 @@ class _Edits:
         assert isinstance(trial, Comparison)
         self.sides = [self._values(term) for term in trial.terms]
 
-    def _values(self, term: Term) -> list[float]:
-        """Its value at each point, or an empty list."""
+    def _values(self, term: Term, count: int = 3) -> list[float]:
+        """Its value at the first points, or an empty list."""
+        points = self.points[:count]
         with suppress(Rejected, *FLOAT_FAILURES):
             if not needs_analysis(term):
                 with suppress(*FLOAT_FAILURES):
-                    return [self.floats.compile(term)(point.floats) for point in self.points]
-            return [float(self.precise.compile(term)(point)) for point in self.points]
+                    return [self.floats.compile(term)(point.floats) for point in points]
+            return [float(self.precise.compile(term)(point)) for point in points]
         return []
 
     def found(self) -> Iterator[Suggestion]:
@@ -89,7 +90,7 @@ class _Edits:
             yield from self._factors(parts[:1])
             yield from self._single_edits(_flips)
             yield from self._factors(parts[1:])
-            yield from self._terms(parts)
+            yield from self._terms(parts if free_names(self.claim) else parts[:1])
             yield from self._single_edits(_shifts)
 
     def _parts(self) -> list[tuple[Term, list[float]]]:
@@ -139,13 +140,15 @@ class _Edits:
             side, other = self.claim.children[at], self.sides[1 - at]
             most = 4 if needs_analysis(side) else MOST_EDITS
             for edited, old, new in islice(_everywhere(side, edits), most):
-                values = self._values(edited)
-                if values and all(
-                    math.isclose(a, b, rel_tol=1e-8) for a, b in zip(values, other, strict=True)
-                ):
+                if all(_close(self._values(edited, count), other[:count]) for count in (1, 3)):
                     swap = f"{to_latex(new)} in place of {to_latex(old)}"
                     phrase = f"holds with {swap} on the {('left', 'right')[at]}"
                     yield Relation("=", edited, self.claim.children[1 - at]), phrase
+
+
+def _close(values: Sequence[float], others: Sequence[float]) -> bool:
+    pairs = zip(values, others, strict=False)
+    return bool(values) and all(math.isclose(a, b, rel_tol=1e-7) for a, b in pairs)
 
 
 def _multiple(values: Sequence[float], units: Sequence[float], large: bool) -> Fraction | None:
@@ -153,7 +156,7 @@ def _multiple(values: Sequence[float], units: Sequence[float], large: bool) -> F
     if not all(units) or not all(values) or not math.isfinite(ratio := values[0] / units[0]):
         return None
     near = Fraction(ratio).limit_denominator(1000 if large else 4)
-    close = all(math.isclose(v, near * u, rel_tol=1e-9) for v, u in zip(values, units, strict=True))
+    close = _close(values, [near * unit for unit in units])
     return near if close and abs(near.numerator) <= (1000 if large else 4) else None
 
 

@@ -26,6 +26,7 @@ class Rule:
         self.effort = effort
         self.ranges, self.core = quantifiers(assumption)
         self.cells = {each.variable: Cell(counts=True) for each in self.ranges}
+        self._in_order = [self.cells[each.variable] for each in self.ranges]
         self.compiler = Precise(effort, self.cells)
         self.trial = compile_trial(effort, self.cells, self.core)
         self.reads = Reads(self.compiler, self.core)
@@ -68,8 +69,9 @@ class Rule:
             yield from self.instances(point, letters, (*chosen, index))
 
     def enter(self, indices: tuple[int, ...]) -> None:
-        for each, index in zip(self.ranges, indices, strict=False):
-            self.cells[each.variable].value = index
+        if indices:
+            for cell, index in zip(self._in_order, indices, strict=False):
+                cell.value = index
 
     def _wanted(self, each: ForAll, point: Point, letters: dict[str, set[int]]) -> Sequence[int]:
         """An endless range is cut down to the elements that the point has, and those between."""

@@ -20,13 +20,15 @@ def solve(point: Point, equations: Sequence[Constraint], movable: Collection[Key
     """One equation at a time and exactly, where that works; otherwise all at once."""
     settled: set[Key] = set()
     complete = True
-    for equation in sorted(equations, key=lambda each: bool(each.rule.ranges)):
-        if not equation.holds(point):
+    for equation in sorted(
+        equations, key=lambda each: (not each.rule.is_linear, bool(each.indices))
+    ):
+        if complete and not equation.holds(point):
             free = [key for key in equation.keys if key in movable and key not in settled]
             found = _solve_one(point, equation, free)
             if found is False and len(equations) == 1 and len(free) == 1:
                 return False
-            complete = complete and bool(found)
+            complete = bool(found)
         settled.update(equation.keys)
     return complete or newton(point, equations, movable)
 

@@ -92,25 +92,22 @@ class _Search:
         x, (low, high) = self.values[key], self.ends[key]
         return max(min(x - low, high - x, max(1.0, abs(x))), 1e-4 * max(abs(x), 1e-3))
 
-    def linearised(self, keys: Collection[Key]) -> _Elimination:
+    def linearised(self, keys: Collection[Key], gaps: Sequence[float]) -> _Elimination:
         scales = {key: self.scale(key) for key in keys}
         rows = []
-        for equation in self.equations:
+        for equation, gap in zip(self.equations, gaps, strict=True):
             row = {}
             for key in equation.keys:
                 if key in scales:
-                    x, h = self.values[key], 1e-5 * scales[key]
-                    heights = []
-                    for moved in (min(x + h, self.ends[key][1]), max(x - h, self.ends[key][0])):
-                        self.values[key] = moved
-                        heights.append((moved, self.gap(equation)))
+                    x, h = self.values[key], 1e-7 * scales[key]
+                    self.values[key] = moved = x + h if x + h < self.ends[key][1] else x - h
+                    rise = self.gap(equation) - gap
                     self.values[key] = x
-                    (a, fa), (b, fb) = heights
                     # An identity has no slope but rounding, which must not be taken for one.
-                    row[key] = (fa - fb) / (a - b) if abs(fa - fb) > 1e-13 else 0.0
+                    row[key] = rise / (moved - x) if abs(rise) > 2e-14 else 0.0
             rows.append(row)
         self.point.urn.domains.effort.spend(
-            len(rows) ** 2 * (1 + len(scales) / 4) + 20 * len(scales)
+            len(rows) ** 2 * (1 + len(scales) / 4) + 12 * len(scales)
         )
         return _Elimination(rows, {key: scales[key] * self.weights[key] for key in keys})
 
@@ -118,7 +115,7 @@ class _Search:
         gaps = list(map(self.gap, self.equations))
         slow = 0
         for _ in range(40):
-            system = self.linearised(keys)
+            system = self.linearised(keys, gaps)
             step = system.step(gaps)
             if all(abs(by) < 1e-9 * self.scale(key) for key, by in step.items()):
                 return system if system.misfit(gaps) < 1e-7 else None
@@ -138,6 +135,8 @@ class _Search:
             if slow > 5 or any(self._is_lost(key) for key in step):
                 return None
             gaps = trial
+            if system.misfit(gaps) < 1e-15:
+                return self.linearised(keys, gaps)
         return system
 
     def _room(self, key: Key, by: float) -> float:
@@ -199,7 +198,7 @@ def _polished(
     """Each round reuses the float slopes, and gains as many digits as they have."""
     values = {key: as_ball(x, SOLVED_BITS) for key, x in start.items()}
     before = math.inf
-    for _ in range(14):
+    for _ in range(20):
         tried = point.changed(values)
         step = system.step([float(residual(equation, tried)) for equation in equations])
         if not step:
@@ -211,7 +210,7 @@ def _polished(
             }
             tried = point.changed({key: value + slack[key] for key, value in values.items()})
             return tried if all(equation.holds(tried) for equation in equations) else None
-        if moved > before / 100:
+        if moved > before / 20:
             return None
         before = moved
         for key, by in step.items():

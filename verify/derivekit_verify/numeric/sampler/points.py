@@ -113,7 +113,9 @@ class _Floats(dict[Key, float]):
         self.point = point
 
     def __missing__(self, key: Key) -> float:
-        self[key] = value = as_float(self.point[key])
+        exact = self.point[key]
+        # Sizes and labels stay integers, which spares converting them back for every subscript.
+        self[key] = value = exact if type(exact) is int and -999 < exact < 999 else as_float(exact)
         return value
 
 
