@@ -264,3 +264,12 @@ def test_python_builds_a_sheet_in_memory_or_raises(folder):
     question.key(hidden=wrong.at(x=0))
     with pytest.raises(CheckFailed, match="refuted"):
         build(sheet, formats="tex")
+
+
+@pytest.mark.parametrize("engine", ["typst", "auto"])
+def test_an_engines_complaint_points_at_the_formula(folder, engine):
+    folder.edit("squares.py", "Multiply out.", r"$\\nosuch{x}$")
+    report = folder.run("build", "squares.py", "--engine", engine, status=2)
+    assert report.startswith("squares.py:9: ")
+    assert len(report.splitlines()) <= 2
+    assert not Path("out").exists()

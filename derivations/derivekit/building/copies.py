@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
@@ -18,7 +19,8 @@ from derivekit.building.press import Folders, Look, Order, Press, digest_of_page
 from derivekit.building.request import Request
 from derivekit.building.roster import Student
 from derivekit.building.verdicts import check_copy
-from derivekit.errors import InputError
+from derivekit.errors import InputError, Source
+from derivekit.sheet.content import Ready
 from derivekit.sheet.course import Course
 from derivekit.sheet.domains import typed
 from derivekit.sheet.parameters import Values
@@ -98,8 +100,8 @@ class Workshop:
         try:
             done.files = press.run(orders, batch.is_first)
         except page.DocumentError as error:
-            source = batch.origin.sheets[batch.name].source
-            raise InputError(str(error), source and source._replace(line=None)) from error
+            filled = self._fill(batch, batch.copies[0])
+            raise InputError(str(error), _source_of(str(error), filled)) from error
         done.warnings, press.warnings = press.warnings, []
         return done
 
@@ -160,6 +162,18 @@ def _opened_in_a_worker(request: Request, folders: Folders) -> Workshop:
     workshop = Workshop(request, folders)
     atexit.register(workshop.close)
     return workshop
+
+
+def _source_of(message: str, filled: Filled) -> Source | None:
+    """The author's line with the formula or unknown command that an engine complains of."""
+    unknown = re.search(r"Undefined control sequence near .*(\\[a-zA-Z]+)'", message)
+    for item in filled.items():
+        for node in page.walk(item.blocks if isinstance(item, Ready) else ()):
+            if isinstance(node, page.Math | page.Display) and (
+                f"${node.latex}$" in message or (unknown and unknown[1] in node.latex)
+            ):
+                return item.source
+    return filled.sheet.source and filled.sheet.source._replace(line=None)
 
 
 def _closing(counts: Counter[str]) -> str:
