@@ -75,7 +75,7 @@ def integral(cursor: Cursor) -> Term:
     empty = at_differential(cursor)
     body = ONE if empty else expressions.expression(cursor)
     variable, cursor.differential = cursor.differential, None
-    bold = None
+    bold, is_named = None, True
     if variable is None:
         cursor.accept(r"\cdot")
         if not at_differential(cursor):
@@ -84,7 +84,7 @@ def integral(cursor: Cursor) -> Term:
         if group := cursor.accept("()"):
             measure = cursor.parse(group.items, expressions.expression)
             variable = _running_variable(cursor, group, measure, ZERO)
-            body = body * Derivative(measure, variable, partial=False)
+            body, is_named = body * Derivative(measure, variable, partial=False), False
         else:
             found = names.written(cursor)
             variable, bold = (
@@ -104,6 +104,8 @@ def integral(cursor: Cursor) -> Term:
         size = cursor.parse(cursor.over(below[1:]).script("_") or [], expressions.expression)
         return SimplexIntegral(body, bold, size)
     body, symbol = _bind(cursor, token, variable, body)
+    if is_named:
+        cursor.scope.integration_variables.add(symbol)
     return Integral(body, symbol, *_limits(cursor, token, symbol, below, above))
 
 
@@ -118,7 +120,6 @@ def _bind(cursor: Cursor, token: Token, variable: Term, body: Term) -> tuple[Ter
     if not isinstance(variable, Symbol | Indexed):
         raise token.error(f"{variable} cannot be a variable of integration")
     body, symbol = operators.as_bound(variable, body)
-    cursor.scope.integration_variables.add(symbol)
     cursor.scope.letters.update({symbol.name} & {r"\pi"})
     return body, symbol
 

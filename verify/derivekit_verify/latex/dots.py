@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from derivekit_verify.binding import fresh_symbol, substitute
+from derivekit_verify.binding import free_names, fresh_symbol, substitute
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token
 from derivekit_verify.terms import (
@@ -10,6 +10,8 @@ from derivekit_verify.terms import (
     OO,
     ZERO,
     Add,
+    Indexed,
+    Mul,
     Neg,
     Number,
     Pow,
@@ -23,6 +25,7 @@ from derivekit_verify.terms import (
 
 UNCLEAR = "the pattern that the dots continue is not clear"
 GAP = Symbol(r"\dots")
+_COUNTING = (Number, Symbol, Indexed, Add, Neg, Mul)
 Linear = dict[Term, Fraction]
 
 
@@ -52,7 +55,16 @@ def _fill_gap(
     pattern = _common(shown[-2], shown[-1], index, ends)
     if not ends or not all(_same(ends[0], pair) for pair in ends):
         return None
+    if not all(isinstance(part, _COUNTING) for end in ends[0] for part in end.walk()):
+        return None
     first, last = ends[0] if after else (ends[0][1], OO)
+
+    if (
+        pattern == index
+        and any(isinstance(end, Indexed | Mul | Neg) and free_names(end) for end in ends[0][:1])
+        and len(shown) < 3
+    ):
+        return None
 
     def fits(parts: list[Term], value: Term, shift: int) -> bool:
         expected = _normal(substitute(pattern, {index: shifted(value, shift)}))

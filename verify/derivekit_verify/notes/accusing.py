@@ -100,12 +100,14 @@ def _is_misnamed(reading: Reading, context: Context, is_identity: bool) -> bool:
         own = [
             each for each in _letters(side) if name_of(each) in free_names(side) - free_names(other)
         ]
-        if len(own) != 1:
+        written = {each.name for term in context.statement.terms for each in _letters(term)}
+        if len(own) != 1 or own[0].name not in written:
             continue
         if own[0] in free_subscripts(side):
             rightful: list[Term] = [
                 each.variable for each in side.walk() if isinstance(each, Binder)
             ]
+            rightful += [each for each in free_subscripts(side) if each != own[0]]
         elif not _is_mentioned(own[0], context):
             rightful = [*_letters(other)]
         elif is_identity and not context.rules_for(own[0]) and not own[0].name.startswith(r"\hat"):
@@ -142,7 +144,19 @@ def _is_slip(reading: Reading, context: Context, signs_only: bool = False) -> bo
         *(replace(goal, right=each) for each in (-goal.right, *islice(rights, allowance))),
         *(replace(goal, left=each) for each in islice(lefts, allowance // 3)),
     ]
-    assumed = [each for each in assumptions(reading, context) if not isinstance(each, Defined)]
+    if goal.premise:
+        one, other = goal.premise
+        spared = frozenset(goal.parts[: -len([*one.walk(), *other.walk()])])
+        candidates += [
+            replace(goal, premise=(each, other))
+            for each in islice(edits(one, spared, []), allowance // 3)
+        ]
+        candidates += [
+            replace(goal, premise=(one, each))
+            for each in islice(edits(other, spared, []), allowance // 3)
+        ]
+    bare = replace(reading, goal=replace(goal, premise=()))
+    assumed = [each for each in assumptions(bare, context) if not isinstance(each, Defined)]
     for mended in candidates:
         if free_names(mended.left) != free_names(mended.right) and not (
             reading.world or goal.premise
@@ -156,6 +170,8 @@ def _is_slip(reading: Reading, context: Context, signs_only: bool = False) -> bo
                 if reading.world
                 else Relation("=", mended.left, mended.right)
             )
-            if glance(claim, assumed):
+            if glance(
+                claim, [*assumed, *([Relation("=", *mended.premise)] if goal.premise else [])]
+            ):
                 return True
     return False

@@ -23,7 +23,7 @@ def follow(goal: Goal, context: Context) -> Trial:
         start = replace(goal, premise=premise)
         if {*map(shape_of, premise)} == {shape_of(goal.left), shape_of(goal.right)}:
             continue
-        if not _is_about(goal, premise, context):
+        if any(map(_is_slope, premise)) or not _is_about(goal, premise, context):
             start = start.map(_without_hats)
         if not _is_about(start, start.premise, context):
             first = first or Trial()
@@ -43,7 +43,13 @@ def is_inferred(context: Context) -> bool:
         for each in context.nearby
         if each.piece is statement.piece and each.chain.link in ("row", "arrow")
     ]
-    others_follow = any(each.follows for each in rows)
+    above = context.document.statements[statement.order - 1].terms
+    others_follow = any(each.follows for each in rows) or (
+        len(above) == 2
+        and _is_slope(above[0])
+        and above[1] == ZERO
+        and not _is_slope(statement.term(0))
+    )
     return statement.chain.link == "arrow" or (statement.chain.link == "row" and others_follow)
 
 

@@ -19,7 +19,7 @@ from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law, family_of
 from derivekit_verify.notes.notation import UNSTATED, Notation
 from derivekit_verify.notes.pieces import Display, Piece
 from derivekit_verify.notes.statements import Statement, read_statements
-from derivekit_verify.notes.vocabulary import is_density, looks_random
+from derivekit_verify.notes.vocabulary import MEAN, MOMENTS, is_density, looks_random
 from derivekit_verify.terms import (
     ONE,
     ZERO,
@@ -29,6 +29,7 @@ from derivekit_verify.terms import (
     Derivative,
     Indexed,
     Number,
+    Pow,
     Relation,
     Sum,
     Symbol,
@@ -41,6 +42,7 @@ _AFRESH = re.compile(
     r"\b(instead|now (let|suppose|consider|assume|take)|another|different|alternativ\w+)\b",
     re.IGNORECASE,
 )
+_CONSTANTS = {*"abcdkmnpt", r"\alpha", r"\beta", r"\lambda", r"\mu", r"\sigma", r"\theta"}
 _I = Symbol("i")
 
 
@@ -247,8 +249,25 @@ class Context:
         return None
 
     def is_random(self, variable: Term) -> bool:
-        declared = any(_name(law.variable) == _name(variable) for law in self.laws)
-        return looks_random(variable) or (declared and not self.says("prior|posterior"))
+        if not isinstance(variable, Symbol | Indexed):
+            return False
+        return looks_random(variable) or variable.name in self._random_names
+
+    @cached_property
+    def _random_names(self) -> set[str]:
+        """Those that have a distribution or a variance, and capitals that have a mean."""
+        found = (
+            set()
+            if self.says("prior|posterior")
+            else {_name(law.variable).text for law in self.laws}
+        )
+        for part in (part for term in self.terms for part in term.walk()):
+            if isinstance(part, Apply) and part.name in MOMENTS:
+                letters = (arg.base if isinstance(arg, Pow) else arg for arg in part.args)
+                for name in (each.name for each in letters if isinstance(each, Symbol | Indexed)):
+                    if name not in _CONSTANTS or (part.name != MEAN and name[0] == "\\"):
+                        found.add(name)
+        return found
 
     def range_of(self, index: Term) -> tuple[Term, Term] | None:
         """The limits that this letter has as an index elsewhere, the widest if they differ."""

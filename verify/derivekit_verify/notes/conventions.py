@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 from derivekit_verify.binding import Name
 from derivekit_verify.latex import read
 from derivekit_verify.notes.equations import Rule
-from derivekit_verify.notes.vocabulary import COVARIANCE, MEAN, VARIANCE, is_density, looks_random
+from derivekit_verify.notes.vocabulary import (
+    COVARIANCE,
+    MEAN,
+    MOMENTS,
+    VARIANCE,
+    is_density,
+    looks_random,
+)
 from derivekit_verify.terms import ONE, Apply, Derivative, Function, Indexed, Sum, Symbol, Term
 
 if TYPE_CHECKING:
@@ -28,7 +35,7 @@ def conventions(name: Term, context: Context) -> list[Rule]:
         return [Rule(name, replace(name, body=call)) for call in calls[:1]]
     if not isinstance(name, Symbol | Indexed):
         return []
-    if bar := re.fullmatch(r"\\bar\{(\\?\w+)\}", name.name):
+    if bar := re.fullmatch(r"\\bar\{(.+)\}", name.name):
         return _means(name, bar[1], context)
     if moment := re.fullmatch(r"\\(mu|sigma)_\{?(?:\\mathrm\{)?([R-Z]),?([R-Z]?)\}*", name.name):
         args = tuple(map(Symbol, moment[2] + moment[3]))
@@ -45,25 +52,25 @@ def conventions(name: Term, context: Context) -> list[Rule]:
 
 
 def _said_of(name: Term, context: Context) -> list[Rule]:
-    """Prose such as "with mean μ and variance σ²", read both ways."""
-    variables = (part for term in context.terms for part in term.walk() if looks_random(part))
-    variable = (
-        name.args[0]
-        if isinstance(name, Apply)
-        else next((v for v in variables if str(v)[0].isalpha()), None)
-    )
-    for words, operator in ((r"mean|expectation|expected value", MEAN), ("variance", VARIANCE)):
+    """Prose such as "with mean μ and variance σ²", where only one variable can be meant."""
+    parts = (part for term in context.statement.terms for part in term.walk())
+    moments = [part for part in parts if isinstance(part, Apply) and part.name in MOMENTS]
+    if not moments or context.laws:
+        return []
+    randoms = [p for term in context.terms for p in term.walk() if looks_random(p)]
+    variables = {each.name: each for each in randoms if isinstance(each, Symbol | Indexed)}
+    letters = [each for text, each in variables.items() if text.isalpha()]
+    if len(letters) != 1:
+        return []
+    variable = name.args[0] if isinstance(name, Apply) else letters[0]
+    for words, operator in (("mean|expectation|expected value", MEAN), ("variance", VARIANCE)):
         said = context.quotes(rf"(?:{words}) \$ ?(\\(?:mu|sigma)(?:\^2)?) ?\$")
-        if (
-            len(said) == 1
-            and variable is not None
-            and looks_random(variable)
-            and str(variable)[0].isalpha()
-        ):
+        if len(said) == 1 and str(variable)[0] == letters[0].name and looks_random(variable):
             letter, moment = read(said.pop()), Apply(operator, (variable,))
-            if name == moment or name in (letter, *letter.children[:1]):
-                pair = (moment, letter) if name == moment else (letter, moment)
-                return [Rule(*pair, is_guess=True)]
+            if name == moment:
+                return [Rule(moment, letter, is_guess=True)]
+            if name in (letter, *letter.children[:1]):
+                return [Rule(letter, moment, is_guess=True)]
     return []
 
 

@@ -182,7 +182,7 @@ class Stated:
         if not isinstance(term, Symbol | Indexed):
             return False
         law = self.context.law_of(term)
-        return names.looks_random(term) or (
+        return self.context.is_random(term) or (
             law is not None and str(law.variable)[0] == str(term)[0]
         )
 

@@ -9,7 +9,7 @@ from derivekit_verify.notes.layout import STEP_SIGNS
 from derivekit_verify.notes.notation import shown_as_written
 from derivekit_verify.notes.outcomes import Outcome
 from derivekit_verify.notes.pieces import Display, Finding, Piece
-from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.terms import Defined
 
 
@@ -24,16 +24,31 @@ def check_document(
     findings: dict[tuple[int, int], Finding] = {}
     # A theorem comes after its proof, whose verdicts it needs.
     displayed = (each for each in document.statements if each.is_displayed)
+    rows: list[Statement] = []
     for statement in watch(sorted(displayed, key=lambda each: each.is_claim)):
-        display, context = statement.piece, Context(document, statement)
-        assert isinstance(display, Display)
-        for place, sign in enumerate(statement.chain.signs):
-            if sign.text in STEP_SIGNS:
-                outcome = _outcome(display, context, place)
-                statement.verdicts[place] = outcome.status
-                statement.follows |= bool(outcome.reading and outcome.reading.goal.premise)
-                findings[statement.order, place] = _finding(display, statement, place, outcome)
+        rows = [*(row for row in rows if row.piece is statement.piece), statement]
+        findings |= _check(document, statement)
+        # The first row that follows shows that the rows above it were meant to follow too.
+        if statement.follows and not any(row.follows for row in rows[:-1]):
+            for row in rows[1:-1]:
+                if row.verdicts.get(0) not in HOLDS:
+                    findings |= _check(document, row)
     return [findings[key] for key in sorted(findings)]
+
+
+def _check(document: Document, statement: Statement) -> dict[tuple[int, int], Finding]:
+    display, context = statement.piece, Context(document, statement)
+    assert isinstance(display, Display)
+    findings = {}
+    for place, sign in enumerate(statement.chain.signs):
+        if sign.text in STEP_SIGNS:
+            outcome = _outcome(display, context, place)
+            statement.verdicts[place] = outcome.status
+            statement.follows |= bool(
+                outcome.reading and outcome.reading.goal.premise and outcome.status in HOLDS
+            )
+            findings[statement.order, place] = _finding(display, statement, place, outcome)
+    return findings
 
 
 def _outcome(display: Display, context: Context, place: int) -> Outcome:

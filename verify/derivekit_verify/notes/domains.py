@@ -22,7 +22,6 @@ from derivekit_verify.terms import (
     Mul,
     Neg,
     Number,
-    Or,
     Pow,
     Product,
     Relation,
@@ -84,7 +83,7 @@ def _by_habit(terms: tuple[Term, ...], names: frozenset[Name], context: Context)
         elif _is_scale(part, context):
             yield part > 0
         elif part == PLUS_OR_MINUS:
-            yield Or((Relation("=", part, ONE), Relation("=", part, Neg(ONE))))
+            yield from (IntegerIn(part, Neg(ONE), ONE), Relation("!=", part, ZERO))
 
 
 def _is_scale(name: Symbol | Indexed, context: Context) -> bool:

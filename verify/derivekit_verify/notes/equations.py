@@ -29,7 +29,7 @@ from derivekit_verify.terms import (
 
 # How many displays back, and ahead, a statement still counts as context.
 BEHIND, AHEAD = 60, 12
-_DEFINING = re.compile(r"\b(where|with|defin\w+|denot\w+|given by|let|setting|using)\b", re.I)
+_DEFINING = re.compile(r"\b(where|with|defin\w+|denot\w+|given by|let|using)\b", re.I)
 
 
 def is_name(term: Term) -> bool:
@@ -201,7 +201,7 @@ class Equations:
                 continue
             if source.order < at.order:
                 before.append(rule)
-            elif ahead and _is_introduced(source) and source.section == at.section:
+            elif ahead and _is_introduced(source, at) and source.section == at.section:
                 after.append(rule)
         before.sort(key=lambda rule: -rule.source.order if rule.source else 0)
         usable = (rule for rule in (*before, *after) if rule.applied(name) is not None)
@@ -228,8 +228,15 @@ def _is_near(rule: Rule, at: Statement, ahead: int = AHEAD) -> bool:
     return rule.source is not None and -ahead <= at.place - rule.source.place <= BEHIND
 
 
-def _is_introduced(statement: Statement) -> bool:
-    return statement.chain.link == "explains" or bool(_DEFINING.search(statement.sentence))
+def _is_introduced(statement: Statement, at: Statement) -> bool:
+    """Whether a later equation says what a name in an earlier one meant."""
+    if statement.chain.link == "explains":
+        return True
+    return (
+        statement.piece is not at.piece
+        and not statement.is_solved
+        and bool(_DEFINING.search(statement.sentence))
+    )
 
 
 def _rules(statement: Statement) -> Iterator[Rule]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derivekit_verify.binding import Name, free_names
 from derivekit_verify.latex.assumptions import close, free_subscripts
 from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.goals import NoReading, Reading
+from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.readings import finite
 from derivekit_verify.notes.trials import assumptions, holds
 from derivekit_verify.notes.vocabulary import CORRELATION, COVARIANCE, MOMENTS
@@ -54,6 +54,10 @@ def missing_condition(reading: Reading, context: Context) -> str:
     """A clause that says what would settle the step, or nothing if no usual condition does."""
     if loosely := _loosely(reading, context):
         return loosely
+    if premise := reading.goal.premise:
+        converse = Goal("=", *premise[:2], (reading.goal.left, reading.goal.right))
+        if holds(replace(reading, goal=converse, claim=Relation("=", *premise)), context):
+            return "it gives a solution of the equation before it, which may have others"
     if reading.world and (words := _about_distribution(reading, context)):
         return words
     for conditions in _usual_conditions(reading, context):

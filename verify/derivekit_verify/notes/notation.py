@@ -12,7 +12,7 @@ from derivekit_verify.latex.reading import parse
 from derivekit_verify.latex.scope import Limits, Scope
 from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
 from derivekit_verify.latex.vocabulary import LETTERS, SIGNS
-from derivekit_verify.notes.vocabulary import usual_name
+from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
 from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
@@ -94,7 +94,9 @@ def _is_complement(token: Token) -> bool:
 
 
 def _is_about_sets(tokens: list[Token]) -> bool:
-    return any(part.text in _SET_SIGNS for token in tokens for part in _ungrouped(token))
+    texts = {part.text for token in tokens for part in _ungrouped(token)}
+    joins_events = texts & {r"\land", r"\lor"} and texts.isdisjoint(SIGNS)
+    return bool(texts & _SET_SIGNS or joins_events)
 
 
 def _ungrouped(token: Token) -> list[Token]:
@@ -104,8 +106,8 @@ def _ungrouped(token: Token) -> list[Token]:
 def _event(cursor: Cursor) -> Term:
     """Unions and intersections, as a condition on variables that are 1 when their event occurs."""
     tokens, cursor.position = list(cursor.tokens), len(cursor.tokens)
-    for sign, kind in ((r"\cup", Or), (r"\cap", And)):
-        if len(runs := split(tokens, sign)) > 1:
+    for signs, kind in (((r"\cup", r"\lor"), Or), ((r"\cap", r"\land"), And)):
+        if len(runs := split(tokens, *signs)) > 1:
             return kind(tuple(cursor.parse(run, _event) for run in runs))
     if len(runs := split(tokens, r"\setminus")) == 2:
         return And((cursor.parse(runs[0], _event), _opposite(cursor.parse(runs[1], _event))))
@@ -166,6 +168,8 @@ class Notation:
             if upright := re.fullmatch(r"(\w)_\{\\mathrm\{([R-Z])\}\}", name):
                 name, indices = upright[1], (Symbol(upright[2]),)
             term = replace(term, name=name, indices=indices, brackets="()")
+            if name in MOMENTS and not term.given and not any(map(looks_random, term.walk())):
+                term = _with_capital(term)
         elif isinstance(term, Derivative):
             term = replace(term, partial=True)
         elif isinstance(term, Indexed):
@@ -193,6 +197,12 @@ class Notation:
             if token.text in (r"\pm", r"\mp"):
                 sign = "+" if token.text == r"\pm" else "-"
                 kept += _written(sign + r"\mathrm{pm} \cdot", token)
+            elif token.text == r"\langle\rangle" and "," not in (t.text for t in token.items):
+                under = spelling(pending[1:2]) if spelling(pending[:1]) == "_" else ""
+                del pending[: 2 * bool(under)]
+                operator = _written(r"\mathrm{E}" + "_q" * under.lstrip("{").startswith("q"), token)
+                inside = replace(token, text="()", spaced=False, items=self._prepared(token.items))
+                kept += [*operator, inside]
             elif token.text == "^" and kept and (length := self._transpose(pending)):
                 del pending[:length]
                 kept[-1:] = self._inner_product(kept[-1], pending, token)
@@ -222,6 +232,13 @@ class Notation:
             raise sign.error(MATRICES)
         after.pop(0)
         return _written(rf"{{\sum_i {second}_i^2}}", sign)
+
+
+def _with_capital(term: Term) -> Term:
+    """In E[x²], x is the random variable X."""
+    if isinstance(term, Symbol | Indexed) and term.name == "x":
+        return replace(term, name="X")
+    return term if isinstance(term, Binder) else term.map(_with_capital)
 
 
 def _plainly_infinite(limit: Term) -> Term:

@@ -47,6 +47,8 @@ def readings(goal: Goal, context: Context) -> Iterator[Reading]:
     """First with E, p and the like as mere names, then with each meaning that they could have."""
     goal = differentiated(repeated(goal)) if goal.has(Binder) else goal
     abstract = goal.has(Apply) and any(map(_is_abstract, goal.parts))
+    # What both sides merely carry along needs no meaning.
+    abstract = abstract and bool(_unknown_function(goal) or (not goal.rules and not context.laws))
     for with_laws in (False, True)[: 1 + bool(abstract and context.laws)]:
         for shape, variant, is_literal in _variations(goal, context, with_laws):
             with suppress(NoReading):
@@ -103,7 +105,9 @@ def _explicit(
     doubt = "it rests on a range that is not stated" * ranges.guessed
     if written.has(Cases):
         doubt = "it rests on which of the cases is meant"
-    if with_laws and context.doubts_its_laws:
+    if with_laws and (
+        context.doubts_its_laws or any(_may_hide_randomness(p, context) for p in goal.parts)
+    ):
         doubt = "it rests on which distribution is meant"
     positive: list[Term] = []
     if written.has(Apply):
@@ -214,6 +218,17 @@ def _leaves_out_values(term: Term, context: Context) -> bool:
     return law is not None and law.support() != (term.lower, term.upper)
 
 
+def _may_hide_randomness(term: Term, context: Context) -> bool:
+    """Whether a moment holds nothing random, or a name that may stand for something random."""
+    if not isinstance(term, Apply) or term.name not in names.MOMENTS:
+        return False
+    letters = [part for part in term.walk() if isinstance(part, Symbol | Indexed)]
+    fixed = [each.name for each in letters if not context.is_random(each)]
+    return len(fixed) == len(letters) or any(
+        name[0].isupper() or "{" in name[:8] and "_" not in name for name in fixed
+    )
+
+
 def _finite_doubt(goal: Goal, context: Context) -> str:
     """Why failing for some distribution would not make the step wrong."""
     for part in goal.parts:
@@ -226,6 +241,8 @@ def _finite_doubt(goal: Goal, context: Context) -> str:
             return "it rests on the base of the logarithm"
         if isinstance(part, And | Or) or names.event_named(part):
             return "it rests on how the events are related"
+        if _may_hide_randomness(part, context):
+            return f"it rests on what is random in ${part}$"
         if not isinstance(part, Apply) or part.name in names.MOMENTS | names.INFORMATIONS:
             continue
         stated = any(not rule.verdicts <= {"proved", "checked"} for rule in context.rules_for(part))

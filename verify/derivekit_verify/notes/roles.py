@@ -21,12 +21,13 @@ from derivekit_verify.terms import (
     Term,
 )
 
+_LONG = 16
 _DEFINING = re.compile(r"\b(define[sd]?|definition|denote[sd]?)\b[^.]{0,90}$", re.IGNORECASE)
 _CITING = re.compile(r"\b(by|using|with|from|apply\w*) (the )?defin", re.IGNORECASE)
 _INFERRING = re.compile(
     r"\b(thus|hence|so|therefore|becomes?|gets?|obtain\w*|have|giv\w+|yield\w*|simplif\w+|follows|"
     r"rewrit\w+|written|reduces|then|finally|which|or|i\.e|substitut\w+|plug\w*|us(e|ing)|"
-    r"appl\w+|expand\w*|equal|arrive|conclude|leads?|results?|reads)\b",
+    r"appl\w+|expand\w*|equal|arrive|conclude|leads?|results?|reads|into|eqref|ref)\b",
     re.IGNORECASE,
 )
 _INTRODUCING = re.compile(r"\b(let|consider|example|take|try|define|second|other)\b", re.IGNORECASE)
@@ -52,7 +53,8 @@ def redefines(goal: Goal, context: Context) -> bool:
     if not any(rule.source for rule in context.rules_for(goal.left, ahead=False)):
         return False
     goes_on = statement.chain.link != "first" or _INFERRING.search(statement.sentence)
-    return not goes_on or bool(_INTRODUCING.search(statement.sentence))
+    # A long formula that is nearly the one before it is no coincidence.
+    return not (goes_on or len(goal.parts) > _LONG) or bool(_INTRODUCING.search(statement.sentence))
 
 
 def may_be_imposed(goal: Goal, place: int, context: Context) -> bool:
@@ -85,9 +87,9 @@ def is_identity(goal: Goal, place: int, context: Context) -> bool:
     ):
         return False
     if is_name(goal.left):
-        return isinstance(goal.left, Derivative) or any(
-            rule.source for rule in context.rules_for(goal.left)
-        )
+        has_value = any(rule.source for rule in context.rules_for(goal.left))
+        goes_on = statement.is_claim or _INFERRING.search(statement.sentence)
+        return isinstance(goal.left, Derivative) or bool(has_value and goes_on)
     if not any(map(_invites_work, goal.left.walk())):
         return False
     return not any(_may_constrain(other, goal, statement) for other in context.section[1:])

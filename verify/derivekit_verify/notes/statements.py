@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from derivekit_verify.binding import free_names
 from derivekit_verify.latex.errors import ReadError
@@ -12,7 +13,7 @@ from derivekit_verify.latex.vocabulary import EQUALITIES, LETTERS
 from derivekit_verify.notes.layout import ASIDES, Chain, chains
 from derivekit_verify.notes.notation import MATRICES, Notation
 from derivekit_verify.notes.pieces import Display, Inline, Piece
-from derivekit_verify.terms import ONE, Indexed, Pow, Symbol, Term
+from derivekit_verify.terms import ONE, Apply, Indexed, Pow, Symbol, Term
 
 _HEADING = re.compile(r"^#{1,3} |\\(?:chapter|section|subsection)\b", re.MULTILINE)
 _PART = re.compile(
@@ -42,7 +43,8 @@ class Statement:
     """A chain, read. `place` counts the displays up to it; `lead` is the prose since the last.
 
     An `episode` is one theorem, example or exercise. `verdicts` fills up, sign by sign, as the chain is checked. A claim is what a theorem states
-    before it is proved.
+    before it is proved. An equation `is_solved` if the rows above it are not all definitions, and
+    `follows` if it was shown from an earlier one.
     """
 
     piece: Piece
@@ -55,6 +57,7 @@ class Statement:
     order: int = 0
     tail: str = ""
     is_claim: bool = False
+    is_solved: bool = False
     follows: bool = False
     sides: list[tuple[Term, ...] | ReadError] = field(default_factory=list)
     verdicts: dict[int, str] = field(default_factory=dict)
@@ -103,6 +106,11 @@ def read_statements(pieces: Sequence[Piece]) -> tuple[list[Statement], dict[int,
         _refuse_matrices(section)
         _mark_claims(section)
     _continue_displays(statements)
+    for above, statement in pairwise(statements):
+        if above.piece is statement.piece and statement.chain.link in ("row", "arrow"):
+            statement.is_solved = above.is_solved or not isinstance(
+                above.term(0), Symbol | Indexed | Apply | Pow
+            )
     return statements, notations
 
 

@@ -130,6 +130,8 @@ def _multiplies_by_zero(goal: Goal) -> bool:
 def _has_loose_name(reading: Reading, context: Context) -> bool:
     """Whether some name occurs just once, so that nothing could cancel it."""
     goal = reading.goal
+    if goal.op in ("<", "<=", ">", ">=") and reading.doubt and not reading.world:
+        return not goal.has(Binder)
     if reading.world or goal.op != "=" or _multiplies_by_zero(goal):
         return False
     counts = Counter(p.name for p in goal.parts if isinstance(p, Symbol | Indexed | Apply))
