@@ -143,6 +143,8 @@ class Guesser:
         if not exponent and n == 0 and m > 0:
             lower = self.of(sine.form ** (m - 2), depth) * (m - 1) if m > 1 else ZERO
             return (lower - self._over(sine.form ** (m - 1) * cosine.form, rate)) / m
+        if not exponent and n == 1:
+            return self._over(self._of_power(sine.form, lift(m)), rate)
         if not exponent and (m, n) == (0, -2):
             return self._over(sine.form * from_powers({cosine: -1}), rate)
         return None
@@ -159,7 +161,7 @@ class Guesser:
         (c, b, a), e = found, lift(exponents.pop())
         power, slope, gap = from_powers(rest), self._slope(q), a * c * 4 - b * b
         if n >= 2:
-            higher = from_powers({each: e + 1 for each in rest})
+            higher = from_powers(dict.fromkeys(rest, e + 1))
             reduced = higher - power * (q - a * self.x.form**2)
             return (
                 self.of(self._over(reduced * self.x.form ** (n - 2), a), depth)
@@ -179,12 +181,12 @@ class Guesser:
             )
             return self._over(angle, elementary.sqrt(scope, -a))
         if e.number is not None and e.number < -1:
-            higher = from_powers({each: e + 1 for each in rest})
+            higher = from_powers(dict.fromkeys(rest, e + 1))
             return self._over(
                 self.of(higher, depth) * a * (e * 4 + 6) - slope * higher, gap * (e + 1)
             )
         if e.number is not None and e.number > 0:
-            lower = from_powers({each: e - 1 for each in rest})
+            lower = from_powers(dict.fromkeys(rest, e - 1))
             return self._over(slope * power + self.of(lower, depth) * gap * e, a * (e * 4 + 2))
         return None
 

@@ -57,9 +57,11 @@ def assume(reader: Reader, condition: terms.Term) -> bool:
     scope = reader.scope
     match condition:
         case terms.Relation(op, left, right) if op in masks.OF_RELATION:
-            sides = reader.extended(left), reader.extended(right)
-            if not any(map(is_infinite, sides)):
-                scope.learn(sides[0] - sides[1], masks.OF_RELATION[op])
+            finite = [side for side in (left, right) if side not in (terms.OO, terms.MINUS_OO)]
+            if len(finite) == 2:
+                scope.learn(reader.form(left) - reader.form(right), masks.OF_RELATION[op])
+            elif finite and op in ("<", ">"):
+                reader.form(finite[0])
         case terms.IntegerIn(inner, lower, upper):
             scope.learn(reader.form(inner), INTEGER)
             assume_all(reader, (lower <= inner, inner <= upper))

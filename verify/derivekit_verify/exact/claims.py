@@ -21,7 +21,7 @@ from derivekit_verify.exact import (
     zero,
 )
 from derivekit_verify.exact.forms import Form, from_powers, is_infinite, lift
-from derivekit_verify.exact.masks import ANY, NONZERO, NOUGHT, POSITIVE
+from derivekit_verify.exact.masks import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from derivekit_verify.exact.reading import Reader
 from derivekit_verify.exact.work import Stuck, ledger, spend, within
 
@@ -70,12 +70,10 @@ def _for_all(
     if sums.is_empty(scope, lower, upper):
         return True
     stated = {each.upper for fact in scope.facts if fact.property == NOUGHT for each in fact.ranges}
-    if not is_infinite(upper) and upper - 1 in stated:
-        # The equations at hand stop one short, so the last index is a case of its own.
-        if scope.is_ordered(lower, upper) and holds(
-            reader.moved(scope, {index.name: upper}), body, depth
-        ):
-            upper -= 1
+    # Where the equations at hand stop one short, the last index is a case of its own.
+    overruns = not is_infinite(upper) and upper - 1 in stated and scope.is_ordered(lower, upper)
+    if overruns and holds(reader.moved(scope, {index.name: upper}), body, depth):
+        upper -= 1
     inner, k = scope.inside(lower, upper, discrete=True)
     return holds(reader.moved(inner, {index.name: k.form}), body, depth)
 
@@ -103,11 +101,11 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
             def related(inner: Scope, a: Form, b: Form) -> bool:
                 if op != "=" and not (a and b):
                     reader.strict(inner).signed(left if a else right)
-                return within(2 * SEARCH, inequalities.search, inner, a - b, allowed)
+                return within(SEARCH, inequalities.search, inner, a - b, allowed)
 
             return (
                 (left == right and bool(allowed & NOUGHT))
-                or (op != "=" and within(SEARCH, _part_by_part, reader, claim))
+                or within(SEARCH, _part_by_part, reader, claim)
                 or wherever_defined(reader, left, right, related)
             )
         case terms.IntegerIn(inner, lower, upper):
@@ -141,29 +139,30 @@ def wherever_defined(
 
 
 def _part_by_part(reader: Reader, claim: terms.Relation) -> bool:
-    """Compare two sums or products over one range by their terms, as they are written."""
-    left, right = claim.left, claim.right
-    if not isinstance(left, terms.Sum | terms.Product) or not isinstance(right, type(left)):
+    """Compare two sides of the same shape by their parts, as they are written."""
+    if claim.op not in ("<=", ">="):
         return False
-    assert isinstance(right, terms.Ranged)
-    ends = reader.integer(left.lower), reader.integer(left.upper)
-    if ends != (reader.integer(right.lower), reader.integer(right.upper)) or any(
-        map(is_infinite, ends)
-    ):
-        return False
-    k = binding.fresh_symbol(left.variable, claim)
-    a, b = (binding.substitute(side.body, {side.variable: k}) for side in (left, right))
-    parts: list[terms.Term] = [terms.Relation(claim.op, a, b)]
-    if isinstance(left, terms.Product):
-        parts.append((a if claim.op == "<=" else b) >= 0)
-    every = terms.ForAll(terms.And(tuple(parts)), k, left.lower, left.upper)
-    return claim.op in ("<=", ">=") and holds(reader, every)
+    low, high = (claim.left, claim.right)[:: 1 if claim.op == "<=" else -1]
+    parts: tuple[terms.Term, ...] = ()
+    match low, high:
+        case (terms.Sum(), terms.Sum()) | (terms.Product(), terms.Product()) if (
+            low.parts[2:] == high.parts[2:]
+        ):
+            assert isinstance(low, terms.Ranged) and isinstance(high, terms.Ranged)
+            k = binding.fresh_symbol(low.variable, claim)
+            a, b = (binding.substitute(side.body, {side.variable: k}) for side in (low, high))
+            each = terms.And((a <= b, a >= 0) if isinstance(low, terms.Product) else (a <= b,))
+            is_finite = not {low.lower, low.upper} & {terms.OO, terms.MINUS_OO}
+            parts = (terms.ForAll(each, k, low.lower, low.upper),) * is_finite
+        case terms.Mul([*shared, a]), terms.Mul([*same, b]) if shared == same:
+            parts = (terms.times(*shared) >= 0, a <= b)
+    return bool(parts) and holds(reader, terms.And(parts))
 
 
 def _in_proportion(
     reader: Reader, variables: tuple[terms.Term, ...], scope: Scope, left: Form, right: Form
 ) -> bool:
-    names = set()
+    names: set[str] = set()
     for each in variables:
         name, arity = binding.name_of(each)
         names |= {reader.sequence(name, arity)} if arity else reader.form(each).free
@@ -185,11 +184,11 @@ def _in_proportion(
 
 
 def _agree_as_shown(reader: Reader, left: terms.Term, right: terms.Term) -> bool:
-    """Only a value well inside the rounding interval of a bare decimal is vouched for."""
+    """A bare decimal stands for anything within half a unit of its last place."""
     shown = [side.term if isinstance(side, terms.Neg) else side for side in (left, right)]
     places = [each.places for each in shown if isinstance(each, terms.Number) and each.places]
     gap = reader.form(left) - reader.form(right)
     if not places:
         return zero.is_zero(reader.scope, gap)
     half = Fraction(1, 2 * 10 ** min(places))
-    return all(inequalities.shows(reader.scope, half + gap * side, POSITIVE) for side in (1, -1))
+    return all(inequalities.shows(reader.scope, half + gap * side, NONNEGATIVE) for side in (1, -1))

@@ -58,23 +58,23 @@ def _atom_has_value(scope: Scope, each: Atom) -> bool:
         return _binder_has_value(scope, each)
     if not all(has_value(scope, arg) for arg in each.args):
         return False
-    match each.kind, *each.args:
-        case "var", *indices:
+    match each.kind, each.args:
+        case "var", indices:
             return all(map(scope.is_integer, indices))
-        case "log", argument:
+        case "log", [argument]:
             return inequalities.secures(scope, argument, POSITIVE)
-        case ("gamma", argument) | ("polygamma", _, argument):
+        case ("gamma", [argument]) | ("polygamma", [_, argument]):
             return is_off_poles(scope, argument)
-        case "beta", *arguments:
+        case "beta", arguments:
             return all(scope.has(argument, POSITIVE) for argument in arguments)
-        case "binomial", top, bottom:
+        case "binomial", [top, bottom]:
             return binomial_has_value(scope, top, bottom)
-        case "asin" | "erfinv" as kind, argument:
+        case "asin" | "erfinv" as kind, [argument]:
             inside = NONNEGATIVE if kind == "asin" else POSITIVE
             return all(inequalities.secures(scope, 1 + argument * s, inside) for s in (1, -1))
-        case "zeta", argument:
+        case "zeta", [argument]:
             return scope.has(argument - 1, POSITIVE)
-        case "product", logarithm:
+        case "product", [logarithm]:
             return products.has_value(scope, logarithm, ONE)
     return True
 
@@ -159,10 +159,10 @@ def is_continuous(scope: Scope, form: Form, name: str) -> bool:
 def never_jumps(scope: Scope, form: Form, name: str) -> bool:
     """Whether the form is continuous in the variable on the set where it has a value."""
     for each, exponent in (power for m in form.terms for power in m):
-        if isinstance(exponent, Form) and name in exponent.free:
-            # 0^x jumps at zero, and a negative number has only whole powers.
-            if not (never_jumps(scope, exponent, name) and scope.is_positive(each)):
-                return False
+        # 0^x jumps at zero, and a negative number has only whole powers.
+        power = lift(exponent)
+        if name in power.free and not (never_jumps(scope, power, name) and scope.is_positive(each)):
+            return False
         if name in each.free and not _atom_never_jumps(scope, each, name):
             return False
     return True

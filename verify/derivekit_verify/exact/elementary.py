@@ -81,12 +81,12 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     if exponent.number is None and not scope.wants(base, NONNEGATIVE):
         return from_powers({as_atom(base): exponent})
     sizes = (_atom_power(scope, _size(scope, each), exponent * own) for each, own in powers.items())
-    return multiply((_number_power(abs(number), exponent), *sizes))
+    return multiply((_number_power(forms.size_of(number), exponent), *sizes))
 
 
 def _number_power(number: Rational, exponent: Form) -> Form:
     sign = from_powers({MINUS_ONE: exponent}) if number < 0 else ONE
-    return sign * exp(_log_number(abs(number)) * exponent)
+    return sign * exp(_log_number(forms.size_of(number)) * exponent)
 
 
 def _atom_power(scope: Scope, each: Atom, exponent: Form) -> Form:
@@ -114,7 +114,7 @@ def absolute(scope: Scope, form: Form) -> Form:
         return -form
     number, powers = scope.factor(form)
     sizes = (_atom_power(scope, _size(scope, each), lift(own)) for each, own in powers.items())
-    return multiply(sizes) * abs(number)
+    return multiply(sizes) * forms.size_of(number)
 
 
 def exp(exponent: Form) -> Form:
@@ -133,7 +133,7 @@ def log(scope: Scope, form: Form) -> Form:
     number, powers = scope.factor(form)
     if not number or (number < 0 and not powers):
         raise Stuck("the logarithm of a number that is not positive")
-    parts = [_log_number(abs(number))]
+    parts = [_log_number(forms.size_of(number))]
     for each, exponent in powers.items():
         if each is E or not isinstance(exponent, Form) or scope.wants(each.form, NONZERO):
             parts.append(_log_atom(_size(scope, each)) * exponent)

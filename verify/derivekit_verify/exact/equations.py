@@ -119,7 +119,8 @@ def _eliminate(scope: Scope, system: list[Form], choice: int) -> tuple[Form, lis
 
 def _opened(scope: Scope, fact: Fact) -> tuple[list[Scope], Form]:
     """The scopes inside a quantified fact, outermost first, and its form in the last."""
-    scopes, names = [], {}
+    scopes = []
+    names: dict[str, str] = {}
 
     def renamed(form: Form) -> Form:
         for old, new in names.items():
@@ -166,7 +167,7 @@ def _rule(scopes: Sequence[Scope], pattern: Atom, value: Form) -> rebuilding.Rew
     fact = Fact(value, NOUGHT)
     for each in reversed(ranges):
         fact = fact.for_all(each)
-    places = [pattern.args.index(each.index.form) for each in ranges]
+    places = [pattern.args.index(each.variable.form) for each in ranges]
 
     def replace(scope: Scope, each: Atom) -> Form | None:
         if each.kind == "sum":
@@ -209,9 +210,10 @@ def _rule_for_totals(fact: Fact) -> rebuilding.Rewriter:
             if known.property != NOUGHT:
                 continue
             line = forms.linear(zero.aligned(scope, [known.form, each.form])[0], each)
-            if line and scope.has(line[0], NONZERO) and line[1].height <= each.height:
-                if all(other.key < each.key for other in line[1].factors() if other.kind == "sum"):
-                    return elementary.quotient(scope, -line[1], line[0])
+            if not line or not scope.has(line[0], NONZERO) or line[1].height > each.height:
+                continue
+            if all(other.key < each.key for other in line[1].factors() if other.kind == "sum"):
+                return elementary.quotient(scope, -line[1], line[0])
         return None
 
     return rebuilding.Rewriter(replace, lambda each: not names.isdisjoint(each.free))
@@ -244,7 +246,8 @@ def _summed(scope: Scope, fact: Fact, values: tuple[Form, ...]) -> Form | None:
 def is_multiple(scope: Scope, form: Form, equation: Form) -> bool:
     """Whether the form vanishes with an equation that could not be solved."""
     form, equation = polynomials.together(form)[0], essential(scope, equation)
-    if polynomials.quotient(form, equation) or essential(scope, form) in (equation, -equation):
+    factors = (each.form for each, e in scope.factor(form)[1].items() if not isinstance(e, Form))
+    if polynomials.quotient(form, equation) or not {equation, -equation}.isdisjoint(factors):
         return True
     for each in equation.factors():
         divisor = forms.coefficients(equation, each) or []

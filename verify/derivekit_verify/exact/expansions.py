@@ -207,22 +207,22 @@ class Expansion:
         c, unit, small = self._normalised(self.of(form))
         if any(each.kind == "log" and self.w.name in each.free for each in unit.factors()):
             raise Stuck("the logarithm of a logarithm")
-        taylor = self.series(small, lambda n: lift(Fraction(-((-1) ** n), n) if n else 0))
+        taylor = self.series(small, lambda n: lift(Fraction(-forms.parity(n), n) if n else 0))
         return elementary.log(self.scope, c * unit) + taylor
 
     def _of_atom(self, each: Atom) -> Form:
         if each is self.w:
             return each.form
-        match each.kind, *each.args:
-            case "base", value:
+        match each.kind, each.args:
+            case "base", [value]:
                 return self.of(value)
-            case "log", value:
+            case "log", [value]:
                 return self.log(value)
-            case "floor", value:
+            case "floor", [value]:
                 return self.of(value) + self.unknown()
-            case "sum" | "integral", *_:
+            case "sum" | "integral", _:
                 return self._of_binder(each)
-            case kind, *_ if kind in ("var", "factor", "product") or kind in forms.INDICATORS:
+            case kind, _ if kind in ("var", "factor", "product") or kind in forms.INDICATORS:
                 raise Stuck("a function with no known expansion")
         moving = [place for place, arg in enumerate(each.args) if self.w.name in arg.free]
         if len(moving) > 1 or each.kind in forms.BINDERS:
@@ -261,21 +261,21 @@ class Expansion:
             return self.unknown()
         side = 1 if self.limit(self.of(argument)) == forms.INFINITY else -1
         inverse = elementary.reciprocal(self.scope, argument)
-        match each.kind, *each.args:
-            case "erf", _:
+        match each.kind, each.args:
+            case "erf", [_]:
                 use("gaussian-integral")
                 tail = self.of(elementary.exp(-argument * argument) * inverse) * from_powers(
                     {PI: -HALF}
                 )
                 return side - tail * (1 + self.unknown() * self.of(inverse**2))
-            case "atan", _:
+            case "atan", [_]:
                 return PI.form * side / 2 - self.of(atom("atan", inverse).form)
-            case "polygamma", order, _ if side > 0:
+            case "polygamma", [order, _] if side > 0:
                 use("stirling")
                 n = order.whole or 0
                 main = self.of(inverse**n) * factorial(n - 1) if n else -self.log(argument)
                 rest = self.of(inverse ** (n + 1)) * factorial(n) / 2
-                return (main + rest) * (-1) ** (n + 1) + self.unknown() * self.of(
+                return (main + rest) * forms.parity(n + 1) + self.unknown() * self.of(
                     inverse ** (n + 2)
                 )
         raise Stuck("a function with no known expansion")

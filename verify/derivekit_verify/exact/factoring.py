@@ -16,6 +16,9 @@ Polynomial = dict[tuple[int, ...], int]
 MOST_TERMS, MOST_VARIABLES, HIGHEST_DEGREE, MOST_BITS = 80, 9, 24, 200
 
 
+HIGHEST_DIVIDEND = 400
+
+
 @cache
 def _ring(width: int) -> Any:
     from sympy import ZZ, ring
@@ -34,8 +37,10 @@ def _degrees(polynomial: Polynomial) -> list[int]:
 def divide(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
     """The quotient, if there is no remainder."""
     degrees = _degrees(dividend)
+    if max(degrees) > HIGHEST_DIVIDEND or min(map(sub, degrees, _degrees(divisor))) < 0:
+        return None
     spend(len(dividend) * (1 + sum(degrees) // 20))
-    if min(map(sub, degrees, _degrees(divisor))) < 0 or _value(dividend) % (_value(divisor) or 1):
+    if _value(dividend) % (_value(divisor) or 1):
         return None
     if dividend == divisor:
         return {(0,) * len(degrees): 1}

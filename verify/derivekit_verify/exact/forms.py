@@ -286,6 +286,15 @@ def _tidy_exponent(exponent: Exponent) -> Exponent:
     return exponent if exponent.number is None else exponent.number
 
 
+def size_of(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
+def parity(count: int) -> int:
+    """(-1) to the power."""
+    return -1 if count % 2 else 1
+
+
 def number_power(value: Rational, exponent: int) -> Rational:
     if abs(value) == 1:
         return value if exponent % 2 else 1

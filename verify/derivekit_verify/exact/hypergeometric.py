@@ -152,7 +152,7 @@ def _parse_gamma(terms: Terms, line: tuple[Form, Form] | None, lower: Form, coun
 
 
 def total(inner: Scope, unit: Form) -> Form:
-    scope, _, lower, upper = inner.binding
+    _scope, _, lower, upper = inner.binding
     terms = _parse(inner, unit)
     count = None if is_infinite(upper) else upper - lower + 1
     if count is not None and not inner.adds_nothing and (terms.uppers or terms.lowers):
@@ -182,7 +182,7 @@ def _falling(terms: Terms) -> list[Form]:
 def _differences(values: Sequence[Form]) -> list[Form]:
     """From a polynomial at 0, 1, …, its coefficients in the powers `j (j - 1) … (j - m + 1)`."""
     return [
-        add(values[j] * ((-1) ** (m - j) * comb(m, j)) for j in range(m + 1)) / factorial(m)
+        add(values[j] * (forms.parity(m - j) * comb(m, j)) for j in range(m + 1)) / factorial(m)
         for m in range(len(values))
     ]
 
@@ -247,12 +247,12 @@ def _even_or_odd_exponential(terms: Terms) -> Form:
     use("exponential-series")
     odd = skipped % 2
     if side > 0:
-        whole = (elementary.exp(x) + elementary.exp(-x) * (-1) ** odd) / 2
+        whole = (elementary.exp(x) + elementary.exp(-x) * forms.parity(odd)) / 2
     else:
         whole = trigonometry.sine_and_cosine(scope, x)[1 - odd]
     head = add(x**n * side ** (n // 2) / factorial(n) for n in range(odd, skipped, 2))
     scale = _inverse(scope, x) ** skipped if skipped else ONE
-    return (whole - head) * scale * (side ** (skipped // 2) * factorial(skipped))
+    return (whole - head) * scale * (forms.number_power(side, skipped // 2) * factorial(skipped))
 
 
 def _start_at_factorial(terms: Terms) -> int:

@@ -231,7 +231,7 @@ def _below_by_tangent(scope: Scope, form: Form) -> Iterator[Form]:
     for pick in (min, max):
         bounds = []
         for weight, logarithm in groups.items():
-            scale = pick(map(abs, logarithm.terms.values()))
+            scale = pick(map(forms.size_of, logarithm.terms.values()))
             bounds.append(weight * scale * (1 - elementary.exp(-logarithm / scale)))
         yield polynomials.reduced(form + add(bounds))
 
@@ -328,6 +328,9 @@ def rises_from(scope: Scope, form: Form, unknown: Atom, anchor: Form, strict: bo
         along = rebuilding.substitute(closed, form, {unknown: point.form})
         if not domains.is_continuous(closed, along, point.name):
             raise Stuck("it may not be continuous")
+        ends = ((along, point), (form, unknown))
+        start, wanted = (rebuilding.substitute(case, f, {each: anchor}) for f, each in ends)
+        goals.append((case, start - wanted, NOUGHT))
         between, _ = case.inside(*(anchor, unknown.form)[::side], discrete=False)
         slope = derivatives.derivative(between, rebuilding.refresh(between, along), point)
         goals.append((between, slope * side, POSITIVE if strict else NONNEGATIVE))

@@ -33,7 +33,7 @@ from derivekit_verify.exact.forms import (
     is_infinite,
     lift,
 )
-from derivekit_verify.exact.masks import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from derivekit_verify.exact.masks import NEGATIVE, NONZERO, POSITIVE
 from derivekit_verify.exact.work import Stuck, attempt, ledger, spend, use, wish
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def integral(inner: Scope, body: Form, *, converges: bool = False) -> Form:
 
 def _evaluated(inner: Scope, body: Form, depth: int) -> tuple[Form, dict[Form, Form]]:
     """The value of as many monomials as possible, and those that are left."""
-    outer, x, lower, upper = inner.binding
+    _outer, x, lower, upper = inner.binding
     groups = sums.by_dependence(inner, body, x)
     if not inner.adds_nothing:
         wish(upper - lower, POSITIVE)
@@ -63,6 +63,13 @@ def _evaluated(inner: Scope, body: Form, depth: int) -> tuple[Form, dict[Form, F
             left[unit] = factor
         else:
             done.append(value * factor)
+    if len(left) > 1:
+        # Terms that diverge alone may be one monomial multiplied out, as `t^(a-1) - t^a` is.
+        number, powers = inner.factor(add(unit * c for unit, c in left.items()))
+        joined = sums.by_dependence(inner, from_powers(powers) * number, x)
+        if len(joined) < len(left):
+            value, left = _evaluated(inner, add(unit * c for unit, c in joined.items()), depth)
+            done.append(value)
     if left and len(groups) > 1:
         for part, before in ((left, add(done)), (groups, ZERO))[: 1 + bool(done)]:
             value = attempt(by_antiderivative, inner, add(u * c for u, c in part.items()))
@@ -169,9 +176,9 @@ def _substitutions(inner: Scope, unit: Form) -> Iterator[_Change]:
             yield _Change(ZERO, ONE, lambda s, u: [atom("asin", elementary.sqrt(s, u)).form])
         return
     if rate is not None:
-        ends = [_exponential_end(end, rate) for end in (lower, upper)]
+        start, stop = (_exponential_end(end, rate) for end in (lower, upper))
         scale = elementary.reciprocal(outer, rate)
-        yield _Change(*ends, lambda s, u: [elementary.log(s, u) * scale])
+        yield _Change(start, stop, lambda s, u: [elementary.log(s, u) * scale])
     elif is_infinite(lower) and is_infinite(upper):
         quadratics = [c for base in bases if (c := forms.coefficients(base, x)) and len(c) == 3]
         centres = [
@@ -187,11 +194,15 @@ def _substitutions(inner: Scope, unit: Form) -> Iterator[_Change]:
             yield _Change(ZERO, ONE, lambda s, u: [lower * elementary.reciprocal(s, u)])
     elif not is_infinite(upper) and (lower, upper) != (ZERO, ONE):
         yield _Change(ZERO, ONE, lambda _, u: [lower + (upper - lower) * u])
-    if has_log and rate is None and outer.has(lower, NONNEGATIVE):
-        if not lower or outer.has(lower, POSITIVE):
-            start = elementary.log(outer, lower) if lower else MINUS_INFINITY
-            stop = upper if is_infinite(upper) else elementary.log(outer, upper)
-            yield _Change(start, stop, lambda _, u: [elementary.exp(u)])
+    if (
+        has_log
+        and rate is None
+        and not is_infinite(lower)
+        and (not lower or outer.has(lower, POSITIVE))
+    ):
+        start = elementary.log(outer, lower) if lower else MINUS_INFINITY
+        stop = upper if is_infinite(upper) else elementary.log(outer, upper)
+        yield _Change(start, stop, lambda _, u: [elementary.exp(u)])
     if (lower, upper) == (ZERO, ONE) and any(
         e.kind == "log" and e.args[0] == 1 - x.form for e in found
     ):

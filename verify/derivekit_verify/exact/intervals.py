@@ -91,6 +91,8 @@ def _of_atom(each: Atom) -> Any:
             return getattr(iv, each.kind)(_positive(x if each.kind == "log" else _moderate(x)))
         case "sin" | "cos":
             return getattr(iv, each.kind)(_moderate(x))
+        case "abs":
+            return abs(x)
         case "atan":
             return iv.atan2(x, 1)
         case "erf":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from derivekit_verify.exact import (
     derivatives,
     elementary,
+    forms,
     inequalities,
     polynomials,
     products,
@@ -177,7 +178,7 @@ def _binomial(inner: Scope, kernel: _Kernel, x: Atom) -> tuple[Form, Form, Form,
     sign, powers = ONE, dict.fromkeys((u for u in kernel.logs if u != x.form), ZERO)
     for base, exponent in kernel.bases.items():
         if exponent.whole is not None and inner.has(base, NEGATIVE):
-            base, sign = -base, sign * (-1) ** (exponent.whole % 2)
+            base, sign = -base, sign * forms.parity(exponent.whole)
         powers[base] = powers.get(base, ZERO) + exponent
     exponents = set(powers.values()) or {ZERO}
     base = multiply(powers) if powers else 1 - x.form
@@ -227,7 +228,7 @@ def on_simplex(inner: Scope, body: Form, name: str, size: Form) -> Form:
 
 
 def _dirichlet(scope: Scope, unit: Form, name: str, size: Form) -> Form:
-    logged = []
+    logged: list[Form] = []
     for each, exponent in next(iter(unit.terms)):
         if each.kind == "sum" and exponent == 1 and not any(map(is_infinite, each.args[1:])):
             inner, _, body = scope.open(each)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Range(NamedTuple):
-    index: Atom
+    variable: Atom
     lower: Form
     upper: Form
 
@@ -40,12 +40,12 @@ class Fact:
         return is_polynomial and all(each.kind == "var" for each in self.form.atoms())
 
     def for_all(self, over: Range) -> Fact:
-        old, new = over.index.name, f"?{len(self.ranges)}"
+        old, new = over.variable.name, f"?{len(self.ranges)}"
         inner = (
-            Range(each.index, *(forms.rename(end, old, new) for end in each[1:]))
+            Range(each.variable, *(forms.rename(end, old, new) for end in each[1:]))
             for each in self.ranges
         )
-        outer = over._replace(index=forms.atom("var", name=new))
+        outer = over._replace(variable=forms.atom("var", name=new))
         return Fact(forms.rename(self.form, old, new), self.property, (outer, *inner))
 
 

@@ -44,7 +44,7 @@ def limit(
 
 
 def tail(scope: Scope, body: Form, index: Atom, point: Form, side: int, *, whole: bool) -> int:
-    """0 if the integral or series converges absolutely at this end, or the sign it diverges with."""
+    """0 if the integral or series converges absolutely at this end, or else the sign of its ∞."""
     inner, w, x = _approaching(scope.beyond(index.free), point, side, whole)
     # In w, the test is against Σ 1/w on one hand and Σ 1/(w log² w) on the other.
     weight = w.form if is_infinite(point) else from_powers({w: -1})

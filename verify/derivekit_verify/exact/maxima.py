@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from derivekit_verify import binding, terms
 from derivekit_verify.claims import Maximum
-from derivekit_verify.exact import assuming, claims, domains, inequalities, rebuilding
+from derivekit_verify.exact import assuming, claims, domains, inequalities, rebuilding, zero
 from derivekit_verify.exact.forms import Atom, Form, as_atom
 from derivekit_verify.exact.masks import NONNEGATIVE
 from derivekit_verify.exact.work import within
@@ -33,8 +33,10 @@ def holds(claim: Maximum, assumptions: tuple[terms.Term, ...]) -> bool:
     reader = assuming.reader_for(assumptions)
     assuming.assume_all(reader, [terms.Defined(claim.objective)])
     stepwise = all(isinstance(each, terms.Symbol) for each in point) and len(point) <= 3
-    return (stepwise and within(150_000, _one_at_a_time, reader, claim)) or claims.holds(
-        reader, claim.objective <= best
+    return (
+        within(5_000, claims.holds, reader, claim.objective <= best, 0)
+        or (stepwise and within(150_000, _one_at_a_time, reader, claim, best))
+        or claims.holds(reader, claim.objective <= best)
     )
 
 
@@ -51,7 +53,7 @@ def _strictly(condition: terms.Term) -> list[terms.Term]:
     return [condition]
 
 
-def _one_at_a_time(reader: Reader, claim: Maximum) -> bool:
+def _one_at_a_time(reader: Reader, claim: Maximum, best: terms.Term) -> bool:
     """Move each variable in turn to its value, along a path on which the objective rises."""
     scope, objective = reader.scope, reader.form(claim.objective)
     moves = [
@@ -70,7 +72,7 @@ def _one_at_a_time(reader: Reader, claim: Maximum) -> bool:
                 if not all(inequalities.shows(*goal, 3) for goal in goals):
                     return False
             current = following
-        return True
+        return zero.is_zero(scope, current - reader.form(best))
 
     return any(within(60_000, rises_along, order) for order in permutations(moves))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from derivekit_verify import binding, terms
@@ -146,15 +146,13 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
         value = attempt(_by_vandermonde, inside, term, body)
         if value is not None:
             return value
-    for cut in _cuts(inner, tests) if cuts < MOST_CUTS else ():
+    cut = next(_cuts(inner, tests), None) if cuts < MOST_CUTS else None
+    if cut is not None:
         pieces = ((lower, cut - int(discrete)), (cut, upper))
         read_piece = _discrete if discrete else _integral
-        value = attempt(
-            lambda: _combine(term, (read_piece(reader, term, *p, cuts + 1) for p in pieces))
-        )  # noqa: B023
+        value = attempt(_combine, term, (read_piece(reader, term, *p, cuts + 1) for p in pieces))
         if value is not None:
             return value
-        break
     if failure:
         raise failure
     if isinstance(term, terms.Product):
@@ -166,15 +164,11 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
         for each in value.factors():
             if each.kind in ("sum", "integral") and not domains.has_value(reader.scope, each.form):
                 reader.take(each.form, DEFINED, "it may not converge")
-    if (
-        discrete
-        and len(value.terms) > 1
-        and (signs.is_linear(body) or isinstance(term.body, terms.Pow))
-    ):
-        # The sign of a sum is plainer before it is taken apart than after.
-        known = inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
-        if known not in (ANY, NONZERO):
-            reader.scope.note(value, known)
+    # The sign of a sum is plainer before it is taken apart than after.
+    is_plain = len(body.terms) <= 3 or signs.is_linear(body) or isinstance(term.body, terms.Pow)
+    known = signs.of_total(inner, body) if discrete and len(value.terms) > 1 and is_plain else ANY
+    if known != ANY:
+        reader.scope.note(value, known)
     return value
 
 
@@ -199,11 +193,13 @@ def _tests_in(body: Form, discrete: bool) -> list[tuple[Form, int]]:
     return found
 
 
-def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
+def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterator[Form]:
     """Points of the range at which a test may change its answer. Each starts the later piece."""
     outer, index, lower, upper = inner.binding
     for test, allowed in dict.fromkeys(tests):
         if index.name not in test.free or not inner.sees(test):
+            continue
+        if inner.has(test, allowed) or inner.has(test, ANY ^ allowed):
             continue
         for each in outer.factor(test)[1] if not signs.is_linear(test) else (as_atom(test),):
             line = forms.linear(each.form, index)
@@ -212,7 +208,8 @@ def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
             root = elementary.quotient(outer, -line[1], line[0])
             rising = masks.of_product(allowed, outer.sign(line[0]))
             late = int(rising in (POSITIVE, NONPOSITIVE))
-            for cut in (root + late, root + 1 - late) if inner.is_discrete else (root,):
+            steps = (0, 1) if allowed in (NOUGHT, NONZERO) else (late,)
+            for cut in [root + step for step in steps] if inner.is_discrete else (root,):
                 gaps = [cut - lower, upper - cut + int(inner.is_discrete)]
                 gaps = [
                     g for g, end in zip(gaps, (lower, upper), strict=True) if not is_infinite(end)
@@ -220,7 +217,7 @@ def _cuts(inner: Scope, tests: list[tuple[Form, int]]) -> Iterable[Form]:
                 usable = domains.has_value(outer, cut) and (
                     not inner.is_discrete or outer.is_integer(cut)
                 )
-                if usable and all(gaps) and all([outer.wants(gap, NONNEGATIVE) for gap in gaps]):
+                if usable and all(gaps) and all(outer.wants(gap, NONNEGATIVE) for gap in gaps):
                     yield cut
 
 
@@ -252,19 +249,27 @@ def _one_sided(reader: Reader, term: terms.Binder, point: Form, side: int) -> Fo
     def body(scope: Scope, x: Form) -> Form:
         return reader.strict(scope, {term.variable.name: x}).form(term.body)
 
-    whole = is_infinite(point) and _counts(term.body, term.variable)
+    whole = is_infinite(point) and _counts(reader, term.body, term.variable)
     return limits.limit(reader.scope, body, point, side, whole=whole)
 
 
-def _counts(body: terms.Term, index: terms.Symbol) -> bool:
-    """Whether the variable is a limit of a sum or a subscript, and so runs through integers."""
-    for part in body.walk():
-        places = part.indices if isinstance(part, terms.Indexed) else ()
-        if isinstance(part, terms.Sum | terms.Product | terms.Extreme):
-            places = (part.lower, part.upper)
-        if any(binding.depends_on(place, index) for place in places):
-            return True
-    return False
+def _counts(reader: Reader, body: terms.Term, index: terms.Symbol) -> bool:
+    """Whether the body has values at integers only, as `x_n`, a sum up to n and `(-1)^n` do."""
+    if isinstance(body, terms.Binder) and body.variable == index:
+        return any(_counts(reader, part, index) for part in body.children[2:])
+    places = body.indices if isinstance(body, terms.Indexed) else ()
+    if isinstance(body, terms.Sum | terms.Product | terms.Extreme):
+        places = (body.lower, body.upper)
+    if (
+        isinstance(body, terms.Pow)
+        and body.exponent == index
+        and not binding.depends_on(body.base, index)
+    ):
+        base = attempt(reader.strict(reader.scope).form, body.base)
+        places = (index,) if base and reader.scope.has(base, NEGATIVE) else ()
+    return any(binding.depends_on(place, index) for place in places) or any(
+        _counts(reader, part, index) for part in body.children
+    )
 
 
 def perhaps_infinite(reader: Reader, term: terms.Term) -> Form:

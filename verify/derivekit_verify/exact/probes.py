@@ -24,8 +24,14 @@ TOLERANCE = 1e-7
 _VALUES = (-2.3, -1, -0.6, -0.15, 0, 0.11, 0.23, 0.37, 0.58, 0.81, 1, 1.4, 2, 2.7, 3, 4, 5, 7)
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in ("log", "gamma", "sin", "cos", "atan", "asin", "erf")},
-    **{"base": float, "abs": abs, "floor": math.floor, "e": lambda: math.e, "pi": lambda: math.pi},
-    **{"=0": lambda x: abs(x) < TOLERANCE, ">=0": lambda x: x >= 0, ">0": lambda x: x > 0},
+    "base": float,
+    "abs": abs,
+    "floor": math.floor,
+    "e": lambda: math.e,
+    "pi": lambda: math.pi,
+    "=0": lambda x: abs(x) < TOLERANCE,
+    ">=0": lambda x: x >= 0,
+    ">0": lambda x: x > 0,
 }
 _NO_VALUE = (ArithmeticError, LookupError, ValueError)
 

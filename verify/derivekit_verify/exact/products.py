@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivekit_verify.exact import domains, elementary, sums
+from derivekit_verify.exact import domains, elementary, forms, sums
 from derivekit_verify.exact.forms import (
     ONE,
     ZERO,
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 def product(inner: Scope, body: Form) -> Form:
-    outer, index, lower, upper = inner.binding
+    outer, _index, lower, upper = inner.binding
     if not body:
         if not inner.adds_nothing:
             raise Stuck("a product of zeros may be empty")
@@ -57,7 +57,7 @@ def product(inner: Scope, body: Form) -> Form:
 def _of_number(scope: Scope, number: Rational) -> Form:
     if not number:
         raise Stuck("a product of zeros")
-    return elementary.log(scope, lift(abs(number))) + (
+    return elementary.log(scope, lift(forms.size_of(number))) + (
         atom("factor", -ONE).form if number < 0 else 0
     )
 

@@ -10,7 +10,7 @@ from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
-BUDGET = 250_000
+BUDGET = 200_000
 SMALL_BUDGET = 4_000
 
 
@@ -70,6 +70,8 @@ def _attempt(problem: Problem, ledger: Ledger) -> Proof | Unknown:
 
 
 def _holds(claim: terms.Term, assumptions: tuple[terms.Term, ...]) -> bool:
+    if _is_assumed(claim, assumptions):
+        return True
     if isinstance(claim, Maximum):
         return maxima.holds(claim, assumptions)
     if claims.holds(assuming.reader_for(assumptions), claim):
@@ -79,3 +81,17 @@ def _holds(claim: terms.Term, assumptions: tuple[terms.Term, ...]) -> bool:
             others = tuple(each for each in assumptions if each != choice)
             return all(_holds(claim, (*others, case)) for case in choice.conditions)
     return False
+
+
+def _is_assumed(claim: terms.Term, assumptions: tuple[terms.Term, ...]) -> bool:
+    match claim:
+        case terms.And(parts):
+            return all(_is_assumed(part, assumptions) for part in parts)
+        case terms.Defined(inner):
+            relations = (each for each in assumptions if isinstance(each, terms.Relation))
+            finite = (
+                each for each in relations if not {*each.children} & {terms.OO, terms.MINUS_OO}
+            )
+            if any(inner in each.children for each in finite):
+                return True
+    return claim in assumptions

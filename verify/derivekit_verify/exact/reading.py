@@ -198,7 +198,12 @@ class Reader:
                 sides, allowed = (self.extended(left), self.extended(right)), masks.OF_RELATION[op]
                 if any(map(is_infinite, sides)):
                     return lift(int(bool(infinite_order(*sides) & allowed)))
-                return elementary.indicator(self.scope, sides[0] - sides[1], allowed)
+                gap = sides[0] - sides[1]
+                for side in (
+                    () if signs.is_linear(gap) or op in ("=", "!=") else (allowed, ANY ^ allowed)
+                ):
+                    inequalities.secures(self.scope, gap, side)
+                return elementary.indicator(self.scope, gap, allowed)
             case terms.And(parts):
                 return multiply(map(self.truth, parts))
             case terms.Or(parts):

@@ -105,31 +105,31 @@ class Rewriter:
 
 def build(scope: Scope, like: Atom, args: tuple[Form, ...]) -> Form:
     """The function that the atom is a value of, at other arguments."""
-    match like.kind, *args:
-        case "base", value:
+    match like.kind, args:
+        case "base", [value]:
             return value
-        case "log", value:
+        case "log", [value]:
             return elementary.log(scope, value)
-        case "abs", value:
+        case "abs", [value]:
             return elementary.absolute(scope, value)
-        case "floor", value:
+        case "floor", [value]:
             return elementary.floor(scope, value)
-        case kind, value if kind in forms.INDICATORS:
+        case kind, [value] if kind in forms.INDICATORS:
             return elementary.indicator(scope, value, elementary.INDICATED_SIGNS[kind])
-        case "sin" | "cos" as kind, angle:
+        case "sin" | "cos" as kind, [angle]:
             return trigonometry.sine_and_cosine(scope, angle)[kind == "cos"]
-        case "atan" | "asin" | "erf" | "erfinv" as kind, value:
+        case "atan" | "asin" | "erf" | "erfinv" as kind, [value]:
             return trigonometry.odd_function(scope, kind, value)
-        case "gamma", value:
+        case "gamma", [value]:
             return special.gamma(scope, value)
-        case "polygamma", order, value:
+        case "polygamma", [order, value]:
             return special.polygamma(scope, order.whole or 0, value)
-        case "binomial", top, bottom:
+        case "binomial", [top, bottom]:
             return special.binomial(scope, top, bottom)
-        case "zeta", value:
+        case "zeta", [value]:
             return special.zeta(value)
-        case "factor", value:
+        case "factor", [value]:
             return products.formal_log(scope, value)
-        case "product", logarithm:
+        case "product", [logarithm]:
             return products.formal_exp(scope, logarithm)
     return atom(like.kind, *map(polynomials.reduced, args), name=like.name).form

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import permutations, product
+from itertools import islice, permutations, product
 
 from derivekit_verify import binding, latex, terms
 from derivekit_verify.exact import proving
@@ -12,25 +12,38 @@ from derivekit_verify.exact.facts import FACTS, FORMULAS, NamedFact
 from derivekit_verify.problem import Problem, pose
 from derivekit_verify.verdicts import Proof
 
+BUDGET_EACH = 10_000
+
 
 @lru_cache(maxsize=256)
 def facts_restated_by(problem: Problem) -> frozenset[str]:
     """A claim restates a fact if it has as many variables, and the fact follows from it alone."""
+    claim = problem.claim
+    is_simplex = _is_dirichlet_integral(problem)
+    if not isinstance(claim, terms.Relation) or (len(_variables(claim)) > 3 and not is_simplex):
+        return frozenset()
     proof = proving.prove(problem, frozenset())
     used = proof.facts if isinstance(proof, Proof) else frozenset()
     found = {fact.name for fact in FORMULAS if fact.name in used and _restates(problem, fact)}
-    if "dirichlet-integral" in used and _is_dirichlet_integral(problem):
+    if "dirichlet-integral" in used and is_simplex:
         found.add("dirichlet-integral")
     return frozenset(found).union(*(FACTS[name].within for name in found))
 
 
 def _restates(problem: Problem, fact: NamedFact) -> bool:
     without = frozenset((fact.name, *fact.within, "induction", "mean-value"))
+
+    def is_proved(posed: Problem) -> bool:
+        return isinstance(proving.prove(posed, without, BUDGET_EACH), Proof)
+
     for instance in _instances(fact, problem.claim):
+        if binding.canonical(instance) == binding.canonical(problem.claim):
+            return True
         posed = pose(instance, problem.assumptions)
-        helped = Problem(posed.claim, (*posed.assumptions, problem.claim))
-        if isinstance(proving.prove(helped, without), Proof):
-            return not isinstance(proving.prove(posed, without), Proof)
+        if is_proved(Problem(posed.claim, (*posed.assumptions, problem.claim))) and not is_proved(
+            posed
+        ):
+            return True
     return False
 
 
@@ -41,7 +54,8 @@ def _variables(term: terms.Term) -> list[terms.Term]:
         p for p in term.walk() if isinstance(p, terms.Indexed) and binding.name_of(p) in names
     )
     scalars: list[terms.Term] = [terms.Symbol(name.text) for name in names if not name.arity]
-    return [*scalars, *elements]
+    running = any(binding.free_names(index) for each in elements for index in each.indices)
+    return [*scalars, *elements] * (4 if running else 1)
 
 
 def _instances(fact: NamedFact, claim: terms.Term) -> Iterator[terms.Term]:
@@ -52,19 +66,27 @@ def _instances(fact: NamedFact, claim: terms.Term) -> Iterator[terms.Term]:
         given.append(terms.ONE)
     if len(own) != len(given):
         return
-    changes = (
-        lambda x: x,
-        lambda x: x - 1,
-        lambda x: x + 1,
-        lambda x: 1 - x,
-        lambda x: -x,
-        lambda x: 1 / x,
-        lambda x: terms.E**x,
-    )
-    for chosen in product(changes[: {1: 7, 2: 3}.get(len(own), 1)], repeat=len(own)):
-        for order in permutations(given):
-            values = (change(x) for change, x in zip(chosen, order, strict=True))
+    for order in permutations(given):
+        if fact.conditions[:1] == (r"n \in \mathbb{Z}",) and not _is_a_length(
+            order[own.index(terms.Symbol("n"))], claim
+        ):
+            continue
+        for values in product(*(_disguises(x, len(own), claim) for x in order)):
             yield binding.substitute(statement, dict(zip(own, values, strict=True)))
+
+
+def _is_a_length(variable: terms.Term, claim: terms.Term) -> bool:
+    found = (part for part in claim.walk() if isinstance(part, terms.Sum))
+    return any(variable in part.upper.walk() for part in found)
+
+
+def _disguises(x: terms.Term, count: int, claim: terms.Term) -> list[terms.Term]:
+    """What a fact's variable may have been written as: more ways, the fewer variables it has."""
+    if count > 1:
+        return [x, x - 1, x + 1] if count == 2 else [x]
+    numbers = dict.fromkeys([terms.ONE, *(p for p in claim.walk() if isinstance(p, terms.Number))])
+    shifts = (each for number in islice(numbers, 4) for each in (x - number, x + number))
+    return [x, *shifts, 1 - x, -x, 1 / x, terms.E**x]
 
 
 def _is_dirichlet_integral(problem: Problem) -> bool:

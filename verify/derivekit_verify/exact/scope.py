@@ -48,6 +48,9 @@ class Scope:
 
     def given(self, *conditions: tuple[Form, int]) -> Scope:
         inner = Scope(self.facts, self)
+        if self.near and any(self.near.moving & form.free for form, _ in conditions):
+            # The case may hold near the point and not at it, so the point no longer tells.
+            inner.near = self.near._replace(sign=lambda *_: ANY)
         for form, allowed in conditions:
             inner.note(form, allowed)
         return inner
@@ -100,7 +103,7 @@ class Scope:
     def home(self, each: Atom) -> Scope:
         """This scope without the binders that have nothing to do with the atom."""
         scope = self
-        while scope.parent and scope.range and scope.range.index.name not in each.free:
+        while scope.parent and scope.range and scope.range.variable.name not in each.free:
             scope = scope.parent
         return scope
 
@@ -147,7 +150,7 @@ class Scope:
         self.add(fact)
         if self.parent and self.range:
             ends = (end for each in fact.ranges for end in each[1:])
-            varies = any(self.range.index.name in form.free for form in (fact.form, *ends))
+            varies = any(self.range.variable.name in form.free for form in (fact.form, *ends))
             if self.adds_nothing and not varies:
                 self.parent.spread(fact)
             elif self.is_discrete:
@@ -203,7 +206,9 @@ class Scope:
         """Whether the enclosing scope knows as much about these variables."""
         if not (self.parent and self.range and self.adds_nothing):
             return False
-        return self.range.index.name not in names and len(self.facts) <= len(self.parent.facts) + 3
+        return (
+            self.range.variable.name not in names and len(self.facts) <= len(self.parent.facts) + 3
+        )
 
     def is_within(self, value: Form, lower: Form, upper: Form) -> bool:
         return self.is_ordered(lower, value) and self.is_ordered(value, upper)
@@ -275,7 +280,7 @@ class Scope:
                     and isinstance(exponent, int)
                     and self.sign(each.form) in (NEGATIVE, NONPOSITIVE)
                 ):
-                    each, number = as_atom(-each.form), number * (-1) ** (exponent % 2)
+                    each, number = as_atom(-each.form), number * forms.parity(exponent)
                 turned[each] = turned.get(each, 0) + exponent
             memory[key] = number, turned
         number, powers = memory[key]

@@ -47,8 +47,8 @@ def closed_forms(inner: Scope, groups: dict[Form, Form]) -> tuple[Form, dict[For
         body = rebuilding.substitute(
             mirrored, add(u * c for u, c in groups.items()), {index: -k.form}
         )
-        value, left = closed_forms(mirrored, sums.by_dependence(mirrored, body, k))
-        return (ZERO, groups) if left else (value, {})
+        whole, left = closed_forms(mirrored, sums.by_dependence(mirrored, body, k))
+        return (ZERO, groups) if left else (whole, {})
     if not is_infinite(upper) and not outer.wants(upper - lower + 1, NONNEGATIVE):
         return ZERO, groups
     done, left = [], dict(groups)
@@ -85,6 +85,10 @@ def _as_limit(inner: Scope, body: Form) -> Form:
             raise Stuck("no closed form")
         return value
 
+    use("digamma-series")
+    powers = (power for monomial in body.terms for power in monomial if power[0] is not MINUS_ONE)
+    if any(index.name in lift(exponent).free for _, exponent in powers):
+        raise Stuck("a power series that is not in the table")
     if MINUS_ONE not in body.factors():
         return limits.limit(clear, partial_sum, INFINITY, -1, whole=True)
     pairs, j = clear.inside(ZERO, INFINITY, discrete=True)
@@ -130,7 +134,7 @@ def _polygamma_sum(scope: Scope, argument: Form, exponent: int) -> Form:
     if not scope.has(argument, POSITIVE):
         raise Stuck("the terms may pass a pole")
     order = -exponent - 1
-    return special.polygamma(scope, order, argument) * (-1) ** order / factorial(order)
+    return special.polygamma(scope, order, argument) * forms.parity(order) / factorial(order)
 
 
 def _rising_range(inner: Scope, offset: Form) -> tuple[Form, Form, int]:
@@ -148,7 +152,9 @@ def _finite_powers(inner: Scope, offset: Form, n: int) -> Form:
     if n < 0:
         start, stop, side = _rising_range(inner, offset)
         use("gamma-recurrence")
-        return (_polygamma_sum(outer, stop, n) - _polygamma_sum(outer, start, n)) * side**-n
+        return (_polygamma_sum(outer, stop, n) - _polygamma_sum(outer, start, n)) * (
+            side if n % 2 else 1
+        )
     if not n:
         return upper - lower + 1
     use("power-sums")
@@ -163,9 +169,13 @@ def _of_other(inner: Scope, groups: dict[Form, Form]) -> Form:
     ((unit, factor),) = groups.items()
     outer, index, lower, upper = inner.binding
     (base, exponent), *others = next(iter(unit.terms))
-    if base is index and not others and (lower, upper) == (ONE, INFINITY):
-        if index.name not in lift(exponent).free and outer.has(lift(exponent) + 1, NEGATIVE):
-            return special.zeta(-lift(exponent)) * factor
+    is_zeta = base is index and not others and (lower, upper) == (ONE, INFINITY)
+    if (
+        is_zeta
+        and index.name not in lift(exponent).free
+        and outer.has(lift(exponent) + 1, NEGATIVE)
+    ):
+        return special.zeta(-lift(exponent)) * factor
     lone = unit.lone
     if lone and lone.kind == "log":
         line = forms.linear(lone.args[0], index)

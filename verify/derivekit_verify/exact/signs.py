@@ -50,7 +50,8 @@ def of(scope: Scope, form: Form) -> int:
     """The signs that the form may have wherever it has a value."""
     spend(2)
     possible = _stated(scope, form)
-    for method in (_termwise, linear.sign, _by_factors, _by_groups, _by_logarithms, intervals.sign):
+    general = (linear.sign, _by_factors, _by_groups, _by_logarithms)
+    for method in (_termwise, *general) if form.free else (_termwise, intervals.sign, linear.sign):
         scope.memory[form] = possible
         if possible.bit_count() <= 1:
             break
@@ -105,33 +106,35 @@ def of_power(scope: Scope, each: Atom, exponent: Exponent) -> int:
 
 
 def _of_atom(scope: Scope, each: Atom) -> int:
-    match each.kind, *each.args:
-        case ("e",) | ("pi",) | ("zeta", _):
+    match each.kind, each.args:
+        case ("e", []) | ("pi", []) | ("zeta", [_]):
             return POSITIVE
-        case "abs", argument:
+        case "abs", [argument]:
             return masks.of_magnitude(scope.sign(argument))
-        case "log", argument:
+        case "log", [argument]:
             return scope.sign(argument - 1)
-        case ("gamma", *arguments) | ("beta", *arguments):
+        case ("gamma", arguments) | ("beta", arguments):
             is_positive = all(scope.has(argument, POSITIVE) for argument in arguments)
             return POSITIVE if is_positive else NONZERO if each.kind == "gamma" else ANY
-        case "polygamma", order, argument if order.whole and scope.has(argument, POSITIVE):
+        case "polygamma", [order, argument] if order.whole and scope.has(argument, POSITIVE):
             return POSITIVE if order.whole % 2 else NEGATIVE
-        case "binomial", top, _ if scope.is_integer(top) and scope.has(top, NONNEGATIVE):
+        case "binomial", [top, _] if all(map(scope.is_integer, each.args)) and scope.has(
+            top, NONNEGATIVE
+        ):
             return NONNEGATIVE
-        case "sin", angle if scope.is_within(angle, ZERO, PI.form):
+        case "sin", [angle] if scope.is_within(angle, ZERO, PI.form):
             inside = scope.has(angle, POSITIVE) and scope.has(PI.form - angle, POSITIVE)
             return POSITIVE if inside else NONNEGATIVE
-        case "cos", angle if scope.is_within(angle * 2, -PI.form, PI.form):
+        case "cos", [angle] if scope.is_within(angle * 2, -PI.form, PI.form):
             inside = all(scope.has(PI.form + angle * side, POSITIVE) for side in (2, -2))
             return POSITIVE if inside else NONNEGATIVE
-        case "product", logarithm:
+        case "product", [logarithm]:
             return _of_product(scope, logarithm)
-        case kind, argument if kind in _KEEPS_SIGN:
+        case kind, [argument] if kind in _KEEPS_SIGN:
             return scope.sign(argument)
-        case kind, _ if kind in forms.INDICATORS:
+        case kind, [_] if kind in forms.INDICATORS:
             return NONNEGATIVE
-        case kind, _, _, _ if kind in forms.BINDERS:
+        case kind, [_, _, _] if kind in forms.BINDERS:
             return _of_binder(scope.home(each), each)
     return ANY
 
@@ -141,8 +144,14 @@ def _of_binder(scope: Scope, each: Atom) -> int:
     if key not in memory:
         memory[key] = ANY
         inner, _, body = scope.open(each)
-        memory[key] = inner.sign(body) | (0 if inner.adds_nothing else NOUGHT)
+        memory[key] = of_total(inner, body)
     return int(memory[key])
+
+
+def of_total(inner: Scope, body: Form) -> int:
+    """The signs of a sum, integral or maximum of the body over the scope's range."""
+    each = inner.sign(body)
+    return masks.of_sum(each, each) | (0 if inner.adds_nothing else NOUGHT)
 
 
 def _of_product(scope: Scope, logarithm: Form) -> int:
@@ -159,21 +168,21 @@ def _of_product(scope: Scope, logarithm: Form) -> int:
 def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:
     """What the meaning of an atom says about its size, alone and beside the other atoms."""
     value = each.form
-    match each.kind, *each.args:
-        case ("pi",) | ("e",):
+    match each.kind, each.args:
+        case ("pi", []) | ("e", []):
             low = Fraction(314 if each is PI else 271, 100)
             return [(value - low, POSITIVE), (value - low - Fraction(1, 100), NEGATIVE)]
-        case "abs", argument:
+        case "abs", [argument]:
             return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
-        case "floor", argument:
+        case "floor", [argument]:
             return [(argument - value, NONNEGATIVE), (value + 1 - argument, POSITIVE)]
-        case "sin" | "cos" | "erf" | "atan" | "asin" as kind, _:
+        case "sin" | "cos" | "erf" | "atan" | "asin" as kind, [_]:
             reach = PI.form / 2 if kind[0] == "a" else ONE
             side = POSITIVE if kind in ("erf", "atan") else NONNEGATIVE
             return [(reach - value, side), (reach + value, side)]
-        case kind, _ if kind in forms.INDICATORS:
+        case kind, [_] if kind in forms.INDICATORS:
             return [(1 - value, NONNEGATIVE)]
-        case "sum", *_:
+        case "sum", _:
             terms = [other for other in others if other.kind == "var" and other.args]
             stated = [other for fact in scope.facts_about(each) for other in fact.subjects]
             longer = _overlaps(scope.home(each), each, _sums_at_hand(scope, [*others, *stated]))
@@ -182,7 +191,7 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
                 *_term_bounds(scope, [each], terms),
                 *longer,
             ]
-        case "var", _, *_:
+        case "var", [_, *_]:
             return list(_term_bounds(scope, _sums_at_hand(scope, others), [each]))
     return []
 
@@ -237,7 +246,9 @@ def _term_bounds(
         for place in term.args:
             if scope.is_within(place, lower, upper):
                 one = attempt(rebuilding.substitute, scope, body, {index: place})
-                more = inner.has(body, POSITIVE) and scope.is_ordered(lower, upper - 1)
+                more = inner.has(body, POSITIVE) and (
+                    is_infinite(upper) or scope.is_ordered(lower, upper - 1)
+                )
                 if one is not None:
                     yield total.form - one, POSITIVE if more else NONNEGATIVE
 
@@ -277,7 +288,7 @@ def with_same_sign(scope: Scope, form: Form) -> Form | None:
         return None
     if all(len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1 for m in form.terms if m):
         whole = form / polynomials.content(form)
-        small = all(abs(c) <= 4 for m, c in whole.terms.items() if m)
+        small = all(-4 <= c <= 4 for m, c in whole.terms.items() if m)
         return elementary.exp(whole) - 1 if small else None
     is_pair = len(form.terms) == 2
     first, second = form.summands() if is_pair else forms.partition(form, _has_symbolic_exponent)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from math import ceil, factorial
 from typing import TYPE_CHECKING
 
-from derivekit_verify.exact import elementary, linear, polynomials, trigonometry
+from derivekit_verify.exact import elementary, forms, linear, polynomials, trigonometry
 from derivekit_verify.exact.forms import (
     HALF,
     MINUS_ONE,
@@ -74,7 +74,7 @@ def shifted(scope: Scope, lowest: Atom, steps: int) -> Form:
         side = lift(1 if steps > 0 else -1)
         return lowest.form * multiply(elementary.power(scope, each, side) for each in passed)
     order = lowest.args[0].whole or 0
-    scale = factorial(order) * (-1) ** order * (1 if steps > 0 else -1)
+    scale = factorial(order) * forms.parity(order) * (1 if steps > 0 else -1)
     return lowest.form + add(elementary.power(scope, x, lift(-order - 1)) for x in passed) * scale
 
 
@@ -118,14 +118,14 @@ def polygamma(scope: Scope, order: int, argument: Form) -> Form:
         return lowest.form + passed
     if order == 0:
         return polygamma(scope, 0, ONE) - elementary.log(scope, lift(4)) + passed
-    scale = -((-1) ** order) * factorial(order) * (1 if start == 1 else 2 ** (order + 1) - 1)
+    scale = -forms.parity(order) * factorial(order) * (1 if start == 1 else (2 << order) - 1)
     return zeta(lift(order + 1)) * scale + passed
 
 
 def zeta(argument: Form) -> Form:
     count = argument.whole
     if count and count % 2 == 0 and 0 < count <= 20 and may_use("zeta-even"):
-        scale = abs(bernoulli(count)) * 2 ** (count - 1) / factorial(count)
+        scale = abs(bernoulli(count)) * (1 << count - 1) / factorial(count)
         return from_powers({PI: count}) * scale
     return atom("zeta", argument).form
 
@@ -198,7 +198,7 @@ def _by_duplication(scope: Scope, each: Atom, other: Atom) -> Form | None:
         return None
     halves = argument / 2, argument / 2 + HALF
     if each.kind == "polygamma":
-        mean = add(polygamma(scope, order, half) for half in halves) / 2 ** (order + 1)
+        mean = add(polygamma(scope, order, half) for half in halves) / (2 << order)
         return mean + (0 if order else elementary.log(scope, lift(2)))
     scale = elementary.power(scope, lift(2), argument - 1) * from_powers({PI: -HALF})
     return multiply(gamma(scope, half) for half in halves) * scale

@@ -206,7 +206,7 @@ def moved(inner: Scope, body: Form, slope: Form, offset: Form) -> Form:
 
 def _in_standard_order(inner: Scope, unit: Form, plain: Form) -> Form | None:
     """Exchange this sum with one inside it, if that one belongs further out."""
-    _, index, lower, upper = inner.binding
+    _, index, _lower, _upper = inner.binding
     best = None
     for nested in () if ledger().memory.get("order is fixed") else nested_sums(unit):
         deep, _, body = inner.open(nested)
@@ -272,7 +272,7 @@ def _exchanged(inner: Scope, deep: Scope, body: Form) -> Form:
         return ZERO
     around, fresh = outer.beyond(other.free).inside(*ends, discrete=True)
     for place in slants:
-        edge = fresh.form - (deep.binding[2 + place] - index.form)
+        edge = fresh.form - ((first, last)[place] - index.form)
         if not around.is_ordered(*((lower, edge) if place else (edge, upper))):
             raise Stuck("the order of these sums cannot be exchanged")
         span[1 - place] = edge

@@ -85,7 +85,7 @@ def _inner_peeler(scope: Scope, given: Sequence[Form]) -> rebuilding.Rewriter | 
     found = [
         a for form in given for a in form.atoms() if a.kind == "sum" and not scope.sees(a.form)
     ]
-    looks = {(each.args[0].digest(0), *each.args[1:]) for each in found}
+    looks = {(each.args[0].digest(0), each.args[1], each.args[2]) for each in found}
     longer = {
         (body, lower, upper) for body, lower, upper in looks if (body, lower, upper - 1) in looks
     }
