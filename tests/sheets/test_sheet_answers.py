@@ -192,8 +192,15 @@ def test_no_result_is_in_the_handout(module):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_a_class_of_two_thousand_gets_different_questions(module):
-    assert Deck(module.sheet, {}).count() > 10**11
+    assert Deck(module.sheet, {}).count() > 10**10
     assert len({text(module, "handout", each) for each in variants(module, 2)}) == 2
+
+
+def test_gaussian_variants_have_tidy_estimates():
+    for given in variants(parameter_estimation, 20):
+        for data in (np.array(given[name]) for name in ("first", "second")):
+            assert data.mean().is_integer()
+            assert (10 * data.var()).round(9).is_integer()
 
 
 def test_variants_have_no_ties_and_one_unseen_value():

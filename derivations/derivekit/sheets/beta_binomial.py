@@ -43,6 +43,8 @@ from derivekit.library.gamma_function.recurrence import gamma_recurrence
 
 __all__ = ["beta_pdf", "generate_corpus", "sample", "sheet", "token_predictives"]
 
+Tokens = tuple[str, ...]
+
 WORDS = Choices("no", "yes")
 
 sheet = Sheet("The beta-binomial model")
@@ -57,17 +59,23 @@ sheet.parameter(
     "old",
     "no,yes,no,no,yes,no,no,no,yes,no",
     accepts=Lists(WORDS, (0, 200)),
-    draw=Lists(WORDS, (12, 26)),
+    draw=Lists(WORDS, (20, 28)),
 )
-sheet.parameter("new", "yes,no,no,yes", accepts=Lists(WORDS, (1, 12)), draw=Lists(WORDS, 4))
-sheet.draw_only_if(lambda concentration, mean: (concentration * mean).denominator == 1)
-sheet.draw_only_if(lambda new: len(set(new)) == 2)
-# The prior and the data should disagree, and one of them should clearly count for more.
-sheet.draw_only_if(
-    lambda concentration, mean, old: (
-        old.count("no") != mean * len(old) and concentration != len(old)
+sheet.parameter("new", "yes,no,no,yes", accepts=Lists(WORDS, (1, 8)), draw=Lists(WORDS, 3))
+
+
+@sheet.draw_only_if
+def makes_a_good_exercise(
+    concentration: Fraction, mean: Fraction, old: Tokens, new: Tokens
+) -> bool:
+    """Whole pseudocounts, data that move the prior, both words to predict, and small numbers."""
+    return (
+        (concentration * mean).denominator == 1
+        and old.count("no") != mean * len(old)
+        and len(set(new)) == 2
+        and concentration + len(old) <= 40
     )
-)
+
 
 sheet.text(
     r"""A language has two words, “no” and “yes”. In a unigram model each token is “no” with
@@ -289,9 +297,7 @@ evidence.part(
 
 
 @sheet.with_parameters
-def worked_corpus(
-    concentration: Fraction, mean: Fraction, old: tuple[str, ...], new: tuple[str, ...]
-) -> None:
+def worked_corpus(concentration: Fraction, mean: Fraction, old: Tokens, new: Tokens) -> None:
     corpus = f"is “{' '.join(old)}”" if old else "is empty"
     question = sheet.question(
         rf"""Take a Beta prior with concentration $\beta = {sheet.tex(concentration)}$ and mean

@@ -31,8 +31,8 @@ MEASUREMENT = Fractions(-1000, 1000, denominators=[100])
 SAMPLE = Lists(MEASUREMENT, (2, 20))
 
 sheet = Sheet("Parameter estimation")
-sheet.parameter("first", "2,3,3,5,5,6", accepts=SAMPLE, draw=Lists(Integers(1, 14), (4, 6)))
-sheet.parameter("second", "6,8,10,12", accepts=SAMPLE, draw=Lists(Integers(7, 20), (4, 6)))
+sheet.parameter("first", "2,3,3,5,5,6", accepts=SAMPLE, draw=Lists(Integers(1, 15), (4, 5)))
+sheet.parameter("second", "6,8,10,12", accepts=SAMPLE, draw=Lists(Integers(7, 22), (4, 5)))
 sheet.parameter("query", 7, accepts=MEASUREMENT, draw=Integers(6, 15))
 sheet.require(
     lambda first, second: len(set(first)) > 1 and len(set(second)) > 1,
@@ -243,7 +243,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         "Fit a Gaussian to each class by maximum likelihood, and estimate the prior probabilities.",
         points=3,
     )
-    fits = []
+    fits, as_shown = [], []
     for label, data, other in ((1, first, second), (2, second, first)):
         estimates = gaussian_maximum.at(x=[as_typed(each) for each in data])
         # Which class an example is in is the toss of a coin.
@@ -254,6 +254,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
             variance $\sigma^2_{label}$ are""",
             estimates,
         ).key(**{f"prior_{label}": prior, f"mean_and_variance_{label}": estimates})
+        as_shown.append((prior.exact, *estimates.exact))
         mu, var = estimates.value
         fitting.card(
             rf"""$P_{label} = {sheet.tex(prior)}$, $\mu_{label} = {sheet.tex(estimates.exact[0])}$
@@ -261,7 +262,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         )
         fits.append((data, prior.value, mu, var))
 
-    _, priors, means, variances = zip(*fits, strict=True)
+    priors, means, variances = zip(*as_shown, strict=True)
     fitted = {"P": priors, "mu": means, "sigma^2": variances, "x": as_typed(query)}
     scores = gaussian_score.at(fitted).rounded(3)
     lead = scores.value[0] - scores.value[1]
@@ -291,10 +292,10 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
     crossings = (
         """The variances differ, so the difference of the scores is quadratic in $x$, and the curves
         can cross twice. Far enough out on either side, the class with the larger variance wins."""
-        if variances[0] != variances[1]
+        if pvariance(first) != pvariance(second)
         else """The variances are equal, so the terms in $x^2$ cancel from the difference of the
         scores, and the curves cross exactly once."""
-        if means[0] != means[1]
+        if mean(first) != mean(second)
         else "The two fitted densities are the same, so the priors alone decide, at every $x$."
     )
     question.part(
