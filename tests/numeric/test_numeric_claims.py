@@ -143,6 +143,7 @@ def test_no_value_anywhere_never_passes(sampled):
 def test_counterexample_is_small_and_shows_only_what_matters(sampled):
     found = sampled(r"\Gamma(n) = n!", r"n \in \mathbb{Z}", r"n \ge 1", "z > 0")
     assert found == Counterexample((("n", "2"),), "1", "2")
+    assert sampled("(a + b)^2 = a^2 + b^2") == Counterexample((("a", "1"), ("b", "1")), "4", "2")
 
 
 def test_counterexample_shows_the_digits_that_differ(sampled):

@@ -255,7 +255,8 @@ def settle_with(
     """Raise the precision until `decide` no longer raises `Unsure`."""
     ties = Ties(effort, analytic)
     doubt = Unsure("too many digits cancel")
-    for bits in LEVELS[bool(depth.wanted and not analytic) :]:
+    beyond = [int(depth.required) + 128] if MOST_BITS - 64 < depth.required < 30_000 else []
+    for bits in (*LEVELS[bool(depth.wanted and not analytic) :], *beyond):
         effort.saw_extreme = False
         try:
             with effort.precision(bits):

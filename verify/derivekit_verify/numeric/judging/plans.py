@@ -79,6 +79,7 @@ LAST = (
     Style("large", 24, full=True, decades=2),
     Style("small", 11, full=True, decades=2),
 )
+SWEEP = tuple(Style("generic", reach, full=True) for reach in range(7, 11))
 MOST_AIMS = 12
 # Twenty-five digits.
 DEEP_BITS = 83

@@ -1,10 +1,10 @@
 """Moving from a sampled point: toward a failure of an inequality, or toward a simpler failure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_fraction, tidy
+from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_fraction, length, tidy
 from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.effort import Unsure
 from derivekit_verify.numeric.judging.comparison import Comparison, Depth, Failure
@@ -14,6 +14,7 @@ from derivekit_verify.numeric.sampler.drawing import ROUND
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 
 Found = tuple[Point, Failure]
+SIMPLEST = (*ROUND[:2], 0, *ROUND[2:])
 
 
 def _moved(search: Search, point: Point, key: Key, value: Real) -> Point:
@@ -83,14 +84,17 @@ def _rounded(search: Search, point: Point) -> Point:
 
 def simplest(search: Search, found: Found, depth: Depth) -> Found:
     """Smaller sizes and rounder values, for as long as the claim still fails."""
-    effort, sizes = search.effort, search.space.domains.sizes
-    with suppress(Unsure, Rejected), effort.at_most(12_000):
-        keys = search.space.reads(found[0])
-        for key in sorted(keys, key=lambda each: name_of_key(each) not in sizes):
+    sizes, reads = search.space.domains.sizes, search.space.reads
+    with suppress(Unsure, Rejected, OverflowError), search.effort.at_most(25_000):
+        for key in sorted(reads(found[0]), key=lambda each: name_of_key(each) not in sizes):
             point, failure = found
-            for value in _simpler(point, key, name_of_key(key) in sizes):
+            is_size = name_of_key(key) in sizes
+            for value in _simpler(point, key, is_size) if key in reads(point) else ():
                 with suppress(Rejected):
                     moved = _moved(search, point, key, value)
+                    # Meeting the constraints again may have made other values uglier.
+                    if not is_size and _ugliness(moved, point) >= _ugliness(point, point):
+                        continue
                     outcome = search.attempt(moved, depth)
                     if isinstance(outcome, Failure) and outcome.one_sided <= failure.one_sided:
                         found = moved, outcome
@@ -98,17 +102,23 @@ def simplest(search: Search, found: Found, depth: Depth) -> Found:
     return found
 
 
+def _rank(value: Real) -> float:
+    if isinstance(value, Ball):
+        return 500
+    return SIMPLEST.index(value) if value in SIMPLEST else len(SIMPLEST) + length(value)
+
+
+def _ugliness(point: Point, keys: Iterable[Key]) -> float:
+    return sum(_rank(point[key]) for key in keys)
+
+
 def _simpler(point: Point, key: Key, is_size: bool) -> list[Real]:
     value, span = point[key], point.span(key)
-    if span.integer and isinstance(value, int):
-        start = max(0, int(span.ends[0] or 0))
-        first = start if is_size else max(1, start)
-        return (
-            [*range(first, min(value, first + 12))]
-            if value >= 0
-            else [*range(-1, max(value, -4), -1)]
-        )
-    if value == 0 or value in ROUND[:10]:
-        return []
+    if is_size and isinstance(value, int):
+        least = max(0, int(span.ends[0] or 0))
+        return [*range(least, min(value, least + 12)), *range(-1, max(value, -4), -1)]
     near = [tidy(Fraction(f"{float(value):.{digits}g}")) for digits in (1, 2, 3)]
-    return [each for each in dict.fromkeys((*span.round_values[:6], *near)) if each != value]
+    allowed = [each for each in SIMPLEST if point.allows(key, each)]
+    alike = [each for each in allowed if abs(each - float(value)) < 0.5]
+    round_values = allowed[:6] + alike[:2]
+    return [each for each in dict.fromkeys((*round_values, *near)) if _rank(each) < _rank(value)]

@@ -148,7 +148,8 @@ class Search:
         """All the essential styles, and then more for as long as they are cheap."""
         start = self.effort.work
         yield from plans.ESSENTIAL
-        for style in (*plans.FURTHER, *plans.LAST, *plans.FURTHER):
+        sweep = plans.SWEEP if self.space.urn.first_integer and not self.space.has_sequences else ()
+        for style in (*plans.FURTHER, *plans.LAST, *sweep, *plans.FURTHER[len(sweep) :]):
             if start - self.effort.work < 20_000:
                 yield style._replace(decades=min(style.decades, 2)) if self.analytic else style
         for style in islice(cycle(plans.ESSENTIAL[1:4] + plans.FURTHER), 60):

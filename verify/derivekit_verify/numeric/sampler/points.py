@@ -42,6 +42,7 @@ class Urn:
     thresholds: Sequence[Exact]
     # Sequences that are summed to ∞, whose elements must die away.
     fading: frozenset[Name]
+    first_integer: str | None = None
 
 
 class Point(dict[Key, Real]):
@@ -68,7 +69,9 @@ class Point(dict[Key, Real]):
         urn.domains.effort.work -= 6
         if span.is_empty:
             raise Rejected
-        if span.integer and name in urn.domains.sizes:
+        # With no size to sweep, the first integer is swept instead.
+        swept = span.integer and style.full and not urn.domains.sizes and key == urn.first_integer
+        if span.integer and (swept or name in urn.domains.sizes):
             return draw_size(span, style, urn.random, urn.thresholds)
         earlier: list[Real] = []
         if style.kind == "tie":

@@ -57,6 +57,8 @@ class Space:
         # A variable that only the assumptions mention must still have a value that they allow.
         names = free_names(subject) | {n for n, each in self.domains.of.items() if each.bounds}
         self.scalars = sorted(name.text for name in names if not name.arity)
+        integers = (name for name in self.scalars if self.domains.of[Name(name)].always.integer)
+        self.urn.first_integer = next(integers, None)
         self.has_sequences = any(name.arity for name in free_names(subject))
         # Sizes that have only ever failed, such as one draw for two classes, are given up.
         self._failures: Counter[tuple[object, ...]] = Counter()
