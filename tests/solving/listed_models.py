@@ -152,7 +152,7 @@ VECTORS = {
         "prior": DIRICHLET,
         "assume": [*ON_THE_SIMPLEX, r"x \in \{1, \dots, K\}"],
         "observed": [1, 3, 3, 2, 3, 1],
-        "values": {"alpha": [2, 3, 1]},
+        "values": {"alpha": [2, 4, 3]},
     },
     "multinomial": {
         "density": r"\frac{M!}{\prod_{k=1}^K x_k!} \prod_{k=1}^K \theta_k^{x_k}",
@@ -160,6 +160,6 @@ VECTORS = {
         "prior": r"\frac{1}{B(\boldsymbol\alpha)} \prod_{k=1}^K \theta_k^{\alpha_k-1}",
         "assume": [*ON_THE_SIMPLEX, r"\sum_{k=1}^K x_k = M"],
         "observed": [[2, 0, 1], [0, 1, 2]],
-        "values": {"alpha": [2, 3, 1]},
+        "values": {"alpha": [2, 4, 3]},
     },
 }

@@ -53,10 +53,19 @@ class Range:
         )
         return Range(lower, upper, self.is_integer)
 
-    def interior(self) -> "Range":
+    @property
+    def bounds(self) -> tuple[Bound, ...]:
+        return self.lower + self.upper
+
+    def closed_where(self, test: Callable[[Bound], bool]) -> "Range":
+        """The bounds of a whole number are always closed."""
         if self.is_integer:
             return self
-        return Range(*(tuple(Bound(b.term, False) for b in side) for side in (self.lower, self.upper)))
+        lower, upper = (tuple(Bound(b.term, test(b)) for b in side) for side in (self.lower, self.upper))
+        return Range(lower, upper)
+
+    def interior(self) -> "Range":
+        return self.closed_where(lambda _: False)
 
     def conditions(self, variable: Term) -> list[Term]:
         if self.is_integer:
@@ -83,7 +92,8 @@ class Model:
 
     `ranges` has the constants, parameters, covariates and data, in that order, and the bounds of
     each mention only those before it. `spellings` has the parameters as they were typed, and
-    `originals` the names that had to be printed differently.
+    `originals` the names that had to be printed differently. `implied` is what follows for the data
+    from bounds that mention a parameter.
     """
 
     density: Term
@@ -98,6 +108,7 @@ class Model:
     originals: Mapping[Term, Term]
     title: str = ""
     notes: tuple[str, ...] = ()
+    implied: Range = Range()
 
     @property
     def observables(self) -> tuple[Symbol, ...]:
@@ -106,6 +117,11 @@ class Model:
     @cached_property
     def constants(self) -> tuple[Symbol, ...]:
         return tuple(s for s in self.ranges if s not in (*self.parameters, *self.observables))
+
+    def fixed_range(self, symbol: Symbol) -> Range:
+        """What holds of a variable whatever the parameters are."""
+        allowed = self.ranges[symbol].free_of(self.parameters)
+        return allowed & self.implied if symbol == self.data and not allowed.lower else allowed
 
     def indexed(self, term: Term) -> Term:
         """The term about one observation, as a term about the n-th."""
@@ -122,7 +138,7 @@ class Model:
         """What holds of the sample size, the constants and the data, whatever the parameters."""
         found: list[Term] = [IntegerIn(self.size, ONE, OO)]
         for symbol in (*self.constants, *self.observables):
-            for each in self.ranges[symbol].free_of(self.parameters).conditions(symbol):
+            for each in self.fixed_range(symbol).conditions(symbol):
                 is_about_data = symbol in self.observables
                 found.append(for_every(self.index, self.indexed(each)) if is_about_data else each)
         return tuple(found)

@@ -17,6 +17,7 @@ from derivekit.solving.numbers.plot import plot_of
 from derivekit.solving.numbers.sample import Sample
 from derivekit.solving.numbers.working import with_numbers
 from derivekit.solving.solution import Result, Solution, Verdicts
+from derivekit.solving.stating.ends import with_usable_ends
 from derivekit.solving.stating.letters import key_of, symbols_in
 from derivekit.solving.stating.normalising import normalised
 from derivekit.solving.stating.statement import Formulas, Statement, scalar_model
@@ -28,7 +29,7 @@ from derivekit_verify.terms import Term
 def solve_scalar(given: Statement, found: Formulas, observed: Any, values: Mapping[Any, Any]) -> Solution:
     lists = {name: value for name, value in values.items() if is_list(value)}
     singles = {name: value for name, value in values.items() if name not in lists}
-    desk = Desk(model := _model(given, found, lists, singles))
+    desk = Desk(model := with_usable_ends(_model(given, found, lists, singles)))
     columns = columns_of(lists, model.observables)
     if observed is not None:
         typed = [key_for(each) for each in given.data]
@@ -48,8 +49,7 @@ def solve_scalar(given: Statement, found: Formulas, observed: Any, values: Mappi
             answer = answers.to(shown, shown.term)
             results.append(_result(sample, shown, answer))
             usable += [shown] * answer.formula_applies
-    if columns and (numbers := with_numbers(sample, usable, ())):
-        sections.append(numbers)
+    sections += with_numbers(sample, usable) if columns else []
     return Solution(
         tuple(results),
         verdicts.findings,

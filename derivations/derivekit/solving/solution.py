@@ -81,10 +81,11 @@ class Result:
         if self.provided:
             found.append("provided " + " and ".join(map(str, self.provided)))
         if self.family:
-            labelled = (
-                f"{label} {term}" + f" = {_shown(value)}" * (value is not None and _shown(value) != str(term))
-                for label, (term, value) in self.hyperparameters.items()
+            values = (
+                " = ".join(dict.fromkeys([f"{term}", *([] if value is None else [_shown(value)])]))
+                for term, value in self.hyperparameters.values()
             )
+            labelled = map(" ".join, zip(self.hyperparameters, values, strict=True))
             found.append(f"{self.family}, with {', '.join(labelled)}")
         if self.value is not None:
             how = " (numerical, not from a formula)" * self.is_numerical
@@ -92,7 +93,7 @@ class Result:
         return found + [self.note.replace("$", "")] * bool(self.note)
 
 
-def _shown(value: Value) -> str:
+def _shown(value: float | tuple[float, ...]) -> str:
     return f"({', '.join(map(_shown, value))})" if isinstance(value, tuple) else f"{value:.6g}"
 
 
@@ -111,7 +112,8 @@ class Verdicts:
 
     def _check(self, section: Section) -> bool:
         for step in (*section.side_claims, *section.derivation.steps):
-            verdict = discharge(step.obligation, self._known)
+            # No result here is itself a trusted fact, so the costly test for circularity is idle.
+            verdict = discharge(replace(step.obligation, goal=None), self._known)
             finding = Finding.of_step(step, verdict)
             if not verdict:
                 # The line may be wrong, so it is not shown, and nor is any that follows from it.

@@ -72,6 +72,8 @@ def _draw(
     size = np.where(is_round, random.integers(1, 3, shape), size)
     if allowed.lower and allowed.upper:
         drawn = lower + (upper - lower) * random.uniform(0.02, 0.98, shape)
+        whole = np.round(drawn)
+        drawn = np.where(is_round & (lower < whole) & (whole < upper), whole, drawn)
     elif allowed.lower or allowed.upper:
         drawn = lower + size if allowed.lower else upper - size
     else:

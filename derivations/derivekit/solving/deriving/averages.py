@@ -104,7 +104,9 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
         lead = f"The rest of the posterior integrates to one, which leaves the factor in ${parameter}$. "
         lead = lead * (len(posterior.factors) > 1) + f"One more power of ${parameter}$ gives a kernel of the same kind."
         _converging(d, provisos, plan, lead, "The mean is finite")
-        d.assume(Definition(name, whole := Integral(parameter * density, parameter, *factor.limits)))
+        weight = Apply(posterior.letter, (parameter,), (posterior.data,))
+        whole = Integral(parameter * weight, parameter, *factor.limits)
+        d.assume(Definition(weight, density), Definition(name, whole))
         c = d.calc(name)
         c.equals(whole)
         section.formulas.append(_found("posterior_mean", parameter, name, work_out(d, c, plan[0]), provisos))
@@ -152,10 +154,10 @@ def predictive(posterior: Posterior) -> Section:
     section = Section("predictive", "The posterior predictive", question, [posterior.section])
     bounds = support_bounds(desk)
     region: Region = {p: posterior.limits(posterior.ranges[p] & bounds[p]) for p in posterior.region}
-    allowed = model.ranges[x].free_of(model.parameters)
+    allowed = model.fixed_range(x)
 
     provisos = _provisos(posterior)
-    provisos.setting = [c for v in model.observables for c in model.ranges[v].free_of(model.parameters).conditions(v)]
+    provisos.setting = [c for v in model.observables for c in model.fixed_range(v).conditions(v)]
 
     def body(d: Writer) -> Any:
         lead = f"Average the {'probability' if allowed.is_integer else 'density'} of a new ${x}$ over the posterior."

@@ -1,5 +1,6 @@
 """The likelihood of N independent observations, and its sufficient statistics."""
 
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -33,8 +34,7 @@ def support_bounds(desk: Desk) -> dict[Symbol, Range]:
     model = desk.model
     found = dict.fromkeys(model.parameters, Range())
     support = model.ranges[model.data]
-    ends = [each.term <= model.data for each in support.lower]
-    for condition in (*ends, *(model.data <= each.term for each in support.upper)):
+    for condition in replace(support, is_integer=False).conditions(model.data):
         if bounded := [each for each in model.parameters if mentions(condition, [each])]:
             positive = positives_in(dict(model.ranges))
             found[bounded[-1]] &= solved_for(bounded[-1], condition, positive)
@@ -61,8 +61,8 @@ class Likelihood:
             d.assume(*model.ranges[each].interior().conditions(each))
         opening = "The observations are independent, so their {} multiply."
         opening = opening.format("probabilities" if model.ranges[model.data].is_integer else "densities")
-        if self._restrict(d):
-            opening = "Elsewhere the likelihood is zero. " + opening
+        if needed := self._restrict(d):
+            opening = f"So the likelihood is zero unless {listed(needed)}, which we now assume. {opening}"
         d.say(opening)
         d.assume(define(self.name, model.multiplied(model.density)))
         c = d.calc(self.name)
@@ -97,7 +97,7 @@ class Likelihood:
         gone = [b for b in collected.exponents if isinstance(b, Product) and b not in self.closed.exponents]
         return "a product is the exponential of a sum of logs" * bool(gone)
 
-    def _restrict(self, d: Writer) -> bool:
+    def _restrict(self, d: Writer) -> list[Term]:
         """Where the support depends on a parameter, the extreme observation bounds it."""
         desk, model = self.desk, self.model
         singly, jointly = [], []
@@ -105,26 +105,23 @@ class Likelihood:
             for side, kind in ((allowed.lower, "max"), (allowed.upper, "min")):
                 for bound in self._merged(side):
                     limit = self._extreme(bound.term, kind)
-                    one, every = (Range(**{"lower" if kind == "max" else "upper": (Bound(t, True),)}) for t in (bound.term, limit))
+                    one, every = (Range(**{"lower" if kind == "max" else "upper": (Bound(t, bound.is_closed),)}) for t in (bound.term, limit))
                     self.bounds[parameter] &= every
                     singly += one.conditions(parameter)
                     jointly += every.conditions(parameter)
         if not jointly:
-            return False
+            return []
         d.say(f"The support depends on {listed(p for p in model.parameters if self.bounds[p] != Range())}. Write")
         introduce(d, desk.names, desk.names.meanings)
-        is_open = not all(b.is_closed for b in (*model.ranges[model.data].lower, *model.ranges[model.data].upper) if mentions(b.term, model.parameters))
-        ends = " A density may be changed at a single point, so we count the ends in." * is_open
-        d.say(f"Every observation must lie in the support.{ends} In indicators,")
+        d.say("Every observation must lie in the support. In indicators,")
         d.calc(model.multiplied(Indicator(_all(singly)))).equals(Indicator(_all(jointly)), gap=True)
         d.assume(*jointly)
-        d.say(f"So take {listed(jointly)}.")
-        return True
+        return jointly
 
     def _merged(self, bounds: tuple[Bound, ...]) -> tuple[Bound, ...]:
         """`θ ≥ x` and `θ ≥ -x` are `θ ≥ |x|`."""
         if len(bounds) == 2 and self.desk.write(bounds[0].term + bounds[1].term) == 0:
-            return (Bound(self.desk.read(abs(self.desk.write(bounds[0].term))), True),)
+            return (Bound(self.desk.read(abs(self.desk.write(bounds[0].term))), bounds[0].is_closed),)
         return bounds
 
     def _extreme(self, bound: Term, kind: Any) -> Term:

@@ -239,6 +239,7 @@ class Search:
         self.values[parameter] = value
         for other in self.open:
             self.ranges[other] = self.ranges[other].changed(put_in)
+            self.d.assume(*self.ranges[other].conditions(other))
         if not self.open:
             return
         start = put_in(self.name)

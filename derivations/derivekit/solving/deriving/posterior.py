@@ -49,7 +49,7 @@ class Posterior:
         self.data = desk.names.fresh(r"\mathcal{D}")
         self.name = Apply(self.letter, model.parameters, (self.data,))
         self.prior_name = Apply(self.letter, model.parameters)
-        self.ranges = {p: _usable(prior.ranges[p]) & likelihood.bounds[p] for p in model.parameters}
+        self.ranges = {p: _off_its_own_ends(prior.ranges[p], model.ranges[p]) & likelihood.bounds[p] for p in model.parameters}
         self.joint = Powers.of(desk, prior.density) * likelihood.closed
         self.constant, self.kernel = self.joint.split(model.parameters)
         self.factors: list[Kernel] = []
@@ -238,13 +238,9 @@ class Posterior:
         self.section.formulas.append(Formula("posterior", None, self.name, None, note=note))
 
 
-def _usable(allowed: Range) -> Range:
-    """Ends at a number are left out, since logs may fail there. A named end may be the mode."""
-    lower, upper = (
-        tuple(Bound(b.term, bool(free_names(b.term)) or b.term not in (ZERO, ONE)) for b in side)
-        for side in (allowed.lower, allowed.upper)
-    )
-    return allowed if allowed.is_integer else Range(lower, upper)
+def _off_its_own_ends(allowed: Range, usual: Range) -> Range:
+    """Logs may fail where the parameter's range ends, but the prior's support may end at a mode."""
+    return allowed.closed_where(lambda bound: bound.is_closed and bound not in usual.bounds)
 
 
 def _described(kernel: Kernel) -> str:

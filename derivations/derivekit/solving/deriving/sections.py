@@ -15,7 +15,7 @@ from derivekit.rules.lemmas import known_from
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.names import Names
 from derivekit_verify.proofs import Obligation
-from derivekit_verify.terms import Term
+from derivekit_verify.terms import Extreme, Term
 
 Quantity = Literal["mle", "map", "posterior", "posterior_mean", "evidence", "predictive"]
 
@@ -84,7 +84,10 @@ class Section:
             known = known_from(result)
             return replace(known, hypotheses=unique((*known.hypotheses, *_bearing(known.statement, known.hypotheses, context))))
 
-        self.write(with_meanings, (*desk.model.standing, *signs.values()))
+        # An extreme observation matters for how it compares with the others, so it keeps its meaning.
+        extremes = [n for n, meaning in desk.names.meanings.items() if isinstance(meaning, Extreme)]
+        kept = map(desk.names.definition, extremes)
+        self.write(with_meanings, (*desk.model.standing, *kept, *signs.values()))
         used = {each for step in self.derivation.steps for each in step.obligation.assumptions}
         for claim in unique((*signs.values(), *provisos.unstated)):
             if claim in used and desk.names.used_in(claim):
@@ -103,8 +106,8 @@ def _bearing(claim: Term, hypotheses: Iterable[Term], assumptions: Iterable[Term
 
 def listed(items: Iterable[object]) -> str:
     """Formulas as prose: `$a$, $b$ and $c$`."""
-    *first, last = (f"${each}$" for each in items)
-    return f"{', '.join(first)} and {last}" if first else last
+    shown = [f"${each}$" for each in items]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def introduce(d: Writer, names: Names, chosen: Iterable[Term]) -> None:

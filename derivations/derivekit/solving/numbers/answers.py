@@ -45,8 +45,8 @@ class Answers:
             return Answer()
         if term is None:
             return self._numerical(formula)
-        if broken := next((each for each in (*formula.stated, *formula.conditions) if sample.breaks(each)), None):
-            why = f"The formula needs {listed([broken])}, which is false here"
+        if broken := list(filter(sample.breaks, (*formula.stated, *formula.conditions))):
+            why = f"The formula needs {listed(broken[:1])}, which is false here"
             if formula.quantity in _FAILURES:
                 return Answer(note=f"{why}: {_FAILURES[formula.quantity]}.", formula_applies=False)
             found = self._numerical(formula)

@@ -47,7 +47,7 @@ def peak(surface: Surface) -> Peak:
         return Peak(None, "There is no maximum: it keeps rising as the parameters grow.")
     rivals = [surface.point(other) for value, other in climbs[1:] if value > top - tolerance]
     if not notes and any(not np.allclose(each, point, rtol=1e-3, atol=1e-3) for each in rivals):
-        return Peak(None, "The maximum is not unique.")
+        return Peak(None, "No single point is best.")
     return Peak(tuple(map(float, point)), " ".join(notes))
 
 

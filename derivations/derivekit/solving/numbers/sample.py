@@ -33,7 +33,7 @@ class Sample:
         self.values: dict[Term, Any] = {k: evaluate(v, {}) for k, v in self.settings.items()}
         for name, column in columns.items():
             self.values[self.model.indexed(name)] = np.array([[evaluate(v, {}) for v in column]])
-        self._known = set(map(name_of, self.values))
+        self._known = set(map(name_of, (*self.values, self.model.index)))
         self._check_settings()
         self._check_observations()
 
@@ -75,7 +75,7 @@ class Sample:
     def _check_observations(self) -> None:
         model = self.model
         for symbol in model.observables:
-            for condition in model.ranges[symbol].free_of(model.parameters).conditions(symbol):
+            for condition in model.fixed_range(symbol).conditions(symbol):
                 self._require(symbol, condition)
         for parameter, allowed in self.bounds.items():
             lower, upper = self.ends(model.ranges[parameter] & allowed)

@@ -45,8 +45,7 @@ class Surface:
         self.sample = sample
         model = self.model = sample.model
         self._prior = model.prior if prior else None
-        own = self._prior.ranges if self._prior else model.ranges
-        self._ranges = {p: _closed_where_narrower(own[p], model.ranges[p]) for p in model.parameters}
+        self._ranges = {p: (self._prior or model).ranges[p] for p in model.parameters}
         self.axes = [self._axis(p, self._ranges[p] & sample.bounds[p]) for p in model.parameters]
         self._density = model.indexed(model.density)
 
@@ -101,12 +100,3 @@ class Surface:
 
 def _in_pieces(function: Callable[[Any], Any], rows: Any, most: int) -> Any:
     return np.concatenate([function(rows[start : start + most]) for start in range(0, len(rows), most)])
-
-
-def _closed_where_narrower(allowed: Range, usual: Range) -> Range:
-    """A prior's density may be changed at an end of its support, so the end counts."""
-    lower, upper = (
-        tuple(bound if bound in usual.lower + usual.upper else Bound(bound.term, True) for bound in side)
-        for side in (allowed.lower, allowed.upper)
-    )
-    return Range(lower, upper, allowed.is_integer)

@@ -1,6 +1,6 @@
-"""The results with the numbers put in, as a derivation: the substitution, then the arithmetic."""
+"""The results with the numbers put in, as derivations: the substitution, then the arithmetic."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,111 +9,122 @@ from derivekit.authoring.data import Data, lookup
 from derivekit.authoring.evaluation import as_decimal
 from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
+from derivekit.rules.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, listed
 from derivekit.solving.numbers.sample import Sample
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names
+from derivekit_verify.binding import free_names, name_of
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import define
-from derivekit_verify.terms import And, Function, Indexed, Neg, Number, Term, as_term
+from derivekit_verify.terms import And, Function, Indexed, Neg, Number, Symbol, Term, as_term
 
 LONGEST_SAMPLE = 10
 _LONGEST_FRACTION = 8
 _SMALLEST_DECIMAL = 1e-6
 
 
-def with_numbers(sample: Sample, formulas: Sequence[Formula], premises: Sequence[Section]) -> Section | None:
-    """None if the data and constants settle nothing."""
-    names = sample.desk.names
-    is_short = len(sample.columns[sample.model.data]) <= LONGEST_SAMPLE
-    terms = {each.symbol: each.term for each in formulas if each.term and not sample.missing(each.term)}
-    labelled = [v for each in formulas for v in each.hyperparameters.values()]
-    needed = [each for each in names.used_in(*terms.values(), *labelled) if not sample.missing(each)]
-    if not (terms or needed):
-        return None
-    section = Section("numbers", "With the numbers", "", premises)
-
-    def body(d: Writer) -> Any:
-        page = _Arithmetic(d, sample)
-        if is_short:
-            page.look_up_data([*terms.values(), *(names.meanings[each] for each in needed)])
-        rows = {**{each: names.meanings[each] for each in needed}, **terms}
-        of_data = {} if is_short else {name: t for name, t in rows.items() if _reads_the_data(t)}
-        given = [f"{k} = {v}" for k, v in sample.settings.items() if k not in sample.model.parameters + sample.model.observables]
-        stated = [page.take_as_given(name, meaning) for name, meaning in of_data.items() if name in needed]
-        d.say(f"Here {listed([*given, *stated])}.")
-        for symbol, term in rows.items():
-            if symbol not in of_data:
-                page.work_out(symbol, term)
-            elif symbol not in needed and (short := page.refolded(term)):
-                page.work_out(symbol, short)
-
-    section.write(body, ())
-    return section
+def with_numbers(sample: Sample, formulas: Sequence[Formula]) -> list[Section]:
+    """The statistics and then the results, as far as the data and constants settle them."""
+    formulas = [each for each in formulas if each.term]
+    needed = sample.desk.names.used_in(*(each.term for each in formulas if each.term))
+    if not (needed := [each for each in needed if not sample.missing(each)]):
+        return []
+    arithmetic = _Arithmetic(sample, needed)
+    first = Section("statistics", "The statistics", "")
+    first.write(arithmetic.statistics, arithmetic.definitions())
+    second = Section("numbers", "With the numbers", "", [first])
+    second.write(lambda d: arithmetic.results(d, formulas), arithmetic.definitions())
+    return [first, second]
 
 
 class _Arithmetic:
-    def __init__(self, d: Writer, sample: Sample) -> None:
-        self._d, self._sample = d, sample
-        self._exact: dict[Term, Term] = {}
-        self._closed: dict[Term, Term] = {}
-        self._data: Data | None = None
+    """`_closed` has each known quantity as a term in numbers, and `_short` those fit to print."""
+
+    def __init__(self, sample: Sample, needed: Sequence[Term]) -> None:
+        self._sample, self._model = sample, sample.model
+        self._meanings = {each: sample.desk.names.meanings[each] for each in needed}
+        self._closed = dict(sample.settings)
+        self._short = dict(sample.settings)
         numbers = [*sample.settings.values(), *(v for c in sample.columns.values() for v in c)]
-        self._has_decimals = any(isinstance(p, Number) and p.places for v in numbers for p in v.walk())
-        for symbol, value in sample.settings.items():
-            self._adopt(symbol, value, value)
+        parts = (part for each in numbers for part in each.walk())
+        self._has_decimals = any(isinstance(part, Number) and part.places for part in parts)
+        self._columns = {self._model.indexed(k): v for k, v in sample.columns.items()}
+        self._data: Data | None = None
+        if len(sample.columns[self._model.data]) <= LONGEST_SAMPLE:
+            parts = (part for each in self._meanings.values() for part in each.walk())
+            if any(isinstance(part, Indexed) and part not in self._columns for part in parts):
+                self._columns = {k: sorted(v, key=numeric.evaluate) for k, v in self._columns.items()}
+            sums = And(tuple(map(self._model.summed, sample.columns)))
+            self._data = Data(Known(sums, ()), self._columns)
 
-    def _adopt(self, symbol: Term, meaning: Term, shown: Term | None) -> None:
-        self._d.assume(Definition(symbol, meaning))
-        self._closed[symbol] = _replaced(meaning, self._closed)
-        if shown is not None:
-            self._exact[symbol] = shown
+    def definitions(self) -> list[Term]:
+        """What is known so far. With these the checker reads each `x_n` from the observations."""
+        columns = self._columns.items() if self._data else ()
+        looked_up = (define(name, lookup(each, (self._model.index,))) for name, each in columns)
+        return [*looked_up, *(Definition(name, each) for name, each in self._closed.items())]
 
-    def look_up_data(self, terms: Iterable[Term]) -> None:
-        """Let the checker read each `x_n` from the observations."""
-        model = self._sample.model
-        columns = {model.indexed(name): list(each) for name, each in self._sample.columns.items()}
-        if any(isinstance(p, Indexed) and p not in columns for term in terms for p in term.walk()):
-            columns = {name: sorted(each, key=numeric.evaluate) for name, each in columns.items()}
-        self._data = Data(Known(And(tuple(map(model.summed, self._sample.columns))), ()), columns)
-        for name, values in columns.items():
-            self._d.assume(define(name, lookup(values, (model.index,))))
+    def statistics(self, d: Writer) -> tuple[()]:
+        model = self._model
+        stated = [f"{k} = {v}" for k, v in self._short.items() if k in (*model.constants, model.size)]
+        to_do = {k: v for k, v in self._meanings.items() if self._data or not _reads_the_data(v)}
+        stated += [self._take_as_given(d, name) for name in self._meanings if name not in to_do]
+        d.say(f"Here {listed(stated)}.")
+        for name, meaning in to_do.items():
+            self._work_out(d, name, meaning)
+        return ()
 
-    def take_as_given(self, name: Term, meaning: Term) -> str:
+    def _take_as_given(self, d: Writer, name: Term) -> str:
         """A statistic of a long sample is stated, not added up on the page."""
-        value = self._sample.value(meaning)
-        decimal = as_term(Decimal(f"{value:.13g}"))
-        is_exact = float(f"{value:.8g}") == float(f"{value:.13g}")
-        self._adopt(name, decimal, decimal if is_exact else None)
-        return f"{name} = {decimal}" if is_exact else rf"{name} \approx {as_decimal(value, None)}"
+        value = self._sample.value(name)
+        self._closed[name] = decimal = as_term(Decimal(f"{value:.13g}"))
+        d.assume(Definition(name, decimal))
+        if float(f"{value:.8g}") != float(f"{value:.13g}"):
+            return rf"{name} \approx {as_decimal(value, None)}"
+        self._short[name] = decimal
+        return f"{name} = {decimal}"
 
-    def refolded(self, term: Term) -> Term | None:
-        short = _replaced(term, {v: k for k, v in self._sample.desk.names.meanings.items() if k in self._closed})
-        return None if _reads_the_data(short) else short
+    def results(self, d: Writer, formulas: Sequence[Formula]) -> Any:
+        found: list[Known] = []
+        densities = [each for each in formulas if each.quantity in ("posterior", "predictive")]
+        for each in (*(f for f in formulas if f not in densities), *densities):
+            assert each.term
+            if self._sample.missing(each.term):
+                found += self._fill_in(d, each, each.term) if each in densities else ()
+            elif not any(map(self._sample.breaks, each.support)):
+                if self._data or not _reads_the_data(each.term):
+                    found.append(self._work_out(d, _replaced(each.symbol, self._short), each.term))
+        return found
 
-    def work_out(self, symbol: Term, term: Term) -> None:
-        names = self._sample.desk.names.meanings
-        folded = _replaced(term, {v: k for k, v in names.items() if k in self._closed and _reads_the_data(v)})
-        spelt = self._data.spelt_out(folded) if self._data else folded
-        filled = _replaced(spelt, self._exact)
+    def _fill_in(self, d: Writer, formula: Formula, term: Term) -> list[Known]:
+        """A density, if all its constants are short enough to write in."""
+        filled = tidy(_replaced(term, self._short))
+        if free_names(filled) - set(map(name_of, (*self._model.parameters, *self._model.observables))):
+            return []
+        d.assume(Definition(formula.symbol, term), *formula.support)
+        where = [_replaced(each, self._short) for each in formula.support]
+        d.say(f"For {listed(where)}, the {formula.quantity} is" if where else f"The {formula.quantity} is")
+        return [d.calc(formula.symbol).equals(filled)]
+
+    def _work_out(self, d: Writer, symbol: Term, term: Term) -> Known:
+        spelt = self._data.spelt_out(term) if self._data else term
         value = numeric.evaluate(closed := _replaced(spelt, self._closed))
-        self._d.assume(Definition(symbol, term))
-        self._closed[symbol] = closed
-        c = self._d.calc(symbol)
-        c.equals(filled)
-        if isinstance(value, Fraction):
-            self._closed[symbol] = as_term(value)
-            if (exact := self._as_written(value)) is not None:
-                self._exact[symbol] = exact
-                if exact != filled:
-                    c.equals(exact)
-                if _is_literal(exact) or symbol in names:
-                    return
-        if 0 < abs(value) < _SMALLEST_DECIMAL:
-            log = Function("log", (abs(symbol) if value < 0 else symbol,))
-            self._d.calc(log).approximately(as_decimal(numeric.evaluate(_replaced(log, self._closed)), 2))
-        else:
-            c.approximately(as_decimal(value, None))
+        d.assume(Definition(symbol, term))
+        c = d.calc(symbol)
+        c.equals(filled := _replaced(spelt, self._short))
+        exact = self._as_written(value) if isinstance(value, Fraction) else None
+        if symbol in self._meanings:
+            self._closed[symbol] = as_term(value) if isinstance(value, Fraction) else closed
+            self._short |= {symbol: exact} if exact else {}
+        if exact:
+            is_final = symbol in self._meanings or isinstance(_unsigned(exact), Number)
+            if exact != filled and (is_final or not self._has_decimals):
+                c.equals(exact)
+            if is_final:
+                return c.known
+        if 0 < value < _SMALLEST_DECIMAL and not isinstance(symbol, Symbol):
+            logarithm = numeric.evaluate(Function("log", (closed,)))
+            return d.calc(Function("log", (symbol,))).approximately(as_decimal(logarithm, 2))
+        return c.approximately(as_decimal(value, None))
 
     def _as_written(self, value: Fraction) -> Term | None:
         """A short decimal if the data have decimals, or else a short fraction, if there is one."""
@@ -132,5 +143,5 @@ def _reads_the_data(term: Term) -> bool:
     return any(name.arity for name in free_names(term))
 
 
-def _is_literal(term: Term) -> bool:
-    return isinstance(term.term if isinstance(term, Neg) else term, Number)
+def _unsigned(term: Term) -> Term:
+    return term.term if isinstance(term, Neg) else term

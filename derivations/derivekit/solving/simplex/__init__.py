@@ -19,7 +19,7 @@ from derivekit.solving.wording import data_question, title_of
 from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import define, unfold
-from derivekit_verify.terms import ONE, Apply, Symbol, Term, Vector, as_term
+from derivekit_verify.terms import ONE, Apply, Symbol, Vector, as_term
 
 __all__ = ["is_on_a_simplex", "solve_on_a_simplex"]
 
@@ -91,7 +91,7 @@ def _with_numbers(work: Derivations, tally: Tally, results: list[Result]) -> Sec
     sizes = {work.shares.size: tally.size, work.total: sum(tally.counts)}
     weights = {"mle": tally.counts, "map": [a - 1 for a in tally.updated], "posterior_mean": tally.updated}
 
-    def body(d: Writer) -> None:
+    def body(d: Writer) -> tuple[()]:
         text = f"There are ${tally.size}$ outcomes, and the counts ${work.counts}$ are {_each(tally.counts)}."
         d.say(text + f" So the ${work.updated}$ are {_each(tally.updated)}." * bool(tally.updated))
         d.assume(*(define(name, lookup(each, (work.k,))) for name, each in numbers.items() if each))
@@ -105,6 +105,7 @@ def _with_numbers(work: Derivations, tally: Tally, results: list[Result]) -> Sec
                 symbol, term = (substitute(t, {work.k: as_term(k)}) for t in (result.symbol, result.short))
                 d.assume(Definition(symbol, term))
                 d.calc(symbol).equals(as_term(Fraction(weight) / sum(top)))
+        return ()
 
     section.write(body, ())
     return section

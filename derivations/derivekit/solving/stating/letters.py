@@ -49,6 +49,10 @@ class Letters:
         match term:
             case Relation("<", left, right) if left == ZERO and right in self.powers:
                 return Relation("<", ZERO, self._power_of(right))
+            case Relation("<", left, Pow(Symbol() | Indexed() as base, exponent)) if (
+                (left, exponent) == (ZERO, TWO) and base not in self.powers
+            ):
+                return Relation("<", ZERO, self.respell(base))
             case Pow(base, exponent) if base in self.powers and whole_number(exponent):
                 return self._raised(base, whole_number(exponent) or 1)
             case Symbol() | Indexed() if term in self.powers:

@@ -5,7 +5,12 @@ from dataclasses import replace
 
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from derivekit.solving.model import Bound, Model, Range
+from itertools import permutations
+from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.desk import Desk
+from derivekit.solving.algebra.powers import Powers
+from derivekit.solving.deriving.integrals import require_convergence, stages
+from derivekit.solving.model import Bound, Model, Prior, Range, mentions
 from derivekit_verify import numeric
 from derivekit_verify.binding import free_names
 from derivekit_verify.problem import pose
@@ -35,15 +40,30 @@ def normalised(model: Model, may_start_at_zero: bool) -> Model:
                 stated = ", ".join(map(str, other.conditions(x)))
                 return normalised(replace(model, ranges=ranges, notes=(*model.notes, note.format(stated))), False)
         raise InputError(_complaint("the density", [x], model.ranges, found))
-    notes = [_doubt("density", found)] if isinstance(found, Unknown) else []
+    notes = [_doubt("density")] * isinstance(found, Unknown)
     if (prior := model.prior) and prior.is_normalised:
         ranges = {**model.ranges, **prior.ranges}
-        found = _total(prior.density, model.parameters, ranges)
-        if isinstance(found, Counterexample):
+        by_the_table = _is_one_by_the_table(model, prior)
+        found = None if by_the_table else _total(prior.density, model.parameters, ranges)
+        if isinstance(found, Counterexample) or (by_the_table is False and isinstance(found, Unknown)):
             advice = r" For a prior that is improper or has no constant, write \propto before it."
             raise InputError(_complaint("the prior", model.parameters, ranges, found) + advice)
-        notes += [_doubt("prior", found)] if isinstance(found, Unknown) else []
+        notes += [_doubt("prior")] * isinstance(found, Unknown)
     return replace(model, notes=(*model.notes, *notes))
+
+
+def _is_one_by_the_table(model: Model, prior: Prior) -> bool | None:
+    """None if the table of integrals cannot tell. It is quicker than quadrature in two variables."""
+    desk = Desk(model)
+    limits = {p: _ends(prior.ranges[p]) for p in model.parameters}
+    if any(not mentions(prior.density, [p]) and {MINUS_OO, OO} & set(limits[p]) for p in limits):
+        return False
+    for order in permutations(p for p in limits if not prior.ranges[p].is_integer):
+        plan = stages(Powers.of(desk, prior.density), {p: limits[p] for p in order})
+        if plan and len(plan) == len(limits):
+            require_convergence(provisos := Provisos(desk), [each.kernel for each in plan])
+            return not provisos.stated and not desk.sign(abs(plan[-1].value.logarithm()))
+    return None
 
 
 def _other_supports(allowed: Range, may_start_at_zero: bool) -> Iterator[tuple[Range, str]]:
@@ -63,8 +83,7 @@ def _total(density: Term, over: Sequence[Symbol], ranges: Mapping[Symbol, Range]
     whole = density
     for variable in reversed(over):
         allowed = ranges[variable]
-        ends = _end(allowed.lower, "max", MINUS_OO), _end(allowed.upper, "min", OO)
-        whole = (Sum if allowed.is_integer else Integral)(whole, variable, *ends)
+        whole = (Sum if allowed.is_integer else Integral)(whole, variable, *_ends(allowed))
     order = list(ranges)
     earlier = order[: order.index(over[0])]
     # A parameter may be allowed an end, such as p = 0, at which the formula is not meant.
@@ -72,22 +91,29 @@ def _total(density: Term, over: Sequence[Symbol], ranges: Mapping[Symbol, Range]
     return numeric.sample(pose(Relation("=", whole, ONE), given))
 
 
+def _ends(allowed: Range) -> tuple[Term, Term]:
+    return _end(allowed.lower, "max", MINUS_OO), _end(allowed.upper, "min", OO)
+
+
 def _end(bounds: Sequence[Bound], kind: str, otherwise: Term) -> Term:
     terms = tuple(each.term for each in bounds)
     return Function(kind, terms) if len(terms) > 1 else terms[0] if terms else otherwise
 
 
-def _complaint(what: str, over: Sequence[Symbol], ranges: Mapping[Symbol, Range], found: Counterexample) -> str:
+def _complaint(what: str, over: Sequence[Symbol], ranges: Mapping[Symbol, Range], found: object) -> str:
     region = ", ".join(
         " and ".join(map(str, ranges[each].conditions(each))) or f"all real {each}" for each in over
     )
-    point = ", ".join(f"{name} = {value}" for name, value in found.values)
+    detail = ""
+    if isinstance(found, Counterexample):
+        point = ", ".join(f"{name} = {value}" for name, value in found.values)
+        detail = f": {f'at {point}, ' * bool(point)}the total is {found.left}"
     verb = "sum" if ranges[over[0]].is_integer else "integrate"
     return (
-        f"{what} does not {verb} to one over {region}: {f'at {point}, ' * bool(point)}the total is "
-        f"{found.left}. Check the formula, and that the assumptions give every range."
+        f"{what} does not {verb} to one over {region}{detail}. Check the formula, and that the "
+        "assumptions give every range."
     )
 
 
-def _doubt(what: str, found: Unknown) -> str:
+def _doubt(what: str) -> str:
     return f"It could not be confirmed that the {what} integrates to one."

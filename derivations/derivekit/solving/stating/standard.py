@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from derivekit_verify import numeric
 from typing import Any, NamedTuple
 
 from derivekit.errors import InputError
@@ -9,10 +12,10 @@ from derivekit.rules.tidy import tidy
 from derivekit.solving.model import mentions
 from derivekit.solving.stating.formulas import Formula, read_conditions, reading
 from derivekit.solving.stating.letters import Letters, key_of, symbols_in
-from derivekit_verify.binding import substitute
+from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.distributions import DISTRIBUTIONS, Distribution, distribution_named
 from derivekit_verify.latex import read
-from derivekit_verify.terms import Apply, Symbol, Term
+from derivekit_verify.terms import Apply, Function, Pow, Symbol, Term, as_term
 
 _CALL = re.compile(r"(?:(.*?)\\sim)?\s*([^()]+?)\s*(?:\\left)?(?:\((.*?)(?:\\right)?\))?\s*")
 
@@ -58,13 +61,22 @@ def written_out(
     meanings = {Symbol("x"): outcome, **dict(zip(own, values, strict=True))}
 
     def put_in(term: Term) -> Term:
-        return tidy(substitute(letters.respell(term), meanings))
+        return tidy(_worked_out(substitute(letters.respell(term), meanings)))
 
     support, ranges = (
         [put_in(each) for each in read_conditions(texts, (), what)]
         for texts in ([table.support], table.ranges)
     )
     return Formula(put_in(read(table.density)), tuple(support)), ranges
+
+
+def _worked_out(term: Term) -> Term:
+    """`Γ(2)` and `2^3` as numbers, now that the arguments are in."""
+    if isinstance(term, Function | Pow) and not free_names(term):
+        with suppress(numeric.EvaluationError):
+            if isinstance(value := numeric.evaluate(term), Fraction) and len(str(value)) < 8:
+                return as_term(value)
+    return term.map(_worked_out)
 
 
 def _arguments(name: Named, own: Sequence[Term], what: str) -> Sequence[Term]:

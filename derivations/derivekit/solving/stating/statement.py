@@ -8,7 +8,7 @@ from typing import Any
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
 from derivekit.solving.algebra.names import Names
-from derivekit.solving.model import Model, Prior, Range, mentions
+from derivekit.solving.model import Bound, Model, Prior, Range, mentions
 from derivekit.solving.stating import standard
 from derivekit.solving.stating.formulas import (
     Formula,
@@ -28,6 +28,7 @@ from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.checker import check
 from derivekit_verify.terms import (
     ONE,
+    ZERO,
     Apply,
     Binder,
     Derivative,
@@ -149,6 +150,7 @@ def scalar_model(given: Statement, found: Formulas) -> Model:
     _require_roles(own, data, parameters, covariates, prior)
     variables = [*parameters, *covariates, data]
     constants = [s for s in symbols_in([density, prior, *support, *conditions]) if s not in variables]
+    constants.sort(key=lambda each: (each not in own, each.name))
     hyperparameters = [each for each in constants if each not in own]
     for each in conditions:
         if found.priors and mentions(each, parameters) and mentions(each, hyperparameters):
@@ -175,6 +177,7 @@ def scalar_model(given: Statement, found: Formulas) -> Model:
         letters.originals,
         found.title,
         tuple(f"No range was given for ${each}$, so it is taken to be positive." for each in guessed),
+        Range((Bound(ZERO, False),)) if data in positives_in(ranges) else Range(),
     )
 
 
