@@ -140,16 +140,18 @@ def _by_monotone_functions(scope: Scope, form: Form, allowed: int) -> Options:
         if high and low and high.kind == low.kind in ("erf", "atan", "asin", "erfinv"):
             yield [(scope, high.args[0] - low.args[0], allowed)]
     # Of two numbers that are not negative, the one with the larger square is the larger.
-    roots, rest = forms.partition(form, _has_root)
+    roots, rest = forms.partition(form, has_root)
     if roots and len(roots.terms) <= 3:
         for plus_side, minus_side in ((roots, -rest), (rest, -roots), _by_sign(form)):
             if scope.has(plus_side, NONNEGATIVE) and minus_side:
                 yield [(scope, plus_side**2 - minus_side**2, allowed)]
 
 
-def _has_root(term: Form) -> bool:
+def has_root(term: Form) -> bool:
     powers = next(iter(term.terms))
-    return any(isinstance(e, Fraction) and e.denominator == 2 and a.free for a, e in powers)
+    return any(
+        isinstance(e, Fraction) and e.denominator == 2 and a.form.number is None for a, e in powers
+    )
 
 
 def _by_sign(form: Form) -> tuple[Form, Form]:

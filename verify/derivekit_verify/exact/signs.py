@@ -329,6 +329,8 @@ def simpler_conditions(scope: Scope, form: Form, allowed: int) -> Iterator[tuple
 def is_integer(scope: Scope, form: Form) -> bool:
     if all(c.denominator == 1 and _is_whole(scope, m) for m, c in form.terms.items()):
         return True
+    if _is_whole_by_residues(scope, form):
+        return True
     first = next(m for m in form.terms if m)
     for fact in scope.facts_about(forms.main_atom(first)):
         if fact.property in (INTEGER, NOUGHT) and first in fact.form.terms:
@@ -337,6 +339,17 @@ def is_integer(scope: Scope, form: Form) -> bool:
             if fits and scope.is_integer(form - fact.form * times):
                 return True
     return False
+
+
+def _is_whole_by_residues(scope: Scope, form: Form) -> bool:
+    """A polynomial such as `n (n + 1) / 2` is whole if it is at more points than its degree."""
+    unknown, *others = form.factors()
+    found = [c.number for c in forms.coefficients(form, unknown) or ()] if not others else []
+    numbers = [c for c in found if c is not None]
+    if len(numbers) < max(3, len(found)) or not scope.is_integer(unknown.form):
+        return False
+    values = (sum(c * n**e for e, c in enumerate(numbers)) for n in range(len(numbers)))
+    return all(value.denominator == 1 for value in values)
 
 
 def _is_whole(scope: Scope, monomial: Monomial) -> bool:

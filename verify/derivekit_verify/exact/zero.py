@@ -12,6 +12,7 @@ from derivekit_verify.exact import (
     equations,
     forms,
     induction,
+    inequalities,
     integrals,
     polynomials,
     probes,
@@ -32,7 +33,8 @@ from derivekit_verify.exact.forms import (
     is_infinite,
     lift,
 )
-from derivekit_verify.exact.masks import ANY, NONNEGATIVE, NOUGHT, POSITIVE
+from derivekit_verify.exact.knowledge import Fact
+from derivekit_verify.exact.masks import ANY, INTEGER, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from derivekit_verify.exact.work import attempt, spend, within
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ def _vanishes(scope: Scope, form: Form, depth: int, *, with_equations: bool) -> 
             return True
     if probes.is_futile(scope, numerator, NOUGHT):
         return False
-    methods = (_by_logarithms, _termwise, _by_cases, _by_induction)
+    methods = (_by_logarithms, _termwise, _by_cases, _by_squares, _by_induction)
     return any(within(15_000 * depth, method, scope, numerator, depth - 1) for method in methods)
 
 
@@ -243,6 +245,10 @@ def cases(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
             nought, positive = (scope.given((each.form, side)) for side in (NOUGHT, POSITIVE))
             at_zero = rebuilding.substitute(nought, form, {each: ZERO})
             return [(nought, at_zero), (positive, rebuilding.refresh(positive, form))]
+    for each in [each for each in form.open_atoms() if each.kind == "floor"]:
+        n, period = each.args[0].factors()[:1], polynomials.content(each.args[0]).denominator
+        if n and n[0].kind == "var" and scope.is_integer(n[0].form) and 1 < period <= 6:
+            return [_with_residue(scope, form, n[0], period, rest) for rest in range(period)]
     for each in form.open_atoms():
         if each.kind == "var" and (values := elementary.few_values(scope, each.form)):
             scopes = [scope.given((each.form - value, NOUGHT)) for value in values]
@@ -251,6 +257,22 @@ def cases(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
                 for inner, value in zip(scopes, values, strict=True)
             ]
     return []
+
+
+def _with_residue(scope: Scope, form: Form, n: Atom, period: int, rest: int) -> tuple[Scope, Form]:
+    inner, quotient = scope.with_variable()
+    value = quotient.form * period + rest
+    inner.add(Fact(quotient.form, INTEGER))
+    inner.add(Fact(n.form - value, NOUGHT))
+    return inner, rebuilding.substitute(inner, form, {n: value})
+
+
+def _by_squares(scope: Scope, form: Form, depth: int) -> bool:
+    """Two numbers of one sign are equal if their squares are."""
+    for root in [term for term in form.summands() if inequalities.has_root(term)][:2]:
+        if (scope.sign(root) | scope.sign(root - form)) & NONZERO != NONZERO:
+            return is_zero(scope, root**2 - (root - form) ** 2, min(depth, 1))
+    return False
 
 
 def _by_cases(scope: Scope, form: Form, depth: int) -> bool:
