@@ -1,50 +1,32 @@
 """Terms as LaTeX, exactly as they were written."""
 
 import re
-from enum import IntEnum
 from functools import lru_cache
 
 from derivekit_verify import terms as t
 from derivekit_verify.binding import free_names
 from derivekit_verify.claims import Definition, Maximum, Proportional
 from derivekit_verify.latex import vocabulary as words
+from derivekit_verify.latex.precedence import (
+    CALLED_NAMES,
+    OPERATOR_NAMES,
+    Level,
+    factors_of,
+    is_bare,
+    joint,
+    level_of,
+    needed,
+    trailing,
+)
 from derivekit_verify.terms import Term
 
 _SIGNS = {op: sign for sign, op in words.RELATIONS.items()}
 _CONSTANTS = {"e": "e", "pi": r"\pi", "oo": r"\infty"}
-_OPERATOR_NAMES = {
-    name: "\\" + name
-    for name in ["log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh"]
-}
-_OPERATOR_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
-_CALLED_NAMES = {"gamma": r"\Gamma", "beta": "B", "digamma": r"\psi", "zeta": r"\zeta"}
-_CALLED_NAMES |= {"Phi": r"\Phi", "min": r"\min", "max": r"\max", "sign": r"\operatorname{sgn}"}
-_CALLED_NAMES |= {"erf": r"\operatorname{erf}", "erfc": r"\operatorname{erfc}"}
-_CALLED_NAMES |= {"erfinv": r"\operatorname{erf}^{-1}"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
 _FENCES["ceiling"] = (r"\lceil ", r"\rceil ")
 _SEPARATORS = {"|": r" \mid ", ";": "; ", "||": r" \,\|\, "}
 _TALL = re.compile(r"\\(?:frac|binom|sum|prod|int|begin|left|lim)(?![a-zA-Z])")
 _LONGEST_EXPONENT = 14
-
-
-class Level(IntEnum):
-    """How tightly a term holds together. One that is too loose for its place gets brackets."""
-
-    SUM = 0
-    NEGATIVE = 1
-    OPEN = 2  # reaches as far right as it can, like a sum over an index
-    PRODUCT = 3
-    OPERATOR = 4  # \log x
-    FRACTION = 5
-    POWER = 6
-    ATOM = 7
-
-
-_LEVELS: dict[type, Level] = {t.Add: Level.SUM, t.Neg: Level.NEGATIVE, t.Mul: Level.PRODUCT}
-_LEVELS |= dict.fromkeys((t.Sum, t.Product, t.Extreme, t.Limit, t.Derivative), Level.OPEN)
-_LEVELS |= dict.fromkeys((t.Integral, t.SimplexIntegral, t.Cases), Level.OPEN)
-_LEVELS |= {t.Div: Level.FRACTION, t.Pow: Level.POWER, t.At: Level.POWER, t.Boundary: Level.POWER}
 
 
 def to_latex(term: Term) -> str:
@@ -74,25 +56,6 @@ def range_latex(condition: t.Ranged) -> str:
     return rf"{index} = {lower}, \dots, {upper}"
 
 
-def _level(term: Term) -> Level:
-    match term:
-        case t.Function("exp"):
-            return Level.POWER
-        case t.Function("factorial" | "factorial2"):
-            return Level.POWER
-        case t.Function("sqrt" | "root"):
-            return Level.FRACTION
-        case t.Function(name) if name in _OPERATOR_NAMES:
-            return Level.OPERATOR
-        case t.Symbol(name) | t.Indexed(name) if "^" in name and not name.endswith("^{()}"):
-            return Level.POWER
-        case t.Derivative(t.Symbol() | t.Indexed()):
-            return _LEVELS[t.Div]
-        case t.Condition():
-            return Level.SUM
-    return _LEVELS.get(type(term), Level.ATOM)
-
-
 def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
     if _TALL.search(re.sub(r"\^\{[^{}]*\}", "", text)):
         return rf"\left{opening.strip()} {text} \right{closing.strip()}"
@@ -102,7 +65,7 @@ def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
 def _at_least(level: Level, term: Term, small: bool) -> str:
     text = _print(term, small)
     slashed = small and isinstance(term, t.Div) and _is_simple_fraction(term)
-    return text if (Level.PRODUCT if slashed else _level(term)) >= level else _fenced(text)
+    return text if (Level.PRODUCT if slashed else level_of(term)) >= level else _fenced(text)
 
 
 def _script(term: Term) -> str:
@@ -139,7 +102,7 @@ def _print(term: Term, small: bool) -> str:
         case t.Neg(inner):
             return "-" + _at_least(Level.OPEN, inner, small)
         case t.Mul():
-            return _product(_factors(term), small)
+            return _product(factors_of(term), small)
         case t.Div(above, below):
             if small and _is_simple_fraction(term):
                 return f"{_print(above, True)}/{_at_least(Level.FRACTION, below, True)}"
@@ -184,7 +147,9 @@ def _subscripted(name: str, indices: tuple[Term, ...]) -> str:
         return name + above
     texts = [_print(index, True) for index in indices]
     if len(texts) == 1 and isinstance(indices[0], t.Mul) and not texts[0][0].isdigit():
-        texts = [r" \cdot ".join(_at_least(Level.OPERATOR, f, True) for f in _factors(indices[0]))]
+        texts = [
+            r" \cdot ".join(_at_least(Level.OPERATOR, f, True) for f in factors_of(indices[0]))
+        ]
     letters = all(len(text) == 1 and text.islower() for text in texts[1:]) and len(texts) < 4
     below = "".join(texts) if letters and re.fullmatch("[a-z01]", texts[0]) else ",".join(texts)
     if labelled := re.fullmatch(r"(.*)_\{(\\mathrm\{[^{}]*\})\}", name):
@@ -201,86 +166,13 @@ def _sum(terms: tuple[Term, ...], small: bool) -> str:
     return ("" if small else " ").join(pieces)
 
 
-def _factors(term: Term) -> list[Term]:
-    if isinstance(term, t.Mul):
-        return [factor for each in term.factors for factor in _factors(each)]
-    return [term]
-
-
 def _product(factors: list[Term], small: bool) -> str:
     text = ""
     for place, factor in enumerate(factors):
         slashes = small and not isinstance(factor, t.Div)
-        piece = _at_least(_needed(factor, factors[place + 1 :]), factor, slashes)
-        text += (_joint(factors[place - 1], text, factor, piece) if place else "") + piece
+        piece = _at_least(needed(factor, factors[place + 1 :]), factor, slashes)
+        text += (joint(factors[place - 1], text, factor, piece) if place else "") + piece
     return text
-
-
-def _needed(factor: Term, rest: list[Term]) -> Level:
-    """What a factor must hold together against, given those after it."""
-    if not rest or (isinstance(factor, t.Integral) and isinstance(rest[0], t.Integral)):
-        return Level.OPEN
-    if isinstance(factor, t.Product) and all(
-        isinstance(each, t.Product)
-        and each.variable == factor.variable
-        and not _ends_open(each.body)
-        for each in (factor, *rest)
-    ):
-        return Level.OPEN
-    if _level(factor) == Level.OPERATOR:
-        argument = factor.children[0]
-        ends_plainly = all(
-            _level(each) == Level.OPERATOR and _level(each.children[0]) != Level.OPEN
-            for each in (factor, *rest)
-        )
-        if ends_plainly or not _is_bare(argument):
-            return Level.OPERATOR
-    return Level.FRACTION
-
-
-def _ends_open(term: Term) -> bool:
-    return _level(_factors(term)[-1]) == Level.OPEN
-
-
-def _joint(before: Term, text: str, after: Term, piece: str) -> str:
-    bracket = piece.startswith(("(", "[", r"\left(", r"\left["))
-    if piece[0].isdigit() or (isinstance(before, t.Number) and piece.startswith(r"\frac")):
-        return r" \cdot "
-    if isinstance(after, t.Div) and (isinstance(before, t.Div) or not free_names(after)):
-        return r" \cdot "
-    if _level(before) == Level.OPEN and not text.endswith(")"):
-        return r" \cdot "
-    named = before.base if isinstance(before, t.Pow) else before
-    if bracket and isinstance(named, t.Symbol | t.Indexed | t.Constant):
-        inside = after.base if isinstance(after, t.Pow) else after
-        if (named.name, 1) in words.SPECIAL_LETTERS:
-            return r" \cdot "
-        plain = named.name in words.LETTERS - words.FUNCTION_LETTERS - {"E", "P", "I", r"\delta"}
-        if not (isinstance(inside, t.Add | t.Indicator) and (plain or named == t.PI)):
-            return r" \, "
-    if (
-        text.endswith(("!", "d", r"\Delta"))
-        or isinstance(after, t.Apply)
-        or isinstance(before, t.Apply)
-    ):
-        return r" \, "
-    return r" \, " if isinstance(before, t.Function) and before.name in _CALLED_NAMES else " "
-
-
-def _is_bare(argument: Term) -> bool:
-    """Whether `\\log` needs no brackets round this."""
-    base = argument.base if isinstance(argument, t.Pow) else argument
-    called = isinstance(argument, t.Function) and argument.name in (
-        *_CALLED_NAMES,
-        "abs",
-        "binomial",
-    )
-    simple = isinstance(base, t.Number | t.Constant | t.Symbol | t.Indexed)
-    return (
-        (simple and _level(base) == Level.ATOM)
-        or called
-        or isinstance(argument, t.Apply | t.Div | t.Sum | t.Product)
-    )
 
 
 def _called(name: str, inside: str, opening: str = "(", closing: str = ")") -> str:
@@ -308,11 +200,11 @@ def _function(name: str, args: tuple[Term, ...], small: bool) -> str:
             return _called(rf"\psi^{{({_print(args[0], True)})}}", _print(args[1], small))
     if name in _FENCES:
         return _fenced(first, *_FENCES[name])
-    if name in _CALLED_NAMES:
-        return _called(_CALLED_NAMES[name], _listed(args, small))
-    command = _OPERATOR_NAMES[name] + (f"_{_script(args[1])}" if len(args) > 1 else "")
+    if name in CALLED_NAMES:
+        return _called(CALLED_NAMES[name], _listed(args, small))
+    command = OPERATOR_NAMES[name] + (f"_{_script(args[1])}" if len(args) > 1 else "")
     return (
-        f"{command} {first}" if _is_bare(args[0]) and "/" not in first else _called(command, first)
+        f"{command} {first}" if is_bare(args[0]) and "/" not in first else _called(command, first)
     )
 
 
@@ -320,19 +212,9 @@ def _body(term: Term, small: bool, variable: Term | None = None) -> str:
     """The body of an operator, in brackets if it would seem to end early."""
     again = any(
         isinstance(factor, t.Sum | t.Product) and factor.variable == variable
-        for factor in _trailing(term)
+        for factor in trailing(term)
     )
     return _at_least(Level.ATOM if again else Level.OPEN, term, small)
-
-
-def _trailing(term: Term) -> list[Term]:
-    """The factors that stand at the same level of brackets as the term."""
-    found = []
-    for factor in _factors(term):
-        found.append(factor)
-        if _level(factor) in (Level.OPEN, Level.OPERATOR):
-            found += _trailing(factor.children[0])
-    return found
 
 
 def _operator(term: Term, small: bool) -> str:

@@ -108,25 +108,9 @@ EQUALITIES = frozenset({"=", ":=", "=:", r"\equiv"})
 SIGNS = frozenset({*RELATIONS, *EQUALITIES, r"\propto", r"\in", r"\notin"})
 
 # Operator names, as a command or in upright letters, with the function that each means.
+PLAIN_OPERATORS = ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
 NAMED_FUNCTIONS = {
-    **{
-        name: name
-        for name in [
-            "exp",
-            "log",
-            "sin",
-            "cos",
-            "tan",
-            "cot",
-            "sec",
-            "csc",
-            "sinh",
-            "cosh",
-            "tanh",
-            "min",
-            "max",
-        ]
-    },
+    **{name: name for name in (*PLAIN_OPERATORS, "exp", "min", "max")},
     **{name: name for name in ("erf", "erfc", "erfinv", "sign", "abs")},
     "ln": "log",
     "sgn": "sign",

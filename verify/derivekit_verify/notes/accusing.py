@@ -103,7 +103,7 @@ def _is_misnamed(reading: Reading, context: Context, is_identity: bool) -> bool:
         written = {each.name for term in context.statement.terms for each in _letters(term)}
         if len(own) != 1 or own[0].name not in written:
             continue
-        if own[0] in free_subscripts(side):
+        if own[0] in set[Term](free_subscripts(side)):
             rightful: list[Term] = [
                 each.variable for each in side.walk() if isinstance(each, Binder)
             ]

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivekit_verify.binding import free_names
+from derivekit_verify.binding import free_names, name_of
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, can_rewrite, shape_of
 from derivekit_verify.notes.goals import Goal
-from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.trials import Trial, attempt
 from derivekit_verify.terms import ZERO, Apply, Binder, Derivative, Indexed, Symbol, Term
 
@@ -40,7 +40,7 @@ def is_inferred(context: Context) -> bool:
     statement = context.statement
     rows = [
         each
-        for each in context.nearby
+        for each in context.section
         if each.piece is statement.piece and each.chain.link in ("row", "arrow")
     ]
     above = context.document.statements[statement.order - 1].terms
@@ -77,11 +77,8 @@ def _premises(goal: Goal, context: Context) -> Iterator[tuple[Term, Term]]:
 def _equations_in(statement: Statement) -> Iterator[tuple[Term, Term]]:
     """The two ends of a chain, or its one link that is not an identity."""
     last = statement.equal_to(0)[-1]
-    for start in (
-        (0, last - 1)
-        if last > 1 and statement.verdicts.get(last - 1) not in ("proved", "checked")
-        else (0,)
-    ):
+    is_set = last > 1 and statement.verdicts.get(last - 1) not in HOLDS
+    for start in (0, last - 1) if is_set else (0,):
         left, right = statement.term(start), statement.term(last)
         if left is not None and right is not None:
             yield left, right
@@ -89,7 +86,7 @@ def _equations_in(statement: Statement) -> Iterator[tuple[Term, Term]]:
 
 def _says_more(statement: Statement, pair: tuple[Term, Term], here: Statement) -> bool:
     """False for an identity, and for a definition, which is written out wherever it is needed."""
-    if set(statement.verdicts.values()) <= {"proved", "checked"} and not statement.follows:
+    if set(statement.verdicts.values()) <= HOLDS and not statement.follows:
         return False
     defines = (
         can_rewrite(Rule(*pair)) and not isinstance(pair[0], Binder) and bool(free_names(pair[1]))
@@ -106,23 +103,21 @@ def _is_about(goal: Goal, premise: tuple[Term, ...], context: Context) -> bool:
     theirs = free_names(premise[0] + premise[1])
     functions = {p.name for side in premise for p in side.walk() if isinstance(p, Apply)}
     mine = free_names(goal.left + goal.right)
-    new = [
-        part
-        for side in (goal.left, goal.right)
-        for part in side.walk()
-        if isinstance(part, Symbol | Indexed)
-        and not free_names(part) & theirs
-        and free_names(part) & mine
-        or isinstance(part, Apply)
-        and part.name not in functions
-    ]
-    unexplained = [part for part in new if not context.rules_for(part)]
-    if any(
-        isinstance(part, Symbol | Indexed) and _HAT.match(part.name) for part in new
-    ) and not any(_HAT.match(n.text) for n in theirs):
+    if any(_HAT.match(name.text) for name in mine - theirs) and not any(
+        _HAT.match(name.text) for name in theirs
+    ):
         return False
+
+    def is_new(part: Term) -> bool:
+        if isinstance(part, Symbol | Indexed):
+            return name_of(part) in mine and not free_names(part) & theirs
+        return isinstance(part, Apply) and part.name not in functions
+
+    parts = (goal.left + goal.right).walk()
+    unexplained = [part for part in parts if is_new(part) and not context.rules_for(part)]
+    # A function in the premise may bring in any name once it is written out.
     return bool(mine & theirs) and (
-        not unexplained or (bool(functions) and goal.left not in unexplained)
+        not unexplained or bool(functions and goal.left not in unexplained)
     )
 
 

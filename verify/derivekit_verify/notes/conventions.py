@@ -1,14 +1,12 @@
 """What every reader takes a name such as x̄, s_{xy} or σ_X to mean, when the notes do not say."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from derivekit_verify.binding import Name
 from derivekit_verify.latex import read
 from derivekit_verify.notes.equations import Rule
+from derivekit_verify.notes.randomness import RandomVariables
 from derivekit_verify.notes.vocabulary import (
     COVARIANCE,
     MEAN,
@@ -19,13 +17,10 @@ from derivekit_verify.notes.vocabulary import (
 )
 from derivekit_verify.terms import ONE, Apply, Derivative, Function, Indexed, Sum, Symbol, Term
 
-if TYPE_CHECKING:
-    from derivekit_verify.notes.context import Context
-
 _I, _J, _N, _MODEL = map(Symbol, "ijnm")
 
 
-def conventions(name: Term, context: Context) -> list[Rule]:
+def conventions(name: Term, context: RandomVariables) -> list[Rule]:
     if isinstance(name, Apply):
         return _of_function(name) or _said_of(name, context)
     if isinstance(name, Derivative) and isinstance(name.body, Symbol):
@@ -51,7 +46,7 @@ def conventions(name: Term, context: Context) -> list[Rule]:
     return _said_of(name, context)
 
 
-def _said_of(name: Term, context: Context) -> list[Rule]:
+def _said_of(name: Term, context: RandomVariables) -> list[Rule]:
     """Prose such as "with mean μ and variance σ²", where only one variable can be meant."""
     parts = (part for term in context.statement.terms for part in term.walk())
     moments = [part for part in parts if isinstance(part, Apply) and part.name in MOMENTS]
@@ -83,7 +78,7 @@ def _of_function(name: Apply) -> list[Rule]:
     return []
 
 
-def _means(name: Symbol | Indexed, letter: str, context: Context) -> list[Rule]:
+def _means(name: Symbol | Indexed, letter: str, context: RandomVariables) -> list[Rule]:
     if Name(letter, 1) in context.names and isinstance(name, Symbol):
         size = context.length_of(letter)
         return [Rule(name, Sum(Indexed(letter, (_I,)), _I, ONE, size) / size)]

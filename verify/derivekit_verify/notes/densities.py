@@ -7,6 +7,7 @@ from derivekit_verify.notes import vocabulary as names
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import NoReading
 from derivekit_verify.notes.laws import Law, family_of
+from derivekit_verify.notes.moments import moment
 from derivekit_verify.terms import (
     ONE,
     Add,
@@ -35,31 +36,6 @@ def named_densities(term: Term, context: Context, variant: int) -> Term:
             law = replace(law, size=context.length_of(str(term.args[0])))
         return law.density(term.args[0], variant)
     return term
-
-
-def moment(name: str, args: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Term:
-    """A variance, covariance or the like, in terms of expectations."""
-
-    def mean(term: Term) -> Term:
-        return Apply(names.MEAN, (term,), given)
-
-    def variance(term: Term) -> Term:
-        return mean(term**2) - mean(term) ** 2
-
-    match name, args:
-        case names.VARIANCE, (x,):
-            return variance(x)
-        case names.DEVIATION, (x,):
-            return Function("sqrt", (variance(x),))
-        case names.SKEWNESS, (x,):
-            third = mean(x**3) - 3 * mean(x) * variance(x) - mean(x) ** 3
-            return third / Function("sqrt", (variance(x),)) ** 3
-        case names.COVARIANCE, (x, y):
-            return mean(x * y) - mean(x) * mean(y)
-        case names.CORRELATION, (x, y):
-            spread = Function("sqrt", (variance(x) * variance(y),))
-            return moment(names.COVARIANCE, args, given) / spread
-    raise NoReading
 
 
 class Stated:
@@ -151,7 +127,7 @@ class Stated:
             raise NoReading
         if op == "=" and law.is_discrete:
             return law.density(bound, self.variant)
-        lower, upper = law.support(self.variant)
+        lower, _ = law.support(self.variant)
         if op not in ("<", "<=", ">", ">="):
             raise NoReading
         end = bound - 1 if law.is_discrete and op in ("<", ">=") else bound

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from derivekit_verify.binding import SubstitutionError
-from derivekit_verify.notes.context import Context, Document
+from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.judging import judge_sign
 from derivekit_verify.notes.layout import STEP_SIGNS
 from derivekit_verify.notes.notation import shown_as_written
 from derivekit_verify.notes.outcomes import Outcome
 from derivekit_verify.notes.pieces import Display, Finding, Piece
 from derivekit_verify.notes.statements import HOLDS, Statement
+from derivekit_verify.notes.survey import Document
 from derivekit_verify.terms import Defined
 
 

@@ -1,7 +1,6 @@
 """The natural domain of an expression: the values for which its author meant it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from derivekit_verify.binding import Name, free_names, name_of
@@ -58,7 +57,8 @@ def _by_laws(names: frozenset[Name], context: Context) -> Iterator[Term]:
         own = name_of(law.variable)
         for text in {own.text, own.text.lower()}:
             if Name(text, own.arity + law.is_vector) in names:
-                stated += law.holds(replace(law.variable, name=text))
+                indices = law.variable.children
+                stated += law.holds(Indexed(text, indices) if indices else Symbol(text))
         yield from (each for each in stated if _is_simple(each) and free_names(each) & names)
 
 
@@ -73,11 +73,8 @@ def _by_habit(terms: tuple[Term, ...], names: frozenset[Name], context: Context)
     for part in dict.fromkeys(part for term in terms for part in term.walk()):
         if not isinstance(part, Symbol | Indexed) or name_of(part) not in names:
             continue
-        if (
-            part in sizes
-            and part.name[0] in "nNmMkKd"
-            or part == Symbol("n")
-            and context.says("sample|observations")
+        if (part in sizes and part.name[0] in "nNmMkKd") or (
+            part == Symbol("n") and context.says("sample|observations")
         ):
             yield IntegerIn(part, ONE, OO)
         elif _is_scale(part, context):

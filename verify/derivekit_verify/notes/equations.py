@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from derivekit_verify.binding import canonical, free_names, name_of, substitute
 from derivekit_verify.definitions import match
 from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.vocabulary import is_operator
 from derivekit_verify.terms import (
     TWO,
@@ -65,7 +65,7 @@ def key(term: Term) -> Hashable:
             )
         case Sum() | Integral():
             return shape_of(term)
-    return type(term), key(term.children[0])
+    return type(term).__name__, key(term.children[0])
 
 
 def _subscripts(term: Term) -> list[Term]:
@@ -80,13 +80,14 @@ def _subscripts(term: Term) -> list[Term]:
 
 @dataclass(frozen=True)
 class Rule:
-    """`head` may be written `body`. A convention has no source, and may be a guess."""
+    """`head` may be written `body`. An assumption or a convention has no source."""
 
     head: Term
     body: Term
     source: Statement | None = None
     sides: tuple[int, int] = (0, 0)
     is_guess: bool = False
+    is_assumed: bool = False
 
     @cached_property
     def variables(self) -> set[Term]:
@@ -111,7 +112,7 @@ class Rule:
     @property
     def is_special_case(self) -> bool:
         """`p = 1/2` or `μ = μ_0` is more often a case under discussion than a standing fact."""
-        plain = isinstance(self.head, Symbol | Indexed | Pow)
+        plain = isinstance(self.head, Symbol | Indexed | Pow) and not self.is_assumed
         return plain and (isinstance(self.body, Symbol | Indexed) or not free_names(self.body))
 
     def applied(self, term: Term) -> Term | None:
@@ -195,7 +196,7 @@ class Equations:
         for rule in self._rules.get(key(name), ()):
             source = rule.source
             assert source is not None
-            if isinstance(rule.head, Binder) and rule.verdicts <= {"proved", "checked"}:
+            if isinstance(rule.head, Binder) and rule.verdicts <= HOLDS:
                 continue
             if source is at or source.is_claim or not _is_near(rule, at):
                 continue

@@ -1,7 +1,7 @@
 """One more assumption, of the kinds that authors leave to the prose, under which a step holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,10 +9,10 @@ from derivekit_verify.binding import Name, free_names
 from derivekit_verify.latex.assumptions import close, free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
+from derivekit_verify.notes.joint import Dependence
 from derivekit_verify.notes.readings import finite
 from derivekit_verify.notes.trials import assumptions, holds
 from derivekit_verify.notes.vocabulary import CORRELATION, COVARIANCE, MOMENTS
-from derivekit_verify.notes.worlds import Dependence
 from derivekit_verify.problem import pose
 from derivekit_verify.repair import extra_condition
 from derivekit_verify.terms import (
@@ -55,7 +55,7 @@ def missing_condition(reading: Reading, context: Context) -> str:
     if loosely := _loosely(reading, context):
         return loosely
     if premise := reading.goal.premise:
-        converse = Goal("=", *premise[:2], (reading.goal.left, reading.goal.right))
+        converse = Goal("=", premise[0], premise[1], (reading.goal.left, reading.goal.right))
         if holds(replace(reading, goal=converse, claim=Relation("=", *premise)), context):
             return "it gives a solution of the equation before it, which may have others"
     if reading.world and (words := _about_distribution(reading, context)):
@@ -79,15 +79,8 @@ def _loosely(reading: Reading, context: Context) -> str:
     ]
     if _LOOSE.search(" ".join(words)):
         return "the words round it say that it is not meant exactly"
-    if (
-        all(
-            any(_is_constant(part) for part in side.children)
-            for side in (goal.left, goal.right)
-            if isinstance(side, Add)
-        )
-        and isinstance(goal.right, Add)
-        and isinstance(goal.left, Add)
-    ):
+    sides = (goal.left, goal.right)
+    if all(isinstance(side, Add) and any(map(_is_constant, side.terms)) for side in sides):
         return "it holds only if its constant changes from line to line"
     if (
         _I in goal.parts
@@ -141,7 +134,7 @@ def _about_distribution(reading: Reading, context: Context) -> str:
     return ""
 
 
-def _usual_conditions(reading: Reading, context: Context) -> Iterator[list[Term]]:
+def _usual_conditions(reading: Reading, context: Context) -> Iterator[Sequence[Term]]:
     names = sorted(free_names(reading.claim))
     variables = [
         Indexed(text, tuple(map(Symbol, "ijkl"[:arity]))) if arity else Symbol(text)

@@ -6,7 +6,7 @@ from itertools import product
 
 from derivekit_verify.binding import free_names
 from derivekit_verify.latex import ReadError
-from derivekit_verify.latex.tokens import spelling
+from derivekit_verify.latex.tokens import spelling, split
 from derivekit_verify.latex.vocabulary import EQUALITIES, RELATIONS
 from derivekit_verify.notes import consequences, roles
 from derivekit_verify.notes.context import Context
@@ -62,11 +62,8 @@ def judge_sign(context: Context, place: int) -> Outcome:
 def _by_its_marks(statement: Statement, place: int) -> Outcome | None:
     chain, sign = statement.chain, statement.chain.signs[place]
     above = "" if "ref" in sign.words else re.sub(r"\\(text|math\w+)|[{}.]", "", sign.words)
-    if (
-        chain.link == "qualifies"
-        or re.match(r".{1,12},\\dots", spelling(chain.sides[place + 1])[:20])
-        and "," in (t.text for t in chain.sides[place + 1])
-    ):
+    listed = [spelling(run) for run in split(chain.sides[place + 1], ",")]
+    if chain.link == "qualifies" or r"\dots" in listed[1:]:
         return _RESTRICTS
     if sign.text in (":=", "=:") or above in ("def", r"\Delta", r"\triangle"):
         return Outcome("definition", "its sign marks it as one")
@@ -170,7 +167,9 @@ def _is_rounded(term: Term) -> bool:
 
 
 def _is_new(term: Term, context: Context) -> bool:
-    return is_name(term) and not any(rule.source for rule in context.rules_for(term, ahead=False))
+    return is_name(term) and not any(
+        rule.source or rule.is_assumed for rule in context.rules_for(term, ahead=False)
+    )
 
 
 def _inherited(goal: Goal, earlier: list[Rule], context: Context) -> Outcome | None:
@@ -179,16 +178,19 @@ def _inherited(goal: Goal, earlier: list[Rule], context: Context) -> Outcome | N
         shown = context.document.equations.derived_for(context.statement, goal.left)
         verdicts = {verdict for rule in shown for verdict in rule.verdicts}
         if verdicts & HOLDS and any(shape_of(rule.body) == shape_of(goal.right) for rule in shown):
-            return Outcome("checked" if "checked" in verdicts else "proved", "its proof holds")
+            return _as_weak_as(verdicts, "its proof holds")
     for rule in earlier:
         source = rule.source
         same_setting = (
             source and source.episode == context.statement.episode and not context.assumed
         )
         if rule.verdicts <= HOLDS and same_setting:
-            status = "checked" if "checked" in rule.verdicts else "proved"
-            return Outcome(status, "it repeats an earlier step that holds")
+            return _as_weak_as(rule.verdicts, "it repeats an earlier step that holds")
     return None
+
+
+def _as_weak_as(verdicts: set[str], reason: str) -> Outcome:
+    return Outcome("checked" if "checked" in verdicts else "proved", reason)
 
 
 def _returns(goal: Goal, place: int, context: Context) -> bool:

@@ -184,9 +184,11 @@ def _clauses(row: list[Token]) -> Iterator[tuple[Link, list[Token]]]:
         inside = before in _OPERATORS | _SIGNS or after in _OPERATORS | _SIGNS
         if token.text == r"\quad" and (inside or not clause):
             continue
-        if token.text == "," and _is_in_list(clause, tokens[place + 1 :]):
-            clause.append(token)
-        elif token.text == "." and after in words.DIGITS or not _separates(token, before, after):
+        if (
+            (token.text == "," and _is_in_list(clause, tokens[place + 1 :]))
+            or (token.text == "." and after in words.DIGITS)
+            or not _separates(token, before, after)
+        ):
             clause.append(token)
         else:
             if clause:
@@ -203,7 +205,7 @@ def _separates(token: Token, before: str, after: str) -> bool:
         )
         operand = before in _OPERATORS | _SIGNS or after in {"()", "[]", "_", *_OPERATORS, *_SIGNS}
         return before not in ("_", "^") and (
-            wordy and before not in _OPERATORS | _SIGNS or not operand
+            (wordy and before not in _OPERATORS | _SIGNS) or not operand
         )
     return token.text in _PAUSES | _ARROWS | {r"\forall"}
 

@@ -1,5 +1,6 @@
 """Reading the sides of a document's formulas, with the liberties that notes take."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,15 +12,13 @@ from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.reading import parse
 from derivekit_verify.latex.scope import Limits, Scope
 from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
-from derivekit_verify.latex.vocabulary import LETTERS, SIGNS
+from derivekit_verify.latex.vocabulary import LETTERS
+from derivekit_verify.notes.events import event, is_event
 from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
 from derivekit_verify.terms import (
     MINUS_OO,
-    ONE,
     OO,
-    ZERO,
     Add,
-    And,
     Apply,
     Binder,
     Derivative,
@@ -28,16 +27,13 @@ from derivekit_verify.terms import (
     Integral,
     Mul,
     Neg,
-    Or,
     Pow,
-    Relation,
     Symbol,
     Term,
 )
 
 PLUS_OR_MINUS = Symbol(r"(\pm 1)")
 UNSTATED = Symbol("?")
-_SET_SIGNS = {r"\cup", r"\cap", r"\setminus", r"\emptyset", r"\varnothing", r"\Omega", r"\neg"}
 _TRANSPOSE = re.compile(r"\\top|\\intercal|T|\\mathrm ?\{?T\}?|\\text\{T\}")
 MATRICES = "vectors and matrices are not supported"
 
@@ -81,52 +77,7 @@ class NoteScope(Scope):
     def argument(self, tokens: list[Token]) -> Term | None:
         if spelling(tokens) == r"\dots":
             return Symbol(r"\dots")
-        complement = any(
-            a.text == "^" and _is_complement(b) for a, b in zip(tokens, tokens[1:], strict=False)
-        )
-        if complement and tokens[0].text in "ABCDEF" or _is_about_sets(tokens):
-            return Cursor((), self, 0).parse(tokens, _event)
-        return None
-
-
-def _is_complement(token: Token) -> bool:
-    return spelling(token.items or [token]) in ("c", "C", r"\mathrm{c}", r"\complement")
-
-
-def _is_about_sets(tokens: list[Token]) -> bool:
-    texts = {part.text for token in tokens for part in _ungrouped(token)}
-    joins_events = texts & {r"\land", r"\lor"} and texts.isdisjoint(SIGNS)
-    return bool(texts & _SET_SIGNS or joins_events)
-
-
-def _ungrouped(token: Token) -> list[Token]:
-    return token.items if token.text in ("()", "[]") and token.items[:1] else [token]
-
-
-def _event(cursor: Cursor) -> Term:
-    """Unions and intersections, as a condition on variables that are 1 when their event occurs."""
-    tokens, cursor.position = list(cursor.tokens), len(cursor.tokens)
-    for signs, kind in (((r"\cup", r"\lor"), Or), ((r"\cap", r"\land"), And)):
-        if len(runs := split(tokens, *signs)) > 1:
-            return kind(tuple(cursor.parse(run, _event) for run in runs))
-    if len(runs := split(tokens, r"\setminus")) == 2:
-        return And((cursor.parse(runs[0], _event), _opposite(cursor.parse(runs[1], _event))))
-    texts = [token.text for token in tokens]
-    if texts in ([r"\Omega"], [r"\emptyset"], [r"\varnothing"]):
-        return Relation("=", ONE, ONE if texts == [r"\Omega"] else ZERO)
-    if texts[-2:-1] == ["^"] and _is_complement(tokens[-1]):
-        return _opposite(cursor.parse(tokens[:-2], _event))
-    if texts[:1] in ([r"\bar"], [r"\neg"]):
-        return _opposite(cursor.parse(tokens[1:], _event))
-    if texts in (["()"], ["[]"], ["{}"], [r"\{\}"]):
-        inner = tokens[0].items
-        stated = any(token.text in SIGNS for token in inner)
-        return cursor.parse(inner, conditions.condition if stated else _event)
-    return Relation("=", cursor.parse(tokens, names.variable), ONE)
-
-
-def _opposite(event: Term) -> Term:
-    return conditions.negated(Token("", 0, 0), event)
+        return Cursor((), self, 0).parse(tokens, event) if is_event(tokens) else None
 
 
 class Notation:
@@ -276,7 +227,7 @@ def _multinomial(group: Token) -> list[Token]:
 
 
 def _neighbours(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:
-    yield from zip(tokens, tokens[1:], strict=False)
+    yield from itertools.pairwise(tokens)
     for token in tokens:
         yield from _neighbours(token.items)
 

@@ -14,10 +14,12 @@ from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.densities import Stated, named_densities
 from derivekit_verify.notes.equations import shape_of
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
+from derivekit_verify.notes.joint import Dependence, Joint
 from derivekit_verify.notes.laws import family_of
 from derivekit_verify.notes.notation import is_unstated
 from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed, repeated
-from derivekit_verify.notes.worlds import Dependence, World
+from derivekit_verify.notes.statements import HOLDS
+from derivekit_verify.notes.worlds import World
 from derivekit_verify.terms import (
     And,
     Apply,
@@ -181,10 +183,10 @@ def finite(goal: Goal, context: Context, dependence: Dependence) -> Reading:
     if any(_leaves_out_values(part, context) for part in goal.parts):
         raise NoReading
     signed = not any(isinstance(part, Function) and part.name != "abs" for part in goal.parts)
-    first = World(context.is_random, 1, 2, (1, 2, 4), dependence)
-    second = World(context.is_random, 2, 3, (-2, 1, 3) if signed else (2, 3, 5), dependence)
+    first = World(context.is_random, Joint(1, dependence), 2, (1, 2, 4))
+    second = World(context.is_random, Joint(2, dependence), 3, (-2, 1, 3) if signed else (2, 3, 5))
     cases = [_worked_out(goal, first)]
-    if not first.supports:
+    if not first.joint.supports:
         raise NoReading
     with suppress(NoReading):
         cases.append(_worked_out(goal, second))
@@ -225,7 +227,7 @@ def _may_hide_randomness(term: Term, context: Context) -> bool:
     letters = [part for part in term.walk() if isinstance(part, Symbol | Indexed)]
     fixed = [each.name for each in letters if not context.is_random(each)]
     return len(fixed) == len(letters) or any(
-        name[0].isupper() or "{" in name[:8] and "_" not in name for name in fixed
+        name[0].isupper() or ("{" in name[:8] and "_" not in name) for name in fixed
     )
 
 
@@ -245,7 +247,7 @@ def _finite_doubt(goal: Goal, context: Context) -> str:
             return f"it rests on what is random in ${part}$"
         if not isinstance(part, Apply) or part.name in names.MOMENTS | names.INFORMATIONS:
             continue
-        stated = any(not rule.verdicts <= {"proved", "checked"} for rule in context.rules_for(part))
+        stated = any(not rule.verdicts <= HOLDS for rule in context.rules_for(part))
         outcomes = any(
             arg.children and not isinstance(arg, Relation) for arg in (*part.args, *part.given)
         )

@@ -31,6 +31,9 @@ _INFERRING = re.compile(
     re.IGNORECASE,
 )
 _INTRODUCING = re.compile(r"\b(let|consider|example|take|try|define|second|other)\b", re.IGNORECASE)
+_SOLVING = re.compile(
+    r"\b(solv|setting|equat(e|ing)|constrain|condition|zero|vanish)", re.IGNORECASE
+)
 _IMPOSING = re.compile(
     r"\b(solv\w+|set(ting|s)?|equat(e|ing)|constrain\w*|conditions?|assum\w+|suppose|if|when|"
     r"such that|requir\w+|satisf\w+|roots?|must|hypothesis|subject to|find|models?|let|zero|"
@@ -83,7 +86,7 @@ def is_identity(goal: Goal, place: int, context: Context) -> bool:
     if is_in_chain(place, statement) or not free_names(goal.left + goal.right):
         return True
     if isinstance(goal.left, Symbol | Indexed) or (
-        _IMPOSING.search(statement.lead) and not statement.is_claim and not is_name(goal.left)
+        _SOLVING.search(statement.lead) and not statement.is_claim and not is_name(goal.left)
     ):
         return False
     if is_name(goal.left):

@@ -42,9 +42,9 @@ _NOT_MATRICES = {r"\Gamma", "E", "N", "T", r"\Phi"}
 class Statement:
     """A chain, read. `place` counts the displays up to it; `lead` is the prose since the last.
 
-    An `episode` is one theorem, example or exercise. `verdicts` fills up, sign by sign, as the chain is checked. A claim is what a theorem states
-    before it is proved. An equation `is_solved` if the rows above it are not all definitions, and
-    `follows` if it was shown from an earlier one.
+    An `episode` is one theorem, example or exercise. A claim is what a theorem states before it is
+    proved. An equation `is_solved` if the rows above it are not all definitions. `verdicts` fills
+    up as the chain is checked, and `follows` is set if it was shown from an earlier equation.
     """
 
     piece: Piece

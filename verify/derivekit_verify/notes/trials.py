@@ -99,9 +99,9 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
             allowance -= cost(reading)
             assumed = assumptions(reading, context)
             result = glance(reading.claim, assumed)
-            if not result and (stated := _stated(reading, assumed, context)):
-                if (again := glance(reading.claim, (*assumed, *stated))) is not None:
-                    reading, result = replace(reading, given=(*reading.given, *stated)), again
+            stated = [] if result else _stated(reading, assumed, context)
+            if stated and (again := glance(reading.claim, (*assumed, *stated))) is not None:
+                reading, result = replace(reading, given=(*reading.given, *stated)), again
             if result:
                 return Trial(reading)
             (trial.unevaluated if result is None else trial.failed).append(reading)

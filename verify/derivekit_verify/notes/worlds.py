@@ -1,34 +1,27 @@
 """Abstract steps in p(a | b), E, Var and Cov, worked out for one random finite distribution."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import product
-from random import Random
-from typing import Literal
 
 from derivekit_verify.notes import vocabulary as names
-from derivekit_verify.notes.densities import moment
+from derivekit_verify.notes.folding import Value, added, folded, multiplied
 from derivekit_verify.notes.goals import NoReading
+from derivekit_verify.notes.joint import MOST_OUTCOMES, Joint, Key, Outcome
+from derivekit_verify.notes.moments import information, moment
 from derivekit_verify.notes.notation import is_unstated
 from derivekit_verify.terms import (
     MINUS_OO,
     OO,
-    Add,
     And,
     Apply,
     At,
     Binder,
     Condition,
     Derivative,
-    Div,
-    Function,
     Indexed,
     Indicator,
     Integral,
-    Mul,
-    Neg,
     Number,
     Or,
     Pow,
@@ -39,16 +32,10 @@ from derivekit_verify.terms import (
     Term,
     as_term,
     node,
-    times,
-    total,
 )
 
-Dependence = Literal["any", "independent", "identical"]
-Value = Fraction | Term
 Values = Mapping[Term, Fraction]
-Key = tuple[str, tuple[Fraction, ...]]
 
-_MOST_OUTCOMES = 260
 _MOST_WORK = 40_000
 _COMPARE: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "=": Fraction.__eq__,
@@ -60,8 +47,8 @@ _COMPARE: dict[str, Callable[[Fraction, Fraction], bool]] = {
 }
 
 
-class _NewVariable(Exception):
-    """The distribution has to be drawn again, over one more variable."""
+class _Restart(Exception):
+    """One more letter has been given its values, so what was worked out is stale."""
 
 
 @dataclass
@@ -73,13 +60,10 @@ class World:
     """
 
     is_random: Callable[[Term], bool]
-    seed: int
+    joint: Joint
     size: int
     values: tuple[int, ...]
-    dependence: Dependence = "any"
-    supports: dict[Key, tuple[Fraction, ...]] = field(default_factory=dict)
     fixed: dict[Term, Fraction] = field(default_factory=dict)
-    _tables: dict[str, list[tuple[dict[Key, Fraction], Fraction]]] = field(default_factory=dict)
     _known: dict[object, Value] = field(default_factory=dict)
     _work: int = 0
 
@@ -88,22 +72,13 @@ class World:
             try:
                 self._note_ranges(terms)
                 return [as_term(self._value(term, {}, None)) for term in terms]
-            except _NewVariable:
-                self._tables, self._known = {}, {}
+            except _Restart:
+                self._known = {}
             except (ZeroDivisionError, OverflowError):
                 raise NoReading from None
 
     def __str__(self) -> str:
-        letters = ", ".join(
-            name + "".join(f"_{i}" for i in indices) for name, indices in self.supports
-        )
-        rows = (
-            f"{weight} at ({', '.join(map(str, at.values()))})"
-            for at, weight in self._table("p")[:9]
-        )
-        more = ", …" * (len(self._table("p")) > 9)
-        sizes = "".join(f", {name} = {value}" for name, value in self.fixed.items())
-        return f"({letters}) has probability {', '.join(rows)}{more}{sizes}"
+        return str(self.joint) + "".join(f", {name} = {at}" for name, at in self.fixed.items())
 
     def _note_ranges(self, terms: tuple[Term, ...]) -> None:
         """A sum from 0 to n over p(x) says which values X takes, and so does P(X = 0)."""
@@ -111,9 +86,7 @@ class World:
             if isinstance(part, Sum) and not is_unstated(part) and not _is_infinite(part):
                 outcomes = (p for p in part.body.walk() if names.is_density(p))
                 if any(part.variable in each.children for each in outcomes):
-                    self.supports.setdefault(
-                        (part.variable.name.lower(), ()), tuple(self._range(part, {}))
-                    )
+                    self.joint.add((part.variable.name.lower(), ()), tuple(self._range(part, {})))
         named: dict[Key, set[Fraction]] = {}
         for part in (part for term in terms for part in term.walk()):
             match part:
@@ -122,26 +95,7 @@ class World:
                 ):
                     named.setdefault((name.lower(), ()), {Fraction(self.values[1])}).add(value)
         for key, values in named.items():
-            self.supports.setdefault(key, tuple(sorted({*values, Fraction(self.values[2])})))
-
-    def _table(self, measure: str) -> list[tuple[dict[Key, Fraction], Fraction]]:
-        if measure not in self._tables:
-            keys = list(self.supports)
-            outcomes = [dict(zip(keys, at, strict=True)) for at in product(*self.supports.values())]
-            weights = [self._weight(measure, outcome) for outcome in outcomes]
-            self._tables[measure] = [
-                (o, Fraction(w, sum(weights))) for o, w in zip(outcomes, weights, strict=True)
-            ]
-        return self._tables[measure]
-
-    def _weight(self, measure: str, outcome: dict[Key, Fraction]) -> int:
-        def draw(*about: object) -> int:
-            return Random(f"{self.seed} {measure} {about}").randint(1, 19)
-
-        if self.dependence == "any":
-            return draw(*sorted(outcome.items()))
-        same = self.dependence == "identical"
-        return math.prod(draw(key[0] if same else key, value) for key, value in outcome.items())
+            self.joint.add(key, tuple(sorted({*values, Fraction(self.values[2])})))
 
     def _key(self, variable: Term, bound: Values, is_event: bool = False) -> Key:
         if not isinstance(variable, Symbol | Indexed):
@@ -150,22 +104,20 @@ class World:
             variable.name.lower(),
             tuple(self._integer(index, bound) for index in variable.children),
         )
-        if key not in self.supports:
-            values = self.values[:2] if key[1] or len(self.supports) > 1 else self.values
-            self.supports[key] = tuple(map(Fraction, (0, 1) if is_event else values))
-            if math.prod(map(len, self.supports.values())) > _MOST_OUTCOMES:
-                raise NoReading
-            raise _NewVariable
+        if key not in self.joint.supports:
+            values = self.values[:2] if key[1] or len(self.joint.supports) > 1 else self.values
+            self.joint.add(key, tuple(map(Fraction, (0, 1) if is_event else values)))
+            raise _Restart
         return key
 
     def _integer(self, term: Term, bound: Values) -> Fraction:
         for part in term.walk():
             if isinstance(part, Symbol) and part not in bound and part not in self.fixed:
                 self.fixed[part] = Fraction({"i": 1, "j": 2}.get(part.name, self.size))
-                raise _NewVariable
+                raise _Restart
         return self._number(term, bound, None)
 
-    def _number(self, term: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> Fraction:
+    def _number(self, term: Term, bound: Values, outcome: Outcome | None) -> Fraction:
         value = self._value(term, bound, outcome)
         if not isinstance(value, Fraction):
             raise NoReading
@@ -173,11 +125,11 @@ class World:
 
     def _range(self, term: Sum | Product, bound: Values) -> Iterator[Fraction]:
         lower, upper = (int(self._integer(end, bound)) for end in (term.lower, term.upper))
-        if upper - lower > _MOST_OUTCOMES:
+        if upper - lower > MOST_OUTCOMES:
             raise NoReading
         return map(Fraction, range(lower, upper + 1))
 
-    def _value(self, term: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
+    def _value(self, term: Term, bound: Values, outcome: Outcome | None) -> Value:
         self._work += 1
         if self._work > _MOST_WORK:
             raise NoReading
@@ -196,7 +148,7 @@ class World:
                 parts = [
                     self._value(term.body, {**bound, term.variable: at}, outcome) for at in points
                 ]
-                return _product(parts) if isinstance(term, Product) else _sum(parts)
+                return multiplied(parts) if isinstance(term, Product) else added(parts)
             case At(body, variable, Number(value)) if not isinstance(body, Derivative):
                 return self._value(body, {**bound, variable: value}, outcome)
             case Binder() | Derivative():
@@ -210,7 +162,7 @@ class World:
                 )
             case Condition():
                 raise NoReading
-        return _folded(term, [self._value(child, bound, outcome) for child in term.children])
+        return folded(term, [self._value(child, bound, outcome) for child in term.children])
 
     def _points(self, term: Sum | Product | Integral, bound: Values) -> list[Fraction] | None:
         if not (is_unstated(term) or _is_infinite(term)):
@@ -220,27 +172,26 @@ class World:
             return [Fraction(index) for index in range(1, self.size + 1)]
         if not any(map(names.is_density, term.body.walk())):
             raise NoReading
-        return list(self.supports[self._key(term.variable, bound)])
+        return list(self.joint.supports[self._key(term.variable, bound)])
 
-    def _variable(
-        self, term: Symbol | Indexed, bound: Values, outcome: dict[Key, Fraction] | None
-    ) -> Value:
+    def _variable(self, term: Symbol | Indexed, bound: Values, outcome: Outcome | None) -> Value:
         if term in bound or term in self.fixed:
             return bound[term] if term in bound else self.fixed[term]
         if self.is_random(term):
             key = self._key(term, bound)
-            return self.supports[key][-1] if outcome is None else outcome[key]
+            return self.joint.supports[key][-1] if outcome is None else outcome[key]
         if isinstance(term, Symbol):
             return term
         return Indexed(term.name, tuple(as_term(self._integer(i, bound)) for i in term.indices))
 
-    def _applied(self, term: Apply, bound: Values, outcome: dict[Key, Fraction] | None) -> Value:
+    def _applied(self, term: Apply, bound: Values, outcome: Outcome | None) -> Value:
         if term.name in names.MOMENTS and term.name != names.MEAN:
             if term.indices:
                 raise NoReading
             return self._value(moment(term.name, term.args, term.given), bound, outcome)
         if term.name in names.INFORMATIONS:
-            return self._information(term, bound)
+            inside, measure = information(term, self.is_random)
+            return self._mean(inside, (), bound, measure)
         if term.name == names.MEAN and len(term.args) == 1:
             under = "".join(str(index)[0] for index in term.indices) or "p"
             if under not in ("p", "q"):
@@ -271,7 +222,7 @@ class World:
         stated: tuple[Term, ...],
         named: tuple[Term, ...],
         bound: Values,
-        outcome: dict[Key, Fraction] | None,
+        outcome: Outcome | None,
     ) -> tuple[Term, ...]:
         """Each argument of a probability as a condition on the variables of the distribution."""
         found: list[Term] = []
@@ -284,9 +235,9 @@ class World:
                 key = self._key(named[place] if named else _variable_of(each), bound)
                 for part in each.walk() if not isinstance(each, Indexed) else ():
                     if isinstance(part, Symbol) and not self.is_random(part):
-                        self._fix(part, bound, self.supports[key][-1])
+                        self._fix(part, bound, self.joint.supports[key][-1])
                 if isinstance(each, Indexed) and not self.is_random(each):
-                    found.append(_Is(key, self.supports[key][-1]))
+                    found.append(_Is(key, self.joint.supports[key][-1]))
                 else:
                     found.append(_Is(key, self._number(each, bound, outcome)))
         return tuple(found)
@@ -294,7 +245,7 @@ class World:
     def _fix(self, symbol: Symbol, bound: Values, value: Fraction) -> None:
         if symbol not in bound and symbol not in self.fixed:
             self.fixed[symbol] = value
-            raise _NewVariable
+            raise _Restart
 
     def _stated(self, condition: Term, bound: Values) -> Term:
         if isinstance(condition, And | Or):
@@ -307,15 +258,15 @@ class World:
                 self._key(left, bound, is_event=True),
                 Fraction((condition.op == "=") == bool(condition.right.value)),
             )
-        if free_letters := [p for p in condition.walk() if isinstance(p, Symbol | Indexed)]:
-            if not any(map(self.is_random, free_letters)):
-                raise NoReading
-        for part in free_letters:
+        letters = [part for part in condition.walk() if isinstance(part, Symbol | Indexed)]
+        if letters and not any(map(self.is_random, letters)):
+            raise NoReading
+        for part in letters:
             if isinstance(part, Symbol) and not self.is_random(part) and part.name not in "ij":
                 self._fix(part, bound, Fraction(self.values[1]))
         return condition
 
-    def _holds(self, condition: Term, bound: Values, outcome: dict[Key, Fraction] | None) -> bool:
+    def _holds(self, condition: Term, bound: Values, outcome: Outcome | None) -> bool:
         if isinstance(condition, And | Or):
             results = [self._holds(each, bound, outcome) for each in condition.conditions]
             return all(results) if isinstance(condition, And) else any(results)
@@ -330,7 +281,9 @@ class World:
         inside = set(term.walk()).union(*(each.walk() for each in given))
         memo = term, given, measure, tuple(item for item in bound.items() if item[0] in inside)
         if memo not in self._known:
-            rows = [(o, w) for o, w in self._table(measure) if self._holds(And(given), bound, o)]
+            rows = [
+                (o, w) for o, w in self.joint.table(measure) if self._holds(And(given), bound, o)
+            ]
             mass = sum(weight for _, weight in rows)
             weights: dict[Value, Fraction] = {}
             for outcome, weight in rows:
@@ -338,44 +291,10 @@ class World:
                 weights[value] = weights.get(value, 0) + weight / mass
             if not rows:
                 raise NoReading
-            self._known[memo] = _sum(
-                [_product([weight, value]) for value, weight in weights.items()]
+            self._known[memo] = added(
+                [multiplied([weight, value]) for value, weight in weights.items()]
             )
         return self._known[memo]
-
-    def _information(self, term: Apply, bound: Values) -> Value:
-        def log(of: Term) -> Term:
-            return Function("log", (of,))
-
-        args, given = term.args, term.given
-        if term.name == names.DIVERGENCE:
-            p, q = self._densities(term)
-            inside, measure = log(p / q), p.name.lower()
-        elif not all(map(self.is_random, (*args, *given))):
-            raise NoReading
-        elif term.name == names.INFORMATION and len(both := (*args, *given)) == 2:
-            inside, measure = (
-                log(Apply("p", both) / times(*(Apply("p", (each,)) for each in both))),
-                "p",
-            )
-        elif term.name == names.INFORMATION:
-            raise NoReading
-        else:
-            inside, measure = -log(Apply("p", args, given)), "p"
-        return self._mean(inside, (), bound, measure)
-
-    def _densities(self, term: Apply) -> tuple[Apply, Apply]:
-        """The two densities of a divergence, at the random variable itself."""
-        found = []
-        for each in (*term.args, *term.given):
-            if isinstance(each, Symbol) and each.name in names.DENSITIES:
-                each = Apply(each.name.lower(), (Symbol("X"),))
-            if not (isinstance(each, Apply) and names.is_density(each) and not each.indices):
-                raise NoReading
-            found.append(replace(each, args=tuple(Symbol(str(a).upper()) for a in each.args)))
-        if len(found) != 2 or not all(self.is_random(a) for each in found for a in each.args):
-            raise NoReading
-        return found[0], found[1]
 
 
 @node
@@ -386,46 +305,10 @@ class _Is(Condition):
 
 def _variable_of(value: Term) -> Term:
     """The variable whose value this is: X for a bare number, as in p(0)."""
-    return (
-        Symbol("x")
-        if isinstance(value, Number)
-        else value.base
-        if isinstance(value, Pow)
-        else value
-    )
+    if isinstance(value, Number):
+        return Symbol("x")
+    return value.base if isinstance(value, Pow) else value
 
 
 def _is_infinite(term: Sum | Product | Integral) -> bool:
     return (term.lower, term.upper) == (MINUS_OO, OO)
-
-
-def _sum(parts: list[Value]) -> Value:
-    number = sum((part for part in parts if isinstance(part, Fraction)), Fraction(0))
-    rest = [part for part in parts if not isinstance(part, Fraction)]
-    return total(*rest, *[as_term(number)] * bool(number)) if rest else number
-
-
-def _product(parts: list[Value]) -> Value:
-    number = math.prod((part for part in parts if isinstance(part, Fraction)), start=Fraction(1))
-    rest = [part for part in parts if not isinstance(part, Fraction)]
-    return times(*[as_term(number)] * (number != 1), *rest) if rest and number else number
-
-
-def _folded(term: Term, parts: list[Value]) -> Value:
-    match term, parts:
-        case Add(), _:
-            return _sum(parts)
-        case Mul(), _:
-            return _product(parts)
-        case Neg(), [Fraction() as a]:
-            return -a
-        case Div(), [Fraction() as a, Fraction() as b]:
-            return a / b
-        case Pow(), [Fraction() as a, Fraction() as b] if (
-            b.denominator == 1 and abs(b) < 20 and max(abs(a.numerator), a.denominator) < 10**200
-        ):
-            return a ** int(b)
-        case Function("abs"), [Fraction() as a]:
-            return abs(a)
-    values = iter(parts)
-    return term.map(lambda _: as_term(next(values)))

@@ -1,0 +1,143 @@
+"""Where brackets are needed, and what stands between two factors."""
+
+from enum import IntEnum
+
+from derivekit_verify import terms as t
+from derivekit_verify.binding import free_names
+from derivekit_verify.latex import vocabulary as words
+from derivekit_verify.terms import Term
+
+OPERATOR_NAMES = {name: "\\" + name for name in words.PLAIN_OPERATORS}
+OPERATOR_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
+
+CALLED_NAMES = {"gamma": r"\Gamma", "beta": "B", "digamma": r"\psi", "zeta": r"\zeta"}
+
+CALLED_NAMES |= {"Phi": r"\Phi", "min": r"\min", "max": r"\max", "sign": r"\operatorname{sgn}"}
+
+CALLED_NAMES |= {"erf": r"\operatorname{erf}", "erfc": r"\operatorname{erfc}"}
+
+CALLED_NAMES |= {"erfinv": r"\operatorname{erf}^{-1}"}
+
+
+class Level(IntEnum):
+    """How tightly a term holds together. One that is too loose for its place gets brackets."""
+
+    SUM = 0
+    NEGATIVE = 1
+    OPEN = 2  # reaches as far right as it can, like a sum over an index
+    PRODUCT = 3
+    OPERATOR = 4  # \log x
+    FRACTION = 5
+    POWER = 6
+    ATOM = 7
+
+
+_LEVELS: dict[type, Level] = {t.Add: Level.SUM, t.Neg: Level.NEGATIVE, t.Mul: Level.PRODUCT}
+
+_LEVELS |= dict.fromkeys((t.Sum, t.Product, t.Extreme, t.Limit, t.Derivative), Level.OPEN)
+
+_LEVELS |= dict.fromkeys((t.Integral, t.SimplexIntegral, t.Cases), Level.OPEN)
+
+_LEVELS |= {t.Div: Level.FRACTION, t.Pow: Level.POWER, t.At: Level.POWER, t.Boundary: Level.POWER}
+
+
+def level_of(term: Term) -> Level:
+    match term:
+        case t.Function("exp"):
+            return Level.POWER
+        case t.Function("factorial" | "factorial2"):
+            return Level.POWER
+        case t.Function("sqrt" | "root"):
+            return Level.FRACTION
+        case t.Function(name) if name in OPERATOR_NAMES:
+            return Level.OPERATOR
+        case t.Symbol(name) | t.Indexed(name) if "^" in name and not name.endswith("^{()}"):
+            return Level.POWER
+        case t.Derivative(t.Symbol() | t.Indexed()):
+            return _LEVELS[t.Div]
+        case t.Condition():
+            return Level.SUM
+    return _LEVELS.get(type(term), Level.ATOM)
+
+
+def factors_of(term: Term) -> list[Term]:
+    if isinstance(term, t.Mul):
+        return [factor for each in term.factors for factor in factors_of(each)]
+    return [term]
+
+
+def needed(factor: Term, rest: list[Term]) -> Level:
+    """What a factor must hold together against, given those after it."""
+    if not rest or (isinstance(factor, t.Integral) and isinstance(rest[0], t.Integral)):
+        return Level.OPEN
+    if isinstance(factor, t.Product) and all(
+        isinstance(each, t.Product)
+        and each.variable == factor.variable
+        and not _ends_open(each.body)
+        for each in (factor, *rest)
+    ):
+        return Level.OPEN
+    if level_of(factor) == Level.OPERATOR:
+        argument = factor.children[0]
+        ends_plainly = all(
+            level_of(each) == Level.OPERATOR and level_of(each.children[0]) != Level.OPEN
+            for each in (factor, *rest)
+        )
+        if ends_plainly or not is_bare(argument):
+            return Level.OPERATOR
+    return Level.FRACTION
+
+
+def _ends_open(term: Term) -> bool:
+    return level_of(factors_of(term)[-1]) == Level.OPEN
+
+
+def joint(before: Term, text: str, after: Term, piece: str) -> str:
+    bracket = piece.startswith(("(", "[", r"\left(", r"\left["))
+    if piece[0].isdigit() or (isinstance(before, t.Number) and piece.startswith(r"\frac")):
+        return r" \cdot "
+    if isinstance(after, t.Div) and (isinstance(before, t.Div) or not free_names(after)):
+        return r" \cdot "
+    if level_of(before) == Level.OPEN and not text.endswith(")"):
+        return r" \cdot "
+    named = before.base if isinstance(before, t.Pow) else before
+    if bracket and isinstance(named, t.Symbol | t.Indexed | t.Constant):
+        inside = after.base if isinstance(after, t.Pow) else after
+        if (named.name, 1) in words.SPECIAL_LETTERS:
+            return r" \cdot "
+        plain = named.name in words.LETTERS - words.FUNCTION_LETTERS - {"E", "P", "I", r"\delta"}
+        if not (isinstance(inside, t.Add | t.Indicator) and (plain or named == t.PI)):
+            return r" \, "
+    if (
+        text.endswith(("!", "d", r"\Delta"))
+        or isinstance(after, t.Apply)
+        or isinstance(before, t.Apply)
+    ):
+        return r" \, "
+    return r" \, " if isinstance(before, t.Function) and before.name in CALLED_NAMES else " "
+
+
+def is_bare(argument: Term) -> bool:
+    """Whether `\\log` needs no brackets round this."""
+    base = argument.base if isinstance(argument, t.Pow) else argument
+    called = isinstance(argument, t.Function) and argument.name in (
+        *CALLED_NAMES,
+        "abs",
+        "binomial",
+    )
+    simple = isinstance(base, t.Number | t.Constant | t.Symbol | t.Indexed)
+    return (
+        (simple and level_of(base) == Level.ATOM)
+        or called
+        or isinstance(argument, t.Apply | t.Div | t.Sum | t.Product)
+    )
+
+
+def trailing(term: Term) -> list[Term]:
+    """The factors that stand at the same level of brackets as the term."""
+    found = []
+    for factor in factors_of(term):
+        found.append(factor)
+        if level_of(factor) in (Level.OPEN, Level.OPERATOR):
+            found += trailing(factor.children[0])
+    return found
