@@ -37,7 +37,16 @@ FORMULAS = (
     NamedFact(
         "gaussian-integral",
         r"\int_{-\infty}^{\infty} e^{-x^2} \, dx = \sqrt{\pi}",
-        within=("gamma-duplication", "gamma-reflection"),
+        within=("gamma-duplication", "gamma-reflection", "gaussian-fourier", "inverse-gaussian"),
+    ),
+    NamedFact(
+        "gaussian-fourier",
+        r"\int_{-\infty}^{\infty} e^{-x^2/2} \cos(t x) \, dx = \sqrt{2 \pi} e^{-t^2/2}",
+    ),
+    NamedFact(
+        "inverse-gaussian",
+        r"\int_0^{\infty} x^{-1/2} e^{-a x - b/x} \, dx = \sqrt{\pi / a} e^{-2 \sqrt{a b}}",
+        ("a > 0", "b > 0"),
     ),
     NamedFact(
         "gamma-duplication",

@@ -16,12 +16,14 @@ from derivekit_verify.exact import (
     rebuilding,
     special,
     sums,
+    trigonometry,
 )
 from derivekit_verify.exact.forms import (
     HALF,
     INFINITY,
     MINUS_INFINITY,
     ONE,
+    PI,
     ZERO,
     Atom,
     E,
@@ -86,7 +88,16 @@ def _degree(term: Form, x: Atom) -> Form:
 
 def from_table(inner: Scope, unit: Form) -> Form:
     scope, x, lower, upper = inner.binding
+    if (lower, upper) == (MINUS_INFINITY, INFINITY):
+        for each, exponent in next(iter(unit.terms)):
+            if each.kind in ("sin", "cos") and exponent == 1:
+                return _fourier(inner, unit * from_powers({each: -1}), each)
     kernel = _parse(inner, unit, x)
+    if (lower, upper) == (ZERO, INFINITY) and set(kernel.exponent) == {
+        x.form,
+        from_powers({x: -1}),
+    }:
+        return _inverse_gaussian(scope, kernel, x)
     if (lower, upper) == (ZERO, ONE) and kernel.bases == {1 - x.form: -ONE} and not kernel.exponent:
         return _polygamma(scope, kernel, x)
     if (lower, upper) == (MINUS_INFINITY, INFINITY) and not kernel.bases and not kernel.logs:
@@ -122,6 +133,37 @@ def _gaussian(scope: Scope, kernel: _Kernel, x: Atom) -> Form:
         use("gamma-recurrence")
     width = special.gamma(scope, lift(HALF)) * elementary.power(scope, -a, lift(-HALF))
     return moments[-1] * width * elementary.exp(polynomials.reduced(c + b * mean / 2))
+
+
+def _fourier(inner: Scope, unit: Form, wave: Atom) -> Form:
+    """A Gaussian kernel times the sine or cosine of a linear function."""
+    scope, x, _, _ = inner.binding
+    kernel, line = _parse(inner, unit, x), forms.linear(wave.args[0], x)
+    if not line or kernel.power or kernel.bases or kernel.logs:
+        raise Stuck("not in the table")
+    whole = _gaussian(scope, kernel, x)
+    use("gaussian-fourier")
+    variance = elementary.reciprocal(scope, kernel.exponent[x.form**2] * -2)
+    angle = polynomials.reduced(kernel.exponent.get(x.form, ZERO) * variance * line[0] + line[1])
+    damping = elementary.exp(-(line[0] ** 2) * variance / 2)
+    return whole * damping * trigonometry.sine_and_cosine(scope, angle)[wave.kind == "cos"]
+
+
+def _inverse_gaussian(scope: Scope, kernel: _Kernel, x: Atom) -> Form:
+    """`x^p e^(-ax - b/x)` for p half an odd number, reached by parts from -3/2 and -1/2."""
+    a, b = -kernel.exponent[x.form], -kernel.exponent[from_powers({x: -1})]
+    steps = (kernel.power + HALF).whole
+    if kernel.bases or kernel.logs or steps is None or abs(steps) > 8:
+        raise Stuck("not in the table")
+    _require_positive(scope, a, b)
+    use("inverse-gaussian")
+    if steps < 0:
+        a, b, steps = b, a, -1 - steps  # By putting 1/x for x.
+    shared = from_powers({PI: HALF}) * elementary.exp(elementary.sqrt(scope, a * b) * -2)
+    before, value = (elementary.power(scope, c, lift(-HALF)) for c in (b, a))
+    for n in range(steps):
+        before, value = value, elementary.quotient(scope, value * (n + HALF) + before * b, a)
+    return value * shared
 
 
 def _with_logs(

@@ -19,7 +19,9 @@ from derivekit_verify.exact.masks import (
     NOUGHT,
     POSITIVE,
 )
-from derivekit_verify.exact.work import spend, wish
+from derivekit_verify.exact.work import ledger, spend, wish
+
+DEEPEST_QUESTION = 24
 
 
 class Scope:
@@ -226,7 +228,13 @@ class Scope:
         memory = self.memory
         if (known := memory.get(form)) is None:
             memory[form] = ANY  # A question that leads back to itself gets no answer.
-            known = memory[form] = self._work_out_sign(form)
+            current = ledger()
+            current.nesting += 1
+            try:
+                known = self._work_out_sign(form) if current.nesting < DEEPEST_QUESTION else ANY
+            finally:
+                current.nesting -= 1
+            memory[form] = known
         return int(known)
 
     def _work_out_sign(self, form: Form) -> int:

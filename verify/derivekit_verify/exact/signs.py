@@ -236,7 +236,7 @@ def _term_bounds(
 ) -> Iterator[tuple[Form, int]]:
     """A sum of terms that are not negative is at least any one of them."""
     for total, term in ((total, term) for total in totals for term in terms):
-        if term.name not in total.free:
+        if term.name not in total.free or total.args[0].height:
             continue
         _, lower, upper = total.args
         home = scope.home(total)

@@ -36,6 +36,8 @@ class Ledger:
     prefers_antiderivatives: bool = False
     # Whether `Σ_k f(k) Σ_n [x_n = k]` stays as it is, rather than become `Σ_n f(x_n)`.
     keeps_counts: bool = False
+    # How many questions about signs are waiting on the one being worked out.
+    nesting: int = 0
 
 
 _current: ContextVar[Ledger] = ContextVar("ledger")
