@@ -1,9 +1,10 @@
 """What building costs: the edit loop, large sheets, and a sheet for every student.
 
-    python benchmarks/builds.py [loop] [large] [classes] [--variants 200] [--times 10]
+    python benchmarks/builds.py [loop] [large] [classes] [--variants 200] [--engines typst]
 
 S is a cold `python -c "import sympy"`. P is one pdflatex pass over a `.tex` file of the same
-sheet, averaged over its handout and solutions. All figures are CPU time, workers included.
+sheet, averaged over its handout and solutions, and B is one over three bare pages. All figures
+are CPU time, workers included.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -21,6 +22,11 @@ from derivekit.loading import shipped
 
 ENGINES = ("typst", "latex") if shutil.which("pdflatex") else ("typst",)
 
+THREE_PAGES = r"""
+\documentclass{article}\usepackage{amsmath}\begin{document}
+%s
+\end{document}
+""" % (r"A likelihood: \[\prod_{k=1}^K \theta_k^{N_k}\]\newpage " * 3)
 EDITED = """
 from derivekit import *
 from derivekit.sheets.{module} import sheet as shipped
@@ -89,12 +95,12 @@ def median(runs: list[Run]) -> Run:
     return sorted(runs)[len(runs) // 2]
 
 
-def loop(fresh: Fresh) -> None:
+def loop(fresh: Fresh, engines: Sequence[str]) -> None:
     folder = fresh()
     show("--help (aim 0.5 S)", cost(median([folder.run("--help") for _ in range(5)])))
     show("list", cost(median([folder.run("list") for _ in range(5)])))
     show("new", cost(median([folder.run("new", f"week-{n}") for n in range(5)])))
-    for engine in ENGINES:
+    for engine in engines:
         folder, build = fresh(), ("build", "--engine", engine)
         show(f"{engine}: all sheets, cold (aim 40 S)", cost(folder.run(*build)))
         show("  nothing changed (aim 2 S)", cost(median([folder.run(*build) for _ in range(3)])))
@@ -123,18 +129,22 @@ def large(fresh: Fresh) -> None:
         show(f"mle-laplace with K = {size}, cold", cost(fresh().run(*build)))
 
 
-def classes(fresh: Fresh, variants: int, times: int) -> None:
+def classes(fresh: Fresh, engines: Sequence[str], variants: int, times: int) -> None:
     def build(engine: str, number: int) -> tuple[Run, Folder]:
         folder = fresh()
         options = ("--engine", engine, "--variants", str(number))
         return folder.run("build", "mle-laplace", *options), folder
 
-    for engine, aim in zip(ENGINES, (0.5, 1.3), strict=False):
+    for engine in engines:
+        aim = {"typst": 0.5, "latex": 1.3}[engine]
         few, folder = build(engine, variants)
         show(f"{engine}: {variants} variants, cold", cost(few))
         if "latex" in ENGINES:
-            each, unit = few.cpu / (2 * variants), pdflatex_pass(folder.path / "out")
-            show(f"  for each PDF (aim {aim} P)", f"{each / unit:.2f} P, where P = {unit:.3f} s")
+            (bare := folder.path / "bare.tex").write_text(THREE_PAGES, encoding="utf-8")
+            own = statistics.mean(map(pdflatex_pass, folder.path.glob("out/*/*-1.tex")))
+            for name, unit in (("P", own), ("B", pdflatex_pass(bare))):
+                ratio = few.cpu / (2 * variants) / unit
+                show(f"  for each PDF (aim {aim})", f"{ratio:.2f} {name}, at {unit:.3f} s a pass")
         late = folder.run("build", "mle-laplace", "--engine", engine, f"--variants={variants + 1}")
         show("  with one more", cost(late))
         if times > 1:
@@ -145,19 +155,17 @@ def classes(fresh: Fresh, variants: int, times: int) -> None:
             show(f"  {variants * times} variants", f"{ratios}; {cost(many)}")
 
 
-def pdflatex_pass(out: Path) -> float:
-    def one_pass(file: Path) -> float:
-        measured = run("pdflatex", "-interaction=batchmode", "-jobname=pass", file, cwd=file.parent)
-        assert measured.status == 0, measured.stdout
-        return measured.cpu
-
-    files = sorted(out.glob("*/*-1.tex"))
-    return statistics.mean(statistics.median(one_pass(file) for _ in range(5)) for file in files)
+def pdflatex_pass(file: Path) -> float:
+    command = ("pdflatex", "-interaction=batchmode", "-jobname=pass", file)
+    measured = median([run(*command, cwd=file.parent) for _ in range(5)])
+    assert measured.status == 0, measured.stdout
+    return measured.cpu
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["loop", "large", "classes"])
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)
     parser.add_argument("--variants", type=int, default=200)
     parser.add_argument("--times", type=int, default=10, help="the size of the larger class")
     options = parser.parse_args()
@@ -169,11 +177,11 @@ def main() -> None:
             return Folder(Path(top, str(next(numbers))))
 
         if "loop" in options.parts:
-            loop(fresh)
+            loop(fresh, options.engines)
         if "large" in options.parts:
             large(fresh)
         if "classes" in options.parts:
-            classes(fresh, options.variants, options.times)
+            classes(fresh, options.engines, options.variants, options.times)
 
 
 if __name__ == "__main__":

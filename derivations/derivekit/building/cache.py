@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 MOST_BYTES = 256 * 2**20
-MOST_IN_MEMORY = 16_000
 STORE = "derivekit-store"
 LOGS = f"{STORE}/logs"
 _BLOCK = 4096
@@ -90,7 +89,8 @@ def cache_folder() -> Path:
 class Store(MutableMapping[str, Any]):
     """JSON values of one kind, a file each, sealed with a hash of the key and the value."""
 
-    def __init__(self, kind: str, folder: Path) -> None:
+    def __init__(self, kind: str, folder: Path, most_in_memory: int = 8000) -> None:
+        self._most_in_memory = most_in_memory
         self._prefix = f"{salts()[0]} {kind} "
         self._folder = os.path.join(folder, STORE)
         self._recent: dict[str, Any] = {}
@@ -152,9 +152,9 @@ class Store(MutableMapping[str, Any]):
         return address, os.path.join(self._folder, address[0], address)
 
     def _remember(self, key: str, value: Any) -> Any:
-        if len(self._recent) >= MOST_IN_MEMORY:
+        if len(self._recent) >= self._most_in_memory:
             # The newer half stays: a batch must still find what it has just worked out.
-            self._recent = dict(list(self._recent.items())[MOST_IN_MEMORY // 2 :])
+            self._recent = dict(list(self._recent.items())[self._most_in_memory // 2 :])
         self._recent[key] = value
         return value
 

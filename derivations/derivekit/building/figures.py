@@ -17,7 +17,7 @@ class Easel:
     """Make one for each build: it draws a figure once, however many editions show it."""
 
     def __init__(self, folder: Path) -> None:
-        self._store = Store("figure", folder)
+        self._store = Store("figure", folder, most_in_memory=16)
         self._drawn: WeakKeyDictionary[Plot, page.Drawing] = WeakKeyDictionary()
 
     def draw(self, plot: Plot) -> page.Drawing:

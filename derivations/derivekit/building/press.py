@@ -48,7 +48,7 @@ class Press:
     def __init__(self, look: Look, folders: Folders) -> None:
         self._look = look
         self._folders = folders
-        self._made = Store("files", folders.cache)
+        self._made = Store("files", folders.cache, most_in_memory=16)
         self._formulas = Store("formula", folders.cache)
         self.warnings: list[str] = []
 

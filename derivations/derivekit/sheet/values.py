@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derivekit.authoring.derivation import Derivation
-from derivekit.authoring.evaluation import Evaluation
+from derivekit.authoring.evaluation import Evaluation, as_decimal
 from derivekit_verify.terms import Term, as_term
 
 Number: TypeAlias = int | float | Fraction
@@ -48,16 +48,8 @@ def spread(value: Value) -> list[str]:
     if isinstance(value, Rounded):
         exact = value.number.value if isinstance(value.number, Evaluation) else value.number
         numbers = exact if isinstance(exact, tuple) else (exact,)
-        return [_decimal(each, value.places) for each in numbers]
+        return [str(as_decimal(each, value.places)) for each in numbers]
     return [str(as_term(value))]
-
-
-def _decimal(number: Number, places: int) -> str:
-    # Halves go away from zero, as a student rounds them. Python's `round` goes to even.
-    scaled = int(abs(Fraction(str(number))) * 10**places + Fraction(1, 2))
-    whole, decimals = divmod(scaled, 10**places)
-    sign = "-" if number < 0 and scaled else ""
-    return f"{sign}{whole}.{decimals:0{places}}" if places else f"{sign}{whole}"
 
 
 def results_in(value: Value) -> Iterator[Derivation]:
