@@ -162,7 +162,9 @@ def test_counterexample_satisfies_solved_equations(sampled):
 
 def test_sampling_repeats_and_reaches_large_sizes(sampled):
     step = (r"\sum_{n=1}^N (x_n + 1) = N + \sum_{n=1}^N x_n", r"N \ge 0")
-    assert sampled(*step) == sampled(*step)
+    first = sampled(*step)
+    numeric.sample.cache_clear()
+    assert sampled(*step) == first
     assert "N from 0 to 24" in sampled(*step).description
 
 

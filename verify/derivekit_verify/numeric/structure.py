@@ -44,7 +44,7 @@ def is_series(term: Term) -> bool:
 
 
 def uses(term: Term, variable: Symbol) -> bool:
-    return Name(variable.name) in free_names(term)
+    return (variable.name, 0) in free_names(term)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -98,7 +98,7 @@ class Grids(Compiler):
                 elements = self.mesh[0].nodes ** depth
                 if elements > 2_000_000:
                     raise NotOnGrid("the grid is too large")
-                self.effort.spend(nodes * (6 + elements / 150))
+                self.effort.spend(250 + nodes * (6 + elements / 150))
                 result: Array = function(x)
                 return result
 

@@ -1,6 +1,7 @@
 """The numeric route's answer to a problem."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from derivekit_verify.binding import SubstitutionError, free_names
 from derivekit_verify.numeric.arithmetic.balls import Real
@@ -19,6 +20,7 @@ from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 MOST_SHOWN = 40
+GLANCE_WORK = 60_000
 ADVICE = "split the step into smaller ones, or narrow its assumptions"
 NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
 NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
@@ -29,6 +31,7 @@ class _NoSample(EvaluationError):
     pass
 
 
+@lru_cache(maxsize=128)
 def sample(problem: Problem) -> Held | Counterexample | Unknown:
     """Try the claim at points that the assumptions allow. Seeded, and bounded in work."""
     try:
@@ -156,6 +159,7 @@ def _counterexample(search: Search, found: Found) -> Counterexample:
     return Counterexample(tuple(pairs), failure.left, failure.right)
 
 
+@lru_cache(maxsize=128)
 def glance(problem: Problem) -> bool | None:
     """Whether the claim holds at a few generic points where both sides have values.
 
@@ -163,18 +167,20 @@ def glance(problem: Problem) -> bool | None:
     """
     held = 0
     with suppress(*FAILURES):
-        search = Search(problem, work=POINT_WORK / 2)
+        search = Search(problem, work=GLANCE_WORK)
         if isinstance(search.trial, Comparison):
             search.trial.assumed_defined = True, True
-        for reach in (2, 3, 1) if free_names(search.claim) else (0,):
+        for reach in (2, 3, 1)[: 3 - search.analytic] if free_names(search.claim) else (0,):
             for point in search.points(Style("generic", reach, full=True), attempts=4):
-                with suppress(Rejected, Unsure):
+                try:
                     outcome = search.trial(point, QUICK)
-                    if isinstance(outcome, Failure):
-                        return False
-                    if outcome is Result.HELD:
-                        held += 1
-                        break
-            if held >= 2 and search.analytic:
-                break
+                except Rejected:
+                    continue
+                except Unsure:
+                    break
+                if isinstance(outcome, Failure):
+                    return False
+                if outcome is Result.HELD:
+                    held += 1
+                    break
     return True if held else None

@@ -10,9 +10,12 @@ from derivekit_verify.terms import (
     ZERO,
     Apply,
     Condition,
+    Constant,
+    Function,
     Integral,
     Neg,
     Number,
+    Pow,
     Relation,
     Symbol,
     Term,
@@ -42,19 +45,35 @@ def with_sampled_functions(problem: Problem) -> Problem:
         if isinstance(inner, Apply)
     }
 
+    # For these it is the exponential of the function that has to die away.
+    exponents = {
+        _identity(inner)
+        for term in terms
+        for part in term.walk()
+        if isinstance(inner := _exponent(part), Apply)
+    }
+
     def write(term: Term) -> Term:
         if not isinstance(term, Apply):
             return term.map(write)
         name, args = _identity(term), [write(arg) for arg in _arguments(term)]
-        value = _smooth(name, args, bounded=name in positive)
+        value = _smooth(name, args, bounded=name in positive | exponents & fading)
         if name in positive:
             value = 1 / (1 + call("exp", value)) if name in below_one else call("exp", value)
         if name in fading:
-            value *= call("exp", -Symbol(name + "rate") * total(*(arg**2 for arg in args)))
+            decay = -Symbol(name + "rate") * total(*(arg**2 for arg in args))
+            return value + decay if name in exponents - positive else value * call("exp", decay)
         return value
 
     rates = tuple(Symbol(name + "rate") >= ZERO for name in sorted(fading))
     return Problem(write(problem.claim), (*map(write, problem.assumptions), *rates))
+
+
+def _exponent(term: Term) -> Term | None:
+    match term:
+        case Function("exp", (exponent,)) | Pow(Constant("e"), exponent):
+            return exponent
+    return None
 
 
 def _identity(term: Apply) -> str:
