@@ -1,6 +1,6 @@
 import pytest
 
-from derivekit_verify.exact import probes
+from derivekit_verify.exact.search import probes
 
 
 @pytest.fixture

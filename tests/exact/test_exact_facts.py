@@ -96,7 +96,7 @@ def test_the_code_and_the_docs_name_exactly_the_listed_facts():
     folder = Path(exact.__file__).parent
     calls = [
         call
-        for file in folder.glob("*.py")
+        for file in folder.rglob("*.py")
         for call in re.findall(r"use\((.*)\)", file.read_text(encoding="utf-8"))
     ]
     assert {name for call in calls for name in re.findall(r'"([a-z-]+)"', call)} == set(FACTS)

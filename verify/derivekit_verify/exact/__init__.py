@@ -1,7 +1,9 @@
 """The exact route: an argument that a claim holds for every size and value that is allowed.
 
-`reading` brings each side to a normal form (`forms`), seeing that it has a value. `zero` and
-`inequalities` compare the forms. `facts` lists all that is taken on trust.
+`translation` brings each side to a normal form (`algebra`), seeing in a `context` that it has a
+value. `builders`, `summation` and `calculus` simplify on the way, and `search` compares the two
+forms. `facts` lists all that is taken on trust. A sign can depend on a sum and a sum on a sign, so
+the modules call each other in circles, and import each other whole rather than name by name.
 """
 
 from derivekit_verify.problem import Problem

@@ -5,7 +5,8 @@ from __future__ import annotations
 from derivekit_verify import terms
 from derivekit_verify.binding import SubstitutionError, depends_on
 from derivekit_verify.claims import Maximum
-from derivekit_verify.exact import assuming, claims, maxima
+from derivekit_verify.exact.search import claims, maxima
+from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown

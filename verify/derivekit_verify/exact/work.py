@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from derivekit_verify.exact.facts import FACTS
 
 if TYPE_CHECKING:
-    from derivekit_verify.exact.forms import Form
+    from derivekit_verify.exact.algebra.forms import Form
 
 Result = TypeVar("Result")
 

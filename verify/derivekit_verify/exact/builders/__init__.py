@@ -1,0 +1,1 @@
+"""The elementary and special functions, each built in its normal form."""

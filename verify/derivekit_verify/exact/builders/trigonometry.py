@@ -1,0 +1,112 @@
+"""Sines and cosines as polynomials in those of single terms, and the odd functions."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact.algebra import polynomials, rebuilding
+from derivekit_verify.exact.algebra.forms import (
+    HALF,
+    MINUS_ONE,
+    ONE,
+    PI,
+    ZERO,
+    Atom,
+    Form,
+    Rational,
+    add,
+    atom,
+    collect,
+    from_powers,
+    lift,
+)
+from derivekit_verify.exact.builders import elementary
+from derivekit_verify.exact.work import spend
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
+
+MOST_MULTIPLES = 8
+
+
+def sine_and_cosine(scope: Scope, angle: Form) -> tuple[Form, Form]:
+    sine, cosine = ZERO, ONE
+    for monomial, c in angle.terms.items():
+        s, k = _of_term(scope, Form({monomial: 1}), c)
+        sine, cosine = sine * k + cosine * s, cosine * k - sine * s
+    return sine, cosine
+
+
+def _of_term(scope: Scope, unit: Form, c: Rational) -> tuple[Form, Form]:
+    if c < 0:
+        sine, cosine = _of_term(scope, unit, -c)
+        return -sine, cosine
+    turns = unit * from_powers({PI: -1}) * c
+    if scope.is_integer(turns):
+        return ZERO, from_powers({MINUS_ONE: turns})
+    if turns.number is not None and (c * 12).denominator == 1:
+        return _of_twelfths(int(c * 12) % 24)
+    step = unit / c.denominator if c.numerator <= MOST_MULTIPLES and unit != ONE else unit * c
+    times = 1 if step == unit * c else c.numerator
+    inverse = step.lone
+    if inverse and inverse.kind == "atan":
+        k = elementary.power(scope, inverse.args[0] ** 2 + 1, lift(-HALF))
+        s = inverse.args[0] * k
+    elif inverse and inverse.kind == "asin":
+        s, k = inverse.args[0], elementary.sqrt(scope, 1 - inverse.args[0] ** 2)
+    else:
+        s, k = atom("sin", step).form, atom("cos", step).form
+    sine, cosine = s, k
+    for _ in range(times - 1):
+        sine, cosine = sine * k + cosine * s, cosine * k - sine * s
+    return sine, cosine
+
+
+def _of_twelfths(count: int) -> tuple[Form, Form]:
+    """The sine and cosine of so many times π/12."""
+    root2, root3 = (from_powers({atom("base", lift(n)): HALF}) for n in (2, 3))
+    s, k = (root2 * (root3 + side) / 4 for side in (-1, 1))
+    sine, cosine = ZERO, ONE
+    for _ in range(count):
+        sine, cosine = sine * k + cosine * s, cosine * k - sine * s
+    return sine, cosine
+
+
+def odd_function(scope: Scope, kind: str, argument: Form) -> Form:
+    """`atan`, `asin`, `erf` or `erfinv`."""
+    argument, side = elementary.oriented(polynomials.reduced(argument))
+    inner = argument.lone
+    if not argument:
+        return ZERO
+    if inner and {kind, inner.kind} == {"erf", "erfinv"}:
+        return inner.args[0] * side
+    if kind in ("atan", "asin") and not argument.free:
+        for count in (2, 3, 4, 6):
+            sine, cosine = _of_twelfths(count)
+            if sine == (argument * cosine if kind == "atan" else argument):
+                return PI.form * Fraction(count * side, 12)
+    return atom(kind, argument).form * side
+
+
+def without_squared_cosines(scope: Scope, form: Form) -> Form:
+    """The form in the sines of the finest angles present, with no cosine above the first power."""
+    waves = [each for each in form.factors() if each.kind in ("sin", "cos")]
+    finer: dict[Atom, Form] = {}
+    for each in waves:
+        for other in waves:
+            if each.args[0] == other.args[0] * 2:
+                s, k = (atom(kind, other.args[0]).form for kind in ("sin", "cos"))
+                finer[each] = s * k * 2 if each.kind == "sin" else 1 - s * s * 2
+    form = polynomials.together(rebuilding.substitute(scope, form, finer))[0]
+    for each in [each for each in form.factors() if each.kind == "cos"]:
+        groups = collect(form, each)
+        whole = [e for e in groups if isinstance(e, int)]
+        if len(whole) == len(groups):
+            spend(max(whole) - min(whole))
+            square, least = 1 - atom("sin", each.args[0]).form ** 2, min(0, *whole)
+            form = add(
+                groups[e] * square ** ((e - least) // 2) * each.form ** ((e - least) % 2)
+                for e in whole
+            )
+    return form

@@ -1,0 +1,190 @@
+"""Where forms have values, and where they are continuous."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact.algebra import forms, rebuilding
+from derivekit_verify.exact.algebra.forms import ONE, Atom, E, Form, atom, is_infinite, lift
+from derivekit_verify.exact.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
+from derivekit_verify.exact.builders import special
+from derivekit_verify.exact.calculus import limits
+from derivekit_verify.exact.context.knowledge import Fact
+from derivekit_verify.exact.search import inequalities
+from derivekit_verify.exact.summation import products
+from derivekit_verify.exact.work import Stuck, attempt, spend
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
+
+_JUMPING = forms.INDICATORS | {"floor", "binomial", "factor"}
+
+
+def power_has_value(scope: Scope, base: Form, exponent: Form) -> bool:
+    is_whole = scope.is_integer(exponent)
+    if (is_whole and scope.has(exponent, NONNEGATIVE)) or base == E.form:
+        return True
+    if scope.has(base, NONZERO if is_whole else POSITIVE):
+        return True
+    if scope.is_marked(atom("power", base, exponent)):
+        return True
+    if not is_whole and not inequalities.secures(scope, base, NONNEGATIVE):
+        return False
+    return (
+        scope.has(exponent, NONNEGATIVE)
+        or inequalities.secures(scope, base, NONZERO)
+        or inequalities.secures(scope, exponent, NONNEGATIVE)
+    )
+
+
+def is_off_poles(scope: Scope, argument: Form) -> bool:
+    return special.avoids_poles(scope, argument) or inequalities.secures(scope, argument, POSITIVE)
+
+
+def binomial_has_value(scope: Scope, top: Form, bottom: Form) -> bool:
+    arguments = (top + 1, bottom + 1, top - bottom + 1)
+    return scope.is_integer(bottom) or all(is_off_poles(scope, each) for each in arguments)
+
+
+def has_value(scope: Scope, form: Form) -> bool:
+    """Whether a form that was built elsewhere surely has a value here."""
+    spend(len(form.terms))
+    return all(
+        _atom_has_value(scope, each)
+        and (not isinstance(exponent, Form) or has_value(scope, exponent))
+        and (exponent == 1 or power_has_value(scope, each.form, lift(exponent)))
+        for each, exponent in dict.fromkeys(power for m in form.terms for power in m)
+    )
+
+
+def _atom_has_value(scope: Scope, each: Atom) -> bool:
+    if each.kind in forms.BINDERS:
+        return _binder_has_value(scope, each)
+    if not all(has_value(scope, arg) for arg in each.args):
+        return False
+    match each.kind, each.args:
+        case "var", indices:
+            return all(map(scope.is_integer, indices))
+        case "log", [argument]:
+            return inequalities.secures(scope, argument, POSITIVE)
+        case ("gamma", [argument]) | ("polygamma", [_, argument]):
+            return is_off_poles(scope, argument)
+        case "beta", arguments:
+            return all(scope.has(argument, POSITIVE) for argument in arguments)
+        case "binomial", [top, bottom]:
+            return binomial_has_value(scope, top, bottom)
+        case "asin" | "erfinv" as kind, [argument]:
+            inside = NONNEGATIVE if kind == "asin" else POSITIVE
+            return all(inequalities.secures(scope, 1 + argument * s, inside) for s in (1, -1))
+        case "zeta", [argument]:
+            return scope.has(argument - 1, POSITIVE)
+        case "product", [logarithm]:
+            return products.has_value(scope, logarithm, ONE)
+    return True
+
+
+def _binder_has_value(scope: Scope, each: Atom) -> bool:
+    _, lower, upper = each.args
+    if not has_value(scope, lower) or not has_value(scope, upper):
+        return False
+    if each.kind == "integral" or is_infinite(lower) or is_infinite(upper):
+        return converges(scope, each)
+    if not scope.is_integer(lower) or not scope.is_integer(upper):
+        return False
+    inner, _, body = scope.open(each)
+    return (each.kind == "sum" or inner.adds_nothing) and has_value(inner, body)
+
+
+def converges(scope: Scope, each: Atom) -> bool:
+    """Whether an integral or series was assumed to converge, or can be seen to."""
+    key, memory = ("converges", each), scope.memory
+    if key not in memory:
+        memory[key] = scope.is_marked(each) or attempt(divergence, scope, each) == 0
+    return bool(memory[key])
+
+
+def divergence(scope: Scope, each: Atom) -> int:
+    """0 if the integral or series converges absolutely, or the sign of its infinite value."""
+    _, lower, upper = each.args
+    inner, index, body = scope.open(each)
+    is_series = each.kind == "sum"
+    is_smooth = is_series or never_jumps(inner, body, index.name)
+    if (
+        not (is_series or scope.is_ordered(lower, upper))
+        or not is_smooth
+        or not has_value(inner, body)
+    ):
+        raise Stuck("it may or may not converge")
+    tails = {
+        limits.tail(scope, body, index, end, side, whole=is_series)
+        for end, side in ((lower, 1), (upper, -1))
+        if (is_infinite(end) if is_series else not is_regular(scope, body, index, end))
+    }
+    if tails >= {1, -1} or (any(tails) and not inner.adds_nothing):
+        raise Stuck("it diverges both ways")
+    return sum(tails)
+
+
+def is_regular(scope: Scope, body: Form, index: Atom, end: Form) -> bool:
+    """Whether a body that is continuous inside its range is so at this end of it too."""
+    if is_infinite(end):
+        return False
+    # Each part is put to the point by itself, so that no cancelling can hide a pole.
+    for each, exponent in dict.fromkeys(power for m in body.terms for power in m):
+        parts = (*each.args, lift(exponent))
+        if each.kind in forms.BINDERS and index.name in each.free:
+            return False
+        if not all(is_regular(scope, p, index, end) for p in parts if index.name in p.free):
+            return False
+        if forms.mentions((each, exponent), index.name):
+            *args, power = (rebuilding.substitute(scope, p, {index: end}) for p in parts)
+            inner = atom(each.kind, *args, name=each.name)
+            if each is not index and not _atom_has_value(scope, inner):
+                return False
+            base = end if each is index else rebuilding.build(scope, each, tuple(args))
+            is_steady = index.name not in lift(exponent).free or scope.has(base, POSITIVE)
+            if not is_steady or not power_has_value(scope, base, power):
+                return False
+    return True
+
+
+def closed_interval(scope: Scope, lower: Form, upper: Form) -> tuple[Scope, Atom]:
+    inner, point = scope.with_variable()
+    for gap in (point.form - lower, upper - point.form):
+        inner.add(Fact(gap, NONNEGATIVE))
+    return inner, point
+
+
+def is_continuous(scope: Scope, form: Form, name: str) -> bool:
+    """Whether the form has a value throughout the scope, and no jump as the variable moves."""
+    return never_jumps(scope, form, name) and has_value(scope, form)
+
+
+def never_jumps(scope: Scope, form: Form, name: str) -> bool:
+    """Whether the form is continuous in the variable on the set where it has a value."""
+    for each, exponent in (power for m in form.terms for power in m):
+        # 0^x jumps at zero, and a negative number has only whole powers.
+        power = lift(exponent)
+        if name in power.free and not (never_jumps(scope, power, name) and scope.is_positive(each)):
+            return False
+        if name in each.free and not _atom_never_jumps(scope, each, name):
+            return False
+    return True
+
+
+def _atom_never_jumps(scope: Scope, each: Atom, name: str) -> bool:
+    if each.kind in _JUMPING:
+        return False
+    if each.kind == "var":
+        return not any(name in index.free for index in each.args)
+    if each.kind not in forms.BINDERS:
+        return all(never_jumps(scope, arg, name) for arg in each.args)
+    body, lower, upper = each.args
+    if is_infinite(lower) or is_infinite(upper):
+        return False
+    if each.kind == "integral":
+        return name not in body.free and all(
+            never_jumps(scope, end, name) for end in (lower, upper)
+        )
+    inner, _, body = scope.open(each)
+    return name not in lower.free | upper.free and never_jumps(inner, body, name)

@@ -1,0 +1,111 @@
+"""Enclosures of constants such as `log 2 - 1/√π`, by mpmath's interval arithmetic."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from derivekit_verify.exact.algebra.forms import Atom, Form, lift
+from derivekit_verify.exact.algebra.masks import ANY, NEGATIVE, POSITIVE
+from derivekit_verify.exact.context import linear
+from derivekit_verify.exact.work import Stuck, attempt, spend
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
+
+LARGEST_MAGNITUDE = 10**6
+
+
+@cache
+def _context() -> Any:
+    from mpmath.ctx_iv import MPIntervalContext
+
+    context = MPIntervalContext()
+    context.prec = 200
+    return context
+
+
+def bounds(form: Form) -> tuple[linear.Bound | None, linear.Bound | None]:
+    enclosure = None if form.free else attempt(_of_form, form)
+    if enclosure is None:
+        return None, None
+    from mpmath.libmp import to_rational
+
+    low, high = (
+        linear.Bound(Fraction(*map(int, to_rational(end))), False) for end in enclosure._mpi_
+    )
+    return low, high
+
+
+def sign(_: Scope, form: Form) -> int:
+    low, high = bounds(form)
+    return POSITIVE if low and low.value > 0 else NEGATIVE if high and high.value < 0 else ANY
+
+
+def _checked(value: Any, limit: int = LARGEST_MAGNITUDE) -> Any:
+    """Refuse what is infinite, or has too many binary digits before or after the point."""
+    ends = value._mpi_
+    if any(size < 0 or abs(exponent + size) > limit for _, _, exponent, size in ends):
+        raise Stuck("a constant is out of range")
+    return value
+
+
+def _of_form(form: Form) -> Any:
+    iv = _context()
+    total = iv.mpf(0)
+    for monomial, c in form.terms.items():
+        spend(20)
+        term = iv.mpf(c.numerator) / c.denominator
+        for each, exponent in monomial:
+            base = _checked(_of_atom(each))
+            if isinstance(exponent, int) and abs(exponent) < 1000:
+                term *= base**exponent
+            else:
+                term *= iv.exp(_moderate(iv.log(_positive(base)) * _of_form(lift(exponent))))
+        total += term
+    return _checked(total)
+
+
+def _positive(value: Any) -> Any:
+    if not value.a > 0:
+        raise Stuck("a constant may not be positive")
+    return value
+
+
+def _moderate(value: Any, limit: int = LARGEST_MAGNITUDE) -> Any:
+    if not abs(value).b < limit:
+        raise Stuck("a constant is out of range")
+    return value
+
+
+def _of_atom(each: Atom) -> Any:
+    iv = _context()
+    if each.kind in ("e", "pi"):
+        return +getattr(iv, each.kind)
+    x = _of_form(each.args[0]) if len(each.args) == 1 else None
+    match each.kind:
+        case "base":
+            return x
+        case "log" | "gamma":
+            return getattr(iv, each.kind)(_positive(x if each.kind == "log" else _moderate(x)))
+        case "sin" | "cos":
+            return getattr(iv, each.kind)(_moderate(x))
+        case "abs":
+            return abs(x)
+        case "atan":
+            return iv.atan2(x, 1)
+        case "erf":
+            return _erf(_moderate(x, 8))
+    raise Stuck("no enclosure is known for this function")
+
+
+def _erf(x: Any) -> Any:
+    """From the Taylor series, whose terms alternate and, by the 300th, shrink."""
+    iv = _context()
+    spend(1000)
+    total, term = iv.mpf(0), x
+    for n in range(300):
+        total += term / (2 * n + 1)
+        term *= -x * x / (n + 1)
+    return (total + abs(term) * iv.mpf([-1, 1])) * 2 / iv.sqrt(iv.pi)

@@ -1,0 +1,116 @@
+"""Bounds on atoms that follow from their meaning, for linear arithmetic to use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact.algebra import forms, rebuilding
+from derivekit_verify.exact.algebra.forms import (
+    ONE,
+    PI,
+    Atom,
+    Form,
+    is_infinite,
+)
+from derivekit_verify.exact.algebra.masks import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NOUGHT,
+    POSITIVE,
+)
+from derivekit_verify.exact.context import linear, signs
+from derivekit_verify.exact.summation import sums
+from derivekit_verify.exact.work import attempt
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
+
+
+def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:
+    """What the meaning of an atom says about its size, alone and beside the other atoms."""
+    value = each.form
+    match each.kind, each.args:
+        case ("pi", []) | ("e", []):
+            low = Fraction(314 if each is PI else 271, 100)
+            return [(value - low, POSITIVE), (value - low - Fraction(1, 100), NEGATIVE)]
+        case "abs", [argument]:
+            return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
+        case "floor", [argument]:
+            return [(argument - value, NONNEGATIVE), (value + 1 - argument, POSITIVE)]
+        case "sin" | "cos" | "erf" | "atan" | "asin" as kind, [_]:
+            reach = PI.form / 2 if kind[0] == "a" else ONE
+            side = POSITIVE if kind in ("erf", "atan") else NONNEGATIVE
+            return [(reach - value, side), (reach + value, side)]
+        case kind, [_] if kind in forms.INDICATORS:
+            return [(1 - value, NONNEGATIVE)]
+        case "sum", _:
+            terms = [other for other in others if other.kind == "var" and other.args]
+            stated = [other for fact in scope.facts_about(each) for other in fact.subjects]
+            longer = _overlaps(scope.home(each), each, _sums_at_hand(scope, [*others, *stated]))
+            return [
+                *_bounds_of_sum(scope.home(each), each),
+                *_term_bounds(scope, [each], terms),
+                *longer,
+            ]
+        case "var", [_, *_]:
+            return list(_term_bounds(scope, _sums_at_hand(scope, others), [each]))
+    return []
+
+
+def _overlaps(scope: Scope, total: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:
+    found = []
+    for other in others:
+        if other is not total and other.args[0] == total.args[0] and scope.sees(other.form):
+            key, memory = ("overlap", total, other), scope.memory
+            if key not in memory:
+                memory[key] = {}
+                memory[key] = sums.in_shorter_sums(scope, [total, other])
+            found += [(longer.form - pieces, NOUGHT) for longer, pieces in memory[key].items()]
+    return found
+
+
+def _sums_at_hand(scope: Scope, others: Sequence[Atom]) -> list[Atom]:
+    stated = [other for fact in scope.facts if not fact.ranges for other in fact.subjects]
+    return [other for other in dict.fromkeys((*others, *stated)) if other.kind == "sum"]
+
+
+def _bounds_of_sum(scope: Scope, total: Atom) -> list[tuple[Form, int]]:
+    key = ("bounds", total)
+    memory = scope.memory
+    if key not in memory:
+        memory[key] = found = []
+        _, lower, upper = total.args
+        if not is_infinite(lower) and not is_infinite(upper) and scope.is_ordered(lower, upper + 1):
+            inner, _, body = scope.open(total)
+            ends = linear.bounds(inner, body) if body.number is None else (None, None)
+            for bound, side in zip(ends, (POSITIVE, NEGATIVE), strict=True):
+                if bound and bound.value:
+                    strict = bound.is_strict and inner.adds_nothing
+                    excess = total.form - (upper - lower + 1) * bound.value
+                    found.append((excess, side if strict else side | NOUGHT))
+    known: list[tuple[Form, int]] = memory[key]
+    return known
+
+
+def _term_bounds(
+    scope: Scope, totals: Sequence[Atom], terms: Sequence[Atom]
+) -> Iterator[tuple[Form, int]]:
+    """A sum of terms that are not negative is at least any one of them."""
+    for total, term in ((total, term) for total in totals for term in terms):
+        if term.name not in total.free or total.args[0].height:
+            continue
+        _, lower, upper = total.args
+        home = scope.home(total)
+        if signs.of_binder(home, total) & NEGATIVE:
+            continue
+        inner, index, body = home.open(total)
+        for place in term.args:
+            if scope.is_within(place, lower, upper):
+                one = attempt(rebuilding.substitute, scope, body, {index: place})
+                more = inner.has(body, POSITIVE) and (
+                    is_infinite(upper) or scope.is_ordered(lower, upper - 1)
+                )
+                if one is not None:
+                    yield total.form - one, POSITIVE if more else NONNEGATIVE

@@ -1,0 +1,1 @@
+"""Looking for the argument that settles a claim."""

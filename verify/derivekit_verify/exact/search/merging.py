@@ -1,0 +1,81 @@
+"""Putting a form under one sum or integral, so that it can be judged term by term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from derivekit_verify.exact.algebra import forms
+from derivekit_verify.exact.algebra.forms import (
+    ZERO,
+    Form,
+    add,
+    collect,
+    is_infinite,
+)
+from derivekit_verify.exact.algebra.masks import (
+    NOUGHT,
+    POSITIVE,
+)
+from derivekit_verify.exact.builders import elementary
+
+if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
+
+
+def under_one_binder(scope: Scope, form: Form) -> Iterator[tuple[Scope, Form, Form]]:
+    """For each range: its scope, the summands or integrands over it merged, and the rest."""
+    binders = [each for each in form.factors() if each.kind in ("sum", "integral")]
+    for kind, lower, upper in dict.fromkeys((each.kind, *each.args[1:]) for each in binders):
+        alike = [each for each in binders if (each.kind, *each.args[1:]) == (kind, lower, upper)]
+        inner, index, _ = scope.open(alike[0])
+        alike.sort(key=lambda each: -len(each.free))
+        mixed = any(sum(each in alike for each, _ in monomial) > 1 for monomial in form.terms)
+        for order in (alike, alike[::-1]) if mixed else (alike,):
+            bodies, rest = [], form
+            for each in order:
+                groups = collect(rest, each)
+                whole = [e for e in groups if isinstance(e, int) and e > 0]
+                body = forms.rename(each.args[0], each.name, index.name)
+                bodies += [body * each.form ** (e - 1) * groups[e] for e in whole]
+                rest -= add(each.form**e * groups[e] for e in whole)
+            if bodies:
+                yield inner, add(bodies), rest
+
+
+def spread_over(inner: Scope, body: Form, rest: Form) -> Form | None:
+    """A body whose sum or integral is that of this one plus the rest."""
+    outer, _, lower, upper = inner.binding
+    if not rest:
+        return body
+    if is_infinite(lower) or is_infinite(upper):
+        return None
+    size = upper - lower + int(inner.is_discrete)
+    return body + elementary.quotient(outer, rest, size) if outer.wants(size, POSITIVE) else None
+
+
+def spreadings(inner: Scope, body: Form, rest: Form) -> Iterator[Form]:
+    """Like `spread_over`, and also in proportion to any weights that have a known total."""
+    outer, index, *ends = inner.binding
+    if (even := spread_over(inner, body, rest)) is not None:
+        yield even
+    for fact in outer.facts if rest else ():
+        if fact.property == NOUGHT and not fact.ranges and len(fact.form.terms) == 2:
+            total = ((fact.form - fact.form.constant) / -(fact.form.constant or 1)).lone
+            kind = "sum" if inner.is_discrete else "integral"
+            if fact.form.constant and total and (total.kind, *total.args[1:]) == (kind, *ends):
+                yield body + rest * forms.rename(total.args[0], total.name, index.name)
+
+
+def termwise(scope: Scope, form: Form, like: Scope | None = None) -> Iterator[tuple[Scope, Form]]:
+    """Ways to write the whole form as one sum or integral, over the range of `like` if given."""
+    merged = list(under_one_binder(scope, form))
+    if like:
+        _, _, lower, upper = like.binding
+        wanted, _ = scope.inside(lower, upper, discrete=like.is_discrete)
+        merged = [
+            each
+            for each in merged
+            if (each[0].range, each[0].is_discrete) == (wanted.range, wanted.is_discrete)
+        ] or [(wanted, ZERO, form)]
+    return ((inner, each) for inner, body, rest in merged for each in spreadings(inner, body, rest))

@@ -1,0 +1,1 @@
+"""From terms and assumptions to forms and facts."""
