@@ -222,3 +222,10 @@ def test_room_to_work_is_given_but_makes_no_empty_page(renderer, text_of):
     parts = [Part((*paragraphs("Find it."), Space(lines))) for lines in (10, 20)]
     pages = text_of(pdf_of(renderer, Document("T", (Question((), tuple(parts)),)))).split("\f")
     assert [page.count("Find it.") for page in pages[:-1]] == [2]
+
+
+def test_short_questions_fill_each_page_and_keep_their_headings(renderer, text_of):
+    questions = [Question((), (*paragraphs("Find it."), Space(3))) for _ in range(16)]
+    pages = text_of(pdf_of(renderer, Document("T", (*paragraphs("Begin."), *questions))))
+    for page in pages.split("\f")[:-1]:
+        assert page.count("Question") == page.count("Find it.") > 0

@@ -18,6 +18,7 @@ from .items import (
     Bullets,
     Faces,
     Fitted,
+    Grid,
     Indented,
     Item,
     Items,
@@ -215,6 +216,8 @@ def _tied(item: Item, following: Item) -> Item:
     """Mark an item that should not end a page."""
     match item:
         case Text() if isinstance(following, Lines | Bullets | Indented) or _responds(following):
+            return replace(item, keep=True)
+        case Text() if isinstance(following, Grid) and not following.long:
             return replace(item, keep=True)
         case Source() if isinstance(following, Source) and following.is_output:
             return replace(item, keep=True)
