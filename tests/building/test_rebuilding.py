@@ -234,3 +234,20 @@ def test_watch_survives_mistakes_and_follows_an_imported_lemma(folder):
         finally:
             watcher.kill()
     assert "2 b a" in folder.read("out/solutions/squares-solutions.tex")
+
+
+def test_a_late_student_costs_one_sheet_but_an_edit_reaches_them_all(folder):
+    folder.edit("squares.py", "    result = ", "    print('filled')\n    result = ")
+    folder.write("class.csv", "id,name\n1,A\n2,B\n3,C\n")
+    assert folder.build("squares.py", "--roster", "class.csv").count("filled") == 3
+    folder.edit("class.csv", "2,B\n", "9,Late\n2,B\n")
+    # The first copy is always filled, to check the steps that everyone shares.
+    assert folder.build("squares.py", "--roster", "class.csv").count("filled") == 2
+    after = folder.files()
+    folder.build("squares.py", "--roster", "class.csv", "-o", "fresh")
+    assert folder.files("fresh") == after
+    folder.edit("lemmas.py", "multiply out", "zebra")
+    folder.edit("class.csv", "3,C", "3,Renamed")
+    folder.build("squares.py", "--roster", "class.csv")
+    assert all(b"zebra" in data for data in folder.files("out/solutions").values())
+    assert "Renamed" in folder.read("out/handout/squares-handout-3.tex")

@@ -5,17 +5,18 @@ from __future__ import annotations
 import atexit
 import re
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 import derivekit_templates as page
+from derivekit.building.cache import digest
 from derivekit.building.editions import compose
 from derivekit.building.figures import Easel
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
 from derivekit.building.memory import collect_seldom
 from derivekit.building.origins import Origin
-from derivekit.building.press import Folders, Look, Order, Press, digest_of_page
+from derivekit.building.press import Folders, Look, Press, Slip
+from derivekit.building.receipts import Receipt, Receipts
 from derivekit.building.request import Request
 from derivekit.building.roster import Student
 from derivekit.building.verdicts import check_copy
@@ -53,30 +54,27 @@ class Batch(NamedTuple):
     is_first: bool = True
 
 
-@dataclass
-class Done:
-    """`likenesses` has a hash of each copy's questions."""
-
+class Done(NamedTuple):
     inputs: Inputs
-    files: dict[str, str] = field(default_factory=dict)
-    counts: list[Counter[str]] = field(default_factory=list)
-    key: list[dict[str, str]] = field(default_factory=list)
-    likenesses: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    files: dict[str, str]
+    receipts: list[Receipt]
+    warnings: list[str]
 
 
 class Workshop:
     """Called with batches. A worker process gets its own, with its own presses."""
 
-    def __init__(self, request: Request, folders: Folders) -> None:
+    def __init__(self, request: Request, folders: Folders, surroundings: str | None) -> None:
+        self._arguments = request, folders, surroundings
         self._request = request
         self._folders = folders
         self._easel = Easel(folders.cache)
+        self._receipts = Receipts(surroundings if request.is_for_a_class else None, folders.cache)
         self._presses: dict[str, Press] = {}
         self._filled: dict[tuple[str, Student | None], Filled] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _opened_in_a_worker, (self._request, self._folders)
+        return _opened_in_a_worker, self._arguments
 
     def close(self) -> None:
         for press in self._presses.values():
@@ -94,16 +92,30 @@ class Workshop:
         return filled
 
     def __call__(self, batch: Batch) -> Done:
-        done = Done(batch.origin.inputs)
-        orders = [order for copy in batch.copies for order in self._orders(batch, copy, done)]
-        press = self.press(batch.look)
+        press, inputs = self.press(batch.look), batch.origin.inputs
+        files: dict[str, str] = {}
+        receipts: list[Receipt] = []
+        orders: list[tuple[Slip, page.Document]] = []
+        for copy in batch.copies:
+            identity = self._identity(batch, copy)
+            receipt = self._receipts.recall(identity, inputs)
+            if not receipt or any(press.reuse(slip, files) for slip in receipt.slips):
+                receipt, documents = self._compose(batch, copy)
+                self._receipts.keep(identity, inputs, receipt)
+                orders += zip(receipt.slips, documents, strict=True)
+            receipts.append(receipt)
         try:
-            done.files = press.run(orders, batch.is_first)
+            files |= press.run(orders, batch.is_first)
         except page.DocumentError as error:
             filled = self._fill(batch, batch.copies[0])
             raise InputError(str(error), _source_of(str(error), filled)) from error
-        done.warnings, press.warnings = press.warnings, []
-        return done
+        warnings, press.warnings = press.warnings, []
+        return Done(inputs, dict(sorted(files.items())), receipts, warnings)
+
+    def _identity(self, batch: Batch, copy: Copy) -> str:
+        student = copy.student and copy.student._replace(row=0)
+        sheet = str(batch.origin.target), batch.name, batch.course, batch.look.digest
+        return digest(sheet, student, copy.values, self._request.editions, self._request.formats)
 
     def _fill(self, batch: Batch, copy: Copy) -> Filled:
         if filled := self._filled.pop((batch.name, copy.student), None):
@@ -118,50 +130,54 @@ class Workshop:
             raise InputError(cause, error.source) from error
         return filled
 
-    def _orders(self, batch: Batch, copy: Copy, done: Done) -> list[Order]:
+    def _compose(self, batch: Batch, copy: Copy) -> tuple[Receipt, list[page.Document]]:
         filled = self._fill(batch, copy)
         counts = check_copy(filled.derivations, self._folders.cache, copy.description)
-        done.counts.append(counts)
         editions = dict.fromkeys(self._request.editions)
         with batch.origin.running():
             needed = {**editions, "handout": None} if copy.student else editions
             bodies = {each: compose(filled, each, self._easel.draw) for each in needed}
-        if copy.student:
-            done.key.append(key_row(copy.student, filled))
-            done.likenesses.append(digest_of_page(bodies["handout"]))
         sheet, course, student = filled.sheet, batch.course, copy.student or Student("")
         overridden = course != sheet.course
-        return [
-            Order(
-                page.Document(
-                    sheet.title,
-                    bodies[edition],
-                    course=course.name,
-                    author=(overridden and course.author) or sheet.author or course.author,
-                    date=sheet.date or course.date,
-                    edition=SUBTITLES[edition],
-                    student_name=student.name,
-                    student_id=student.id,
-                    closing=_closing(counts) if edition == "solutions" else "",
-                ),
-                edition,
-                copy.stem(batch.name, edition),
-                self._formats(edition),
+        slips, documents = [], []
+        for edition in editions:
+            document = page.Document(
+                sheet.title,
+                bodies[edition],
+                course=course.name,
+                author=(overridden and course.author) or sheet.author or course.author,
+                date=sheet.date or course.date,
+                edition=SUBTITLES[edition],
+                student_name=student.name,
+                student_id=student.id,
+                closing=_closing(counts) if edition == "solutions" else "",
             )
-            for edition in editions
-        ]
+            stem = copy.stem(batch.name, edition)
+            key = digest(stem, _digest_of(document), batch.look.digest)
+            slips.append(Slip(edition, stem, self._formats(edition), key))
+            documents.append(document)
+        if not copy.student:
+            return Receipt(slips, counts, {}, ""), documents
+        row = key_row(copy.student, filled)
+        return Receipt(slips, counts, row, _digest_of(bodies["handout"])), documents
 
-    def _formats(self, edition: str) -> tuple[page.Format, ...]:
+    def _formats(self, edition: str) -> list[page.Format]:
         formats = [*self._request.formats]
         formats += ["tex"] * ("pdf" in formats) + ["anki"] * (edition == "cards")
-        return cast("tuple[page.Format, ...]", tuple(dict.fromkeys(formats)))
+        return cast("list[page.Format]", list(dict.fromkeys(formats)))
 
 
-def _opened_in_a_worker(request: Request, folders: Folders) -> Workshop:
+def _opened_in_a_worker(request: Request, folders: Folders, surroundings: str | None) -> Workshop:
     collect_seldom()
-    workshop = Workshop(request, folders)
+    workshop = Workshop(request, folders, surroundings)
     atexit.register(workshop.close)
     return workshop
+
+
+def _digest_of(document: page.Document | page.Blocks) -> str:
+    text = repr(document)
+    drawings = page.walk(document) if "Drawing(" in text else ()
+    return digest(text, [each for each in drawings if isinstance(each, bytes)])
 
 
 def _source_of(message: str, filled: Filled) -> Source | None:

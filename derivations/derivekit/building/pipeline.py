@@ -42,7 +42,8 @@ def run(
         from derivekit.building.production import produce
 
         try:
-            made, written = produce(reads, current, request, inputs, jobs)
+            surroundings = manifests.surroundings if manifests else None
+            made, written = produce(reads, current, request, inputs, jobs, surroundings)
         finally:
             for each in reads.values():
                 inputs.merge(each)

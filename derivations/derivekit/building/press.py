@@ -34,11 +34,13 @@ class Look(NamedTuple):
     digest: str
 
 
-class Order(NamedTuple):
-    document: page.Document
+class Slip(NamedTuple):
+    """Where a document goes, in which formats, and a hash of it and of its look."""
+
     edition: str
     stem: str
-    formats: tuple[page.Format, ...]
+    formats: list[page.Format]
+    key: str
 
     def path(self, format: page.Format) -> str:
         return f"{self.edition}/{self.stem}{ENDINGS[format]}"
@@ -63,40 +65,40 @@ class Press:
             self._look.style, self._look.engine, formulas=self._formulas, logs=logs
         )
 
-    def run(self, orders: Sequence[Order], is_first: bool) -> dict[str, str]:
+    def reuse(self, slip: Slip, files: dict[str, str]) -> list[page.Format]:
+        """Stage what is current, adding it to `files`, and return the formats that are not."""
+        missing = [each for each in slip.formats if not self._reuse(slip.key, each, files)]
+        return [*missing, *self._outdated(slip)]
+
+    def run(self, orders: Sequence[tuple[Slip, page.Document]], is_first: bool) -> dict[str, str]:
         """Stage the files of each order, and return their paths with their hashes.
 
         The formulas of a sheet's first copy are kept for later builds.
         """
         files: dict[str, str] = {}
-        due: list[tuple[Order, str, list[page.Format]]] = []
-        for order in orders:
-            key = digest(order.stem, digest_of_page(order.document), self._look.digest)
-            missing = [each for each in order.formats if not self._reuse(key, each, files)]
-            missing += self._outdated(order, key)
-            due += [(order, key, missing)] * bool(missing)
+        due = [(*order, missing) for order in orders if (missing := self.reuse(order[0], files))]
         if due:
             formats = {each for _, _, missing in due for each in missing}
             with self._formulas.lasting(is_first):
-                self._renderer.prepare([order.document for order, _, _ in due], sorted(formats))
-        for order, key, missing in due:
-            files |= self._typeset(order, key, missing)
-        return dict(sorted(files.items()))
+                self._renderer.prepare([document for _, document, _ in due], sorted(formats))
+        for slip, document, missing in due:
+            files |= self._typeset(slip._replace(formats=missing), document)
+        return files
 
-    def _typeset(self, order: Order, key: str, formats: list[page.Format]) -> dict[str, str]:
+    def _typeset(self, slip: Slip, document: page.Document) -> dict[str, str]:
         files: dict[str, str] = {}
-        for name, data in self._renderer.render(order.document, order.stem, formats).items():
-            files |= self.add(f"{order.edition}/{name}", data)
+        for name, data in self._renderer.render(document, slip.stem, slip.formats).items():
+            files |= self.add(f"{slip.edition}/{name}", data)
         if self._renderer.warnings:
             # It is not remembered, because the cure may be a font, which no hash here covers.
             self.warnings += self._renderer.warnings
             self._renderer.warnings.clear()
             return files
-        documents = {each: order.path(each) for each in formats}
+        documents = {each: slip.path(each) for each in slip.formats}
         beside_tex = [name for name in files if name not in documents.values()]
         for each, path in documents.items():
             names = [path, *beside_tex] if path.endswith(".tex") else [path]
-            self._made[f"{key} {each}"] = self._engine_for(each), {n: files[n] for n in names}
+            self._made[f"{slip.key} {each}"] = self._engine_for(each), {n: files[n] for n in names}
         return files
 
     def add(self, name: str, data: bytes) -> dict[str, str]:
@@ -130,22 +132,15 @@ class Press:
         files |= made
         return True
 
-    def _outdated(self, order: Order, key: str) -> Iterable[page.Format]:
+    def _outdated(self, slip: Slip) -> Iterable[page.Format]:
         """Formats left by an earlier build, which could still show what the author has removed."""
         for format in ("pdf", "tex", "html", "fragment"):
-            name = order.path(format)
-            if format not in order.formats and (found := digest_of_file(self._folders.out / name)):
-                _, made = self._made.get(f"{key} {format}", (None, {}))
+            name = slip.path(format)
+            if format not in slip.formats and (found := digest_of_file(self._folders.out / name)):
+                _, made = self._made.get(f"{slip.key} {format}", (None, {}))
                 if made.get(name) != found:
                     yield format
 
     def _engine_for(self, format: page.Format) -> str:
         engine = self._look.engine if format == "pdf" else ""
         return engine + (latex_version() if engine == "latex" else "")
-
-
-def digest_of_page(document: page.Document | page.Blocks) -> str:
-    text = repr(document)
-    drawings = page.walk(document) if "Drawing(" in text else ()
-    pictures = [hashlib.sha256(each).digest() for each in drawings if isinstance(each, bytes)]
-    return digest(text, pictures)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from derivekit.building.key import key_file
 from derivekit.building.origins import Origin, Target, read_course
 from derivekit.building.press import Folders, Look
 from derivekit.building.publishing import publish
+from derivekit.building.receipts import Receipt
 from derivekit.building.request import BuiltSheet, Request
 from derivekit.building.roster import Student, read_roster
 from derivekit.building.variants import Deck
@@ -35,8 +37,7 @@ class _Plan:
 
     whole: Batch
     built: BuiltSheet
-    key: list[dict[str, str]] = field(default_factory=list)
-    likenesses: list[str] = field(default_factory=list)
+    receipts: list[Receipt] = field(default_factory=list)
 
     def batches(self) -> Iterator[Batch]:
         copies, start, size = self.whole.copies, 0, 1
@@ -52,13 +53,11 @@ class _Plan:
                 raise InputError("this file changed during the build; build again", Source(name))
         ours.merge(done.inputs)
         if not self.built.files:
-            self.built.proved, self.built.checked = (
-                done.counts[0][s] for s in ("proved", "checked")
-            )
+            counts = Counter(done.receipts[0].counts)
+            self.built.proved, self.built.checked = counts["proved"], counts["checked"]
         _claim(self.built.files, done.files)
         self.built.warnings += done.warnings
-        self.key += done.key
-        self.likenesses += done.likenesses
+        self.receipts += [each._replace(slips=[]) for each in done.receipts]
 
 
 def produce(
@@ -67,16 +66,23 @@ def produce(
     request: Request,
     inputs: Inputs,
     jobs: int | None,
+    surroundings: str | None,
 ) -> tuple[dict[Target, list[BuiltSheet]], list[str]]:
     """Build the targets, each of which notes what it reads. Returns them and the files written.
 
     `current` are the sheets of the same build that are up to date, and `inputs` what they read.
     """
     out, cache = request.out.resolve(), cache_folder()
-    origins, plans = _plans(reads, current, request, inputs)
+    shared = Inputs()
+    try:
+        origins, plans = _plans(reads, current, request, shared)
+    finally:
+        inputs.merge(shared)
     with (
         tempfile.TemporaryDirectory(prefix="derivekit-") as staging,
-        closing(Workshop(request, folders := Folders(out, Path(staging), cache))) as workshop,
+        closing(
+            Workshop(request, folders := Folders(out, Path(staging), cache), surroundings)
+        ) as workshop,
     ):
         for edition in request.editions:
             (folders.staging / edition).mkdir(exist_ok=True)
@@ -95,23 +101,21 @@ def produce(
             _claim(files, plan.built.files)
         protected = [name for each in (inputs, *reads.values()) for name in each.states]
         written = publish(folders.staging, out, files, protected)
+    # Only now, because a change to the roster changes no student's own copy.
+    for each in reads.values():
+        each.merge(shared)
     made = {each.target: [p.built for p in plans if p.whole.origin is each] for each in origins}
     return made, written
 
 
 def _plans(
-    reads: Mapping[Target, Inputs], current: list[BuiltSheet], request: Request, inputs: Inputs
+    reads: Mapping[Target, Inputs], current: list[BuiltSheet], request: Request, shared: Inputs
 ) -> tuple[list[Origin], list[_Plan]]:
-    shared = Inputs()
-    try:
-        if request.roster:
-            shared.add(request.roster)
-        students = read_roster(request.roster, request.id_column) if request.roster else []
-        course = request.course
-        course = read_course(course, shared) if isinstance(course, str | Path) else course
-    finally:
-        for each in (inputs, *reads.values()):
-            each.merge(shared)
+    if request.roster:
+        shared.add(request.roster)
+    students = read_roster(request.roster, request.id_column) if request.roster else []
+    course = request.course
+    course = read_course(course, shared) if isinstance(course, str | Path) else course
     origins = [Origin(target, noted) for target, noted in reads.items()]
     found = [
         (origin, BuiltSheet(name, str(sheet.source), sheet.parameters.accepted()))
@@ -173,8 +177,8 @@ def _check_first_copies(
 def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:
     whole, files = plan.whole, plan.built.files
     first: dict[str, Copy] = {}
-    for likeness, copy in zip(plan.likenesses, whole.copies, strict=True):
-        if (other := first.setdefault(likeness, copy)) is not copy:
+    for receipt, copy in zip(plan.receipts, whole.copies, strict=True):
+        if (other := first.setdefault(receipt.likeness, copy)) is not copy:
             assert other.student and copy.student
             raise InputError(
                 f"{other.student.id} and {copy.student.id} would be asked the same questions, "
@@ -182,7 +186,7 @@ def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:
                 whole.origin.sheets[whole.name].source,
             )
     press = workshop.press(whole.look)
-    files |= press.add(f"{whole.name}-key.csv", key_file(plan.key))
+    files |= press.add(f"{whole.name}-key.csv", key_file([each.key_row for each in plan.receipts]))
     for edition in dict.fromkeys(request.editions):
         parts = [f"{edition}/{copy.stem(whole.name, edition)}.pdf" for copy in whole.copies]
         if edition != "solutions" and all(name in files for name in parts):
