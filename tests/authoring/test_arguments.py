@@ -190,3 +190,61 @@ def test_maximum(best, status):
         d.maximum(x * exp(-x), at={x: best})
 
     assert only(peak).status == status
+
+
+def test_being_stationary_does_not_make_a_point_the_maximum():
+    @derivation("A minimum")
+    def minimum(d):
+        found = d.suppose(Eq(2 * r, 0)).by(dk.solve_for(r))
+        d.maximum(r**2, at={r: 0}, using=found)
+
+    assert only(minimum).status == "refuted"
+
+
+def test_the_declaration_of_a_dummy_assumes_nothing():
+    @derivation("Unordered limits")
+    def unordered(d):
+        d.calc(Integral(1, (dk.real("t", between=(r, s)), r, s))).equals(abs(s - r))
+
+    assert only(unordered).status == "refuted"
+
+
+def test_a_lemma_lends_only_the_names_in_its_result():
+    @derivation("With a name of its own")
+    def lemma(d):
+        half = d.define("m", x / 2)
+        c = d.calc(x + x)
+        c.equals(4 * half)
+        c.equals(2 * x)
+
+    @derivation("With another m")
+    def other(d):
+        d.calc(x + x).by(cite(lemma))
+        d.calc("2 m").equals(x)
+
+    assert only(other).status == "refuted"
+
+
+def test_a_fact_about_one_element_or_a_disguised_assumption_is_circular_too():
+    @derivation("For an element")
+    def element(d):
+        a = dk.sequence("a", above=0)[i]
+        d.calc(gamma(a + 1)).equals(a * gamma(a))
+
+    @derivation("Assumed")
+    def assumed(d):
+        d.assume(Eq(gamma(x + 1) / gamma(x), x))
+        d.calc(gamma(x + 1)).equals(x * gamma(x))
+
+    assert all(only(each).reason.startswith("circular") for each in (element, assumed))
+
+
+def test_rounding_ends_a_calculation():
+    @derivation("More places")
+    def more_places(d):
+        c = d.calc(dk.Rational(1, 3))
+        c.approximately("0.3")
+        c.equals("0.3000")
+
+    with pytest.raises(dk.InputError, match="nothing follows"):
+        more_places.check()

@@ -25,11 +25,14 @@ MISTAKES = {
     "two conditions": lambda d: d.assume(0 < x < 1),
     "column": lambda d: d.calc(r"\frac{x}{\nonsense}"),
     "would both print as x": lambda d: d.calc(x + dk.real("x", below=0)),
-    "a reader would connect them": lambda d: d.calc(dk.real("t_1") + t[k]).equals(0),
+    "a reader would connect it with t_k": lambda d: d.calc(dk.real("t_1") + t[k]).equals(0),
     "before the first step": lambda d: (d.calc(x).equals(x + 0), d.define(x, y)),
     "already defined": lambda d: (d.define(x, y), d.define(x, 2 * y)),
     "no step yet": lambda d: d.calc(x).equals(x, using=d.calc(y)),
     "needs one solution": lambda d: d.suppose("r^2 = 4").by(dk.solve_for("r")),
+    "the k that varies": lambda d: d.calc(Sum(dk.real("z_k"), (k, 1, N))).equals(0),
+    "with the constant": lambda d: d.calc(dk.real("pi")).equals(dk.pi),
+    "needs its conclude()": lambda d: d.calc(N**3).equals(N, using=d.induct(N < 2, N).hypothesis),
     "AttributeError": lambda d: d.clac(x),
 }
 

@@ -93,3 +93,26 @@ def test_a_value_very_near_a_decimal_is_not_said_to_equal_it():
     result = logistic.at(x=270).rounded(3)
     assert rows(result)[-1] == r"\approx 1.000"
     assert result.check(KNOWN)
+
+
+def test_conditions_on_variables_that_are_not_given_must_still_be_possible():
+    theta = dk.real("theta", between=(0, 1))
+    heads, tails = dk.real("h t")
+
+    @dk.derivation("A stationary point")
+    def stationary(d):
+        d.assume(heads + tails > 0)
+        d.suppose(dk.Eq(heads / theta, tails / (1 - theta))).by(dk.solve_for(theta))
+
+    assert stationary.at(h=5, t=2).value == Fraction(5, 7)
+    with pytest.raises(dk.InputError, match="nothing fits"):
+        _ = stationary.at(h=5, t=-2).value
+
+
+def test_the_limit_of_a_sum_must_be_given_a_whole_number():
+    n, k = dk.positive("n k")
+    triangle = dk.derivation("Triangle")(
+        lambda d: d.calc(dk.Sum(k, (k, 1, n))).equals(n * (n + 1) / 2)
+    )
+    with pytest.raises(dk.InputError, match="assumes"):
+        _ = triangle.at(n=2.5).value

@@ -73,7 +73,7 @@ def one_step(start, *rules, **options):
         (Integral(u * exp(-a * u), (u, 0, oo)), dk.by_parts(u, exp(-a * u)), None),
         (a + a, dk.rule(lambda line: 2 * a, "double"), "2 a"),
     ],
-    ids=str,
+    ids=lambda value: getattr(value, "name", str(value)),
 )
 def test_a_rule_computes_a_line_that_is_proved(start, rule, printed):
     step = one_step(start, rule)
@@ -116,7 +116,7 @@ def test_a_rule_that_does_not_apply_says_so(rule):
         (Integral(exp(-u), (u, 0, oo)), dk.change_variables({u: 2 * v}, over=[(v, 0, 1)])),
         (a + a, dk.rule(lambda line: a**2, "wishful")),
     ],
-    ids=str,
+    ids=lambda value: getattr(value, "name", str(value)),
 )
 def test_a_rule_is_not_trusted(start, rule):
     assert one_step(start, rule).check().status == "refuted"

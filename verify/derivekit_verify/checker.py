@@ -68,7 +68,13 @@ def judge(
             return Verdict("undecided", reason)
         case Unknown(), Held(_, description):
             return Verdict("checked", f"no exact argument, but it held {description}")
+        case Unknown(), Counterexample() if problem.doubt and not _fails(problem.other):
+            return Verdict("undecided", problem.doubt)
         case Unknown(), Counterexample() as found:
             return Verdict("refuted", str(found), (), found, suggest_repair(problem))
     assert isinstance(evidence, Unknown)
     return Verdict("undecided", evidence.reason)
+
+
+def _fails(problem: Problem | None) -> bool:
+    return problem is not None and isinstance(numeric.sample(problem), Counterexample)

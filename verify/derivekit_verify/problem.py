@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import match, unfold
+from derivekit_verify.dependence import Connections, as_functions
 from derivekit_verify.terms import (
     Add,
     And,
@@ -40,22 +42,54 @@ from derivekit_verify.terms import (
 class Problem:
     """A claim and assumptions that hold no `Definition`, and no `And` at their top level.
 
-    Subscripts and the limits of sums and products are stated to be integers.
+    Subscripts and the limits of sums and products are stated to be integers. With a `doubt`, the
+    claim had another reading, so a counterexample stands only if it also has an `other` that fails.
     """
 
     claim: Term
     assumptions: tuple[Term, ...]
+    doubt: str = ""
+    other: "Problem | None" = None
 
 
 def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in _conjuncts(assumption)]
+    if not any(
+        isinstance(p, Derivative | Integral | Limit) for t in (claim, *stated) for p in t.walk()
+    ):
+        return _written_out(claim, stated)
+    definitions = [each for each in stated if isinstance(each, Definition)]
+
+    @cache
+    def abbreviations(kept: Term | None) -> tuple[list[Definition], list[Term]]:
+        return _sort_definitions([d for d in definitions if d.head != kept], [claim, *stated])
+
+    equations = [
+        each
+        for each in (*stated, *abbreviations(None)[1])
+        if isinstance(each, Relation)
+        and each.op == "="
+        and Derivative not in map(type, each.walk())
+    ]
+    connections = Connections(equations, lambda term, kept: unfold(term, abbreviations(kept)[0]))
+    resolved = [connections.resolve(each) for each in (claim, *stated)]
+    plain = _written_out(resolved[0], resolved[1:])
+    if functions := connections.functions_in(claim, stated):
+        varying, *given = (as_functions(each, functions) for each in resolved)
+        letters = ", ".join(name.text for name in functions)
+        doubt = f"it holds if {letters} is constant, but not for every function: say which is meant"
+        return replace(_written_out(varying, given), doubt=doubt, other=plain)
+    return replace(plain, doubt=connections.doubt_about(claim, definitions))
+
+
+def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
     conditions = [each for each in stated if not isinstance(each, Definition)]
     definitions, equations = _sort_definitions(
         [each for each in stated if isinstance(each, Definition)], [claim, *conditions]
     )
     conditions += equations
-    conditions += [fact for term in (claim, *conditions) for fact in _integer_conventions(term)]
+    conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     conditions = [unfold(each, definitions) for each in conditions]
     claim = unfold(claim, definitions)
     conditions += [
@@ -63,7 +97,7 @@ def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
         for each in definitions
         if not isinstance(each.head, Apply) and _can_lack_value(each.body)
     ]
-    conditions += [fact for term in (claim, *conditions) for fact in _integer_conventions(term)]
+    conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     _refuse_hidden_dependence(claim)
     return Problem(claim, tuple(dict.fromkeys(conditions)))
 
@@ -82,7 +116,7 @@ def _sort_definitions(
 ) -> tuple[list[Definition], list[Term]]:
     """Split definitions into those that can be written out and those that are only equations."""
     everything = [part for term in (*others, *stated) for part in term.walk()]
-    varied = {name_of(part.variable) for part in everything if isinstance(part, Derivative)}
+    varied = {part.variable for part in everything if isinstance(part, Derivative)}
     accepted: list[Definition] = []
     equations: list[Term] = []
     for written in dict.fromkeys(stated):
@@ -111,16 +145,14 @@ def _mentions_own_head(definition: Definition) -> bool:
     return any(match(head, part, variables) is not None for part in definition.body.walk())
 
 
-def _names_itself_only(definition: Definition, parts: Sequence[Term], varied: set[Name]) -> bool:
+def _names_itself_only(definition: Definition, parts: Sequence[Term], varied: set[Term]) -> bool:
     """False for `θ_K = …` beside a sum over `θ_k`, where writing out `θ_K` would miss a term."""
     head = definition.head
-    if name_of(head) in varied:
-        return False
     if not isinstance(head, Indexed):
         return True
     if len(set(head.indices) & set(definition.variables)) == len(head.indices):
-        return True
-    return all(
+        return name_of(head) not in map(name_of, varied)
+    return head not in varied and all(
         isinstance(part, Indexed) and all(isinstance(index, Number) for index in part.indices)
         for part in parts
         if isinstance(part, Indexed | Vector) and name_of(part) == name_of(head)
@@ -139,7 +171,8 @@ def _can_lack_value(term: Term) -> bool:
     return any(isinstance(part, partial) for part in term.walk())
 
 
-def _integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
+def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
+    """What goes without saying: subscripts, and the limits of sums and products, are integers."""
     match term:
         case Sum() | Product() | Extreme() | ForAll():
             yield from _integer_parts(term.lower, bound)
@@ -151,13 +184,15 @@ def _integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> It
                 yield from _integer_parts(index, bound)
     for position, child in enumerate(term.children):
         if isinstance(term, Binder) and position < 2:
-            yield from _integer_conventions(child, bound | {name_of(term.variable)})
+            yield from integer_conventions(child, bound | {name_of(term.variable)})
         else:
-            yield from _integer_conventions(child, bound)
+            yield from integer_conventions(child, bound)
 
 
 def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
     match term:
+        case Mul(factors) if sum(not isinstance(each, Number) for each in factors) > 1:
+            yield from [is_integer(term)] * free_names(term).isdisjoint(bound)
         case Add() | Neg() | Mul():
             for child in term.children:
                 yield from _integer_parts(child, bound)

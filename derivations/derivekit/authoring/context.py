@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from derivekit.authoring.lookalikes import refuse_lookalikes
 from derivekit.authoring.variables import NamedFunction, Sequence, as_read
 from derivekit.errors import InputError
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import match
 from derivekit_verify.latex import read, read_assumptions
-from derivekit_verify.terms import ZERO, Apply, Indexed, Pow, Symbol, Term, Vector, as_term
+from derivekit_verify.terms import ZERO, Apply, Indexed, Symbol, Term, Vector, as_term
 
 
 class Context:
@@ -18,7 +19,8 @@ class Context:
         """`in_sight` are the author's Python values. LaTeX may name the variables among them."""
         self._in_sight = [v for v in in_sight if isinstance(v, Symbol | Sequence | NamedFunction)]
         self.definitions: list[Definition] = []
-        self._conditions: list[Term] = []
+        # Each condition, and the variable that was declared with it, if one was.
+        self._conditions: dict[Term, Name | None] = {}
         self._declared: dict[Name, tuple[Term, ...]] = {}
         self._spellings: dict[Term, Symbol] = {}
         self._claimed: set[Term] = set()
@@ -69,7 +71,8 @@ class Context:
             self._spellings[as_read(variable.name)] = variable
         if earlier is None or (written_by_author and variable.facts and not earlier):
             self._declared[name] = variable.facts
-            self._conditions += [self.adopt(f, written_by_author=False) for f in variable.facts]
+            for fact in variable.facts:
+                self._conditions.setdefault(self.adopt(fact, written_by_author=False), name)
         elif written_by_author and variable.facts and variable.facts != earlier:
             raise InputError(f"two differently declared variables would both print as {variable}")
 
@@ -79,13 +82,16 @@ class Context:
 
     def assume(self, assumption: Term) -> None:
         if not isinstance(assumption, Definition):
-            self._conditions.append(assumption)
+            self._conditions[assumption] = None
         elif assumption not in self.definitions:
             if self.definition_of(assumption.head) is not None:
                 raise InputError(f"{assumption.head} is already defined")
             if self._is_in_use(assumption):
                 raise InputError(f"define {assumption.head} before the first step that uses it")
             self.definitions.append(assumption)
+
+    def is_standing(self, assumption: Term) -> bool:
+        return assumption in self._conditions or assumption in self.definitions
 
     def can_define(self, definition: Definition) -> bool:
         return self.definition_of(definition.head) is None and not self._is_in_use(definition)
@@ -103,43 +109,39 @@ class Context:
         """The assumptions that a claim about these terms may use, and the definitions they need.
 
         A condition counts if a chain of shared variables links it to the terms, unless it
-        mentions the variable `ignoring`.
+        mentions the variable `ignoring`. A declaration counts only where its variable is free.
         """
-        chosen = self._definitions_in(terms)
+        chosen = definitions_in(terms, self.definitions)
         names = _names((*terms, *chosen))
-        pending = {c: self._definitions_in([c]) for c in self._conditions}
+        pending = {c: definitions_in([c], self.definitions) for c in self._conditions}
         if ignoring is not None:
             pending = {c: d for c, d in pending.items() if name_of(ignoring) not in _names((c, *d))}
-        while linked := [c for c, needs in pending.items() if names & _names((c, *needs))]:
+        while linked := [c for c, needs in pending.items() if self._bears(c, needs, names)]:
             for condition in linked:
                 chosen += [condition, *pending.pop(condition)]
             names |= _names(chosen)
-        self._refuse_lookalikes(names)
+        refuse_lookalikes((*terms, *chosen), self._spellings)
         self._claimed.update(part for term in (*terms, *chosen) for part in _leaves(term))
         return tuple(dict.fromkeys(chosen))
 
-    def _definitions_in(self, terms: Iterable[Term]) -> list[Term]:
-        found: list[Term] = []
-        pending = [part for term in terms for part in _leaves(term)]
-        while pending:
-            part = pending.pop()
-            for each in self.definitions:
-                is_whole = isinstance(part, Vector) and _is_head(each, Indexed(part.name, (ZERO,)))
-                if each not in found and (is_whole or _is_head(each, part)):
-                    found.append(each)
-                    pending += _leaves(each.body)
-        return found
+    def _bears(self, condition: Term, needs: list[Term], names: frozenset[Name]) -> bool:
+        owner = self._conditions[condition]
+        return owner in names if owner else bool(names & _names((condition, *needs)))
 
-    def _refuse_lookalikes(self, names: frozenset[Name]) -> None:
-        """A variable called `θ_1` is not the first element of `θ_k`, though it prints as that."""
-        for spelt, symbol in self._spellings.items():
-            other = spelt.base if isinstance(spelt, Pow) else spelt
-            is_variable = isinstance(other, Symbol | Indexed) and other.children != (ZERO,)
-            if is_variable and other != symbol and {name_of(symbol), name_of(other)} <= names:
-                raise InputError(
-                    f"{symbol} is declared as a variable of its own, but {name_of(other).text} "
-                    "is used too, and a reader would connect them: rename one"
-                )
+
+def definitions_in(terms: Iterable[Term], among: Iterable[Term]) -> list[Term]:
+    """The definitions that it takes to write the terms out."""
+    definitions = [each for each in among if isinstance(each, Definition)]
+    found: list[Term] = []
+    pending = [part for term in terms for part in _leaves(term)]
+    while pending:
+        part = pending.pop()
+        for each in definitions:
+            is_whole = isinstance(part, Vector) and _is_head(each, Indexed(part.name, (ZERO,)))
+            if each not in found and (is_whole or _is_head(each, part)):
+                found.append(each)
+                pending += _leaves(each.body)
+    return found
 
 
 def _is_head(definition: Definition, term: Term) -> bool:

@@ -1,6 +1,7 @@
 """Numbers for a result's variables, held to the assumptions that it was derived under."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -12,9 +13,11 @@ from derivekit_verify import numeric
 from derivekit_verify.binding import Name, free_names, name_of, substitute
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import unfold_once
+from derivekit_verify.problem import integer_conventions, pose
 from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
+    And,
     Apply,
     Binder,
     Cases,
@@ -31,12 +34,12 @@ from derivekit_verify.terms import (
     Sum,
     Symbol,
     Term,
-    Vector,
     as_term,
     for_every,
     times,
     total,
 )
+from derivekit_verify.verdicts import Held
 
 Table = dict[tuple[int, ...], Term]
 LARGEST_TABLE = 2000
@@ -57,20 +60,29 @@ class Data:
         self._infer_sizes()
         overridden = (Relation("=", *d.parts[:2]) for d in definitions if self._is_given(d.head))
         conditions = [each for each in result.hypotheses if not isinstance(each, Definition)]
+        claims = (result.statement, *(step.claim for step in result.steps))
+        conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         for condition in (*conditions, *overridden):
             self._require(condition)
         values = (*self._scalars.values(), *(v for t in self._tables.values() for v in t.values()))
         self.has_decimals = any(
             isinstance(p, Number) and p.places for v in values for p in v.walk()
         )
-        self.open_conditions = tuple(self.put_into(c) for c in conditions if not self.fixes(c))
+        left_open = [each for each in conditions if not self.fixes(each)]
+        self.open_conditions = tuple(map(self.put_into, left_open))
+        is_narrowed = self.open_conditions != tuple(map(self._unfolded, left_open))
+        if is_narrowed and not _can_hold(self.open_conditions):
+            assumed = ", ".join(map(str, left_open))
+            raise InputError(
+                f"the result assumes {assumed}, and nothing fits that with these values"
+            )
 
     def _take(self, key: Any, value: Any) -> None:
         is_table = hasattr(value, "__len__") and not isinstance(value, str)
         quantified = [p.variable for p in self._about[0].walk() if isinstance(p, ForAll)]
         variable = variable_named(key, (*self._about, *quantified), is_table)
         if not is_table:
-            self._scalars[variable] = as_term(value)
+            self._scalars[variable] = _number(value)
             return
         table = dict(_cells(value))
         if not 0 < len(table) <= LARGEST_TABLE:
@@ -161,15 +173,19 @@ class Data:
         """Whether the data leave no variable of the term open."""
         return free_names(self._unfolded(term)) <= {*self._tables, *map(name_of, self._scalars)}
 
-    def put_into(self, term: Term) -> Term:
+    def put_into(self, term: Term, longest: int = _LONGEST_KEPT_WHOLE) -> Term:
         """The general term, with each sequence replaced by a choice among its values."""
-        return self._looked_up(substitute(self._unfolded(term), self._scalars))
+        return self._looked_up(substitute(self._unfolded(term), self._scalars), longest)
 
-    def _looked_up(self, term: Term) -> Term:
-        if isinstance(term, Sum | Product | Extreme) and self.length(term) > _LONGEST_KEPT_WHOLE:
-            return _joined(term, tuple(map(self._looked_up, self._bodies(term))))
-        term = term.map(self._looked_up)
+    def _looked_up(self, term: Term, longest: int) -> Term:
+        if isinstance(term, Sum | Product | Extreme) and self.length(term) > longest:
+            return _joined(
+                term, tuple(self._looked_up(each, longest) for each in self._bodies(term))
+            )
+        term = term.map(lambda child: self._looked_up(child, longest))
         if isinstance(term, Indexed) and name_of(term) in self._lists:
+            if all(isinstance(index, Number) for index in term.indices):
+                return self._cell(term)
             return lookup(self._lists[name_of(term)], term.indices)
         return term
 
@@ -192,7 +208,7 @@ class Data:
                 case Indicator() if self.fixes(part):
                     return as_term(self.number(part.map(spell)))
             if isinstance(part, Binder | Derivative):
-                return self.put_into(part)
+                return self.put_into(part, longest=0)
             return self._scalars.get(part) or part.map(spell)
 
         return spell(term)
@@ -211,8 +227,10 @@ class Data:
 
     def label(self, term: Term) -> Term:
         """The left side, with the single numbers put in and its names kept."""
-        if isinstance(term, Binder | Derivative | Vector):
+        if any(isinstance(part, Derivative) for part in term.walk()):
             return term
+        if isinstance(term, Binder):
+            return substitute(term, self._scalars)
         filled = self._scalars.get(term) or term.map(self.label)
         return tidy(filled) if isinstance(filled, Indexed) else filled
 
@@ -257,12 +275,24 @@ class Data:
             raise InputError(f"{term} has no value: {error}") from error
 
 
+@lru_cache(maxsize=256)
+def _can_hold(conditions: tuple[Term, ...]) -> bool:
+    """Whether the variables that the data leave open have values that meet the conditions."""
+    return isinstance(numeric.sample(pose(And(conditions), conditions)), Held)
+
+
+def _number(value: Any) -> Term:
+    if free_names(found := as_term(value)):
+        raise InputError(f"at() takes numbers, but got {found}: to put in variables, use cite()")
+    return found
+
+
 def _cells(values: Any) -> Iterator[tuple[tuple[int, ...], Term]]:
     for place, value in enumerate(values, 1):
         if hasattr(value, "__len__") and not isinstance(value, str):
             yield from (((place, *rest), cell) for rest, cell in _cells(value))
         else:
-            yield (place,), as_term(value)
+            yield (place,), _number(value)
 
 
 def lookup(values: Any, indices: tuple[Term, ...], before: int = 0) -> Term:

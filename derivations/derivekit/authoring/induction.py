@@ -3,16 +3,19 @@
 from derivekit.authoring.chains import Calculation
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for, unique
-from derivekit.errors import InputError
+from derivekit.errors import InputError, caller
 from derivekit.rules.tidy import tidy
 from derivekit_verify.binding import substitute
 from derivekit_verify.proofs import Cite, Induction, Lemma
 from derivekit_verify.terms import OO, IntegerIn, Relation, Symbol, Term
 
+_ENOUGH_FOR = {"<=": ["<=", "<", "="], ">=": [">=", ">", "="]}
+
 
 class InductionProof:
     def __init__(self, page: Page, statement: Relation, variable: Symbol, start: Term) -> None:
         self._page = page
+        page.open_inductions[self] = caller()
         self._statement = statement
         self._variable = variable
         self._start = start
@@ -41,6 +44,12 @@ class InductionProof:
         if self._base is None or self._step is None:
             raise InputError("an induction needs its base() and its step() before conclude()")
         cases = [each.known for each in (self._base, self._step)]
+        for case in cases:
+            if case.statement.parts[0] not in _ENOUGH_FOR.get(
+                self._statement.op, [self._statement.op]
+            ):
+                raise InputError(f"{case.statement} is not a case of {self._statement}")
+        self._page.open_inductions.pop(self, None)
         move = Induction(self._variable, self._start, *(Cite(Lemma(k.theorem)) for k in cases))
         inherited = (h for k in cases for h in k.hypotheses if h not in self.hypothesis.hypotheses)
         context = Known(self._statement, unique(inherited), page=self._page)

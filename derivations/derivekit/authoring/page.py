@@ -21,6 +21,7 @@ class Page:
     def __init__(self, name: str, source: Source, context: Context) -> None:
         self.context = context
         self.latest: Known | None = None
+        self.open_inductions: dict[object, Source | None] = {}
         self._name = name
         self._source = source
         self._lines: list[Line] = []
@@ -108,6 +109,8 @@ class Page:
 
     def finish(self, results: Iterable[Known], goal: Known | None) -> tuple[Display | Remark, ...]:
         """The working, with the results marked and each step barred from leaning on the goal."""
+        for source in self.open_inductions.values():
+            raise InputError("this induction needs its conclude()", source)
         marked = {each.row for each in results}
         aim = (goal.statement, goal.hypotheses) if goal else None
 

@@ -14,6 +14,7 @@ from derivekit.errors import InputError
 from derivekit.rules.equations import solve_for
 from derivekit.rules.lemmas import known_from
 from derivekit.rules.rule import apply_in_turn
+from derivekit_verify.binding import depends_on
 from derivekit_verify.claims import Definition, Maximum
 from derivekit_verify.definitions import define, unfold_once
 from derivekit_verify.proofs import Cite, Lemma
@@ -126,6 +127,17 @@ class Writer:
         left, right = map(_listed, (values, meanings) if are_named else (variables, values))
         row = Line(left, "=", right, rf"\text{{maximises }} {claim.objective}", because)
         backing = support(self._page, using, claim)
+        # A premise about the variables, such as being stationary, would shut out the other points.
+        standing = self._page.context.is_standing
+        narrowing = [
+            each
+            for each in backing.using
+            if each.lemma is None
+            and any(depends_on(h, v) for h in each.hypotheses if not standing(h) for v in variables)
+        ]
+        if narrowing:
+            links = (replace(k, hypotheses=(), is_premise=False) for k in backing.using)
+            return self._page.claim(object(), claim, row, using=list(links))
         return self._page.claim(object(), claim, row, using=backing.using, moves=backing.moves)
 
     def induct(self, statement: Operand, on: Operand, start: Operand = 0) -> InductionProof:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derivekit.authoring.context import Context
+from derivekit.authoring.context import Context, definitions_in
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
 from derivekit.authoring.variables import Sequence
@@ -189,6 +189,6 @@ def _given_values(known: Known, given: Mapping[Any, Any], context: Context) -> V
 
 def _borrow_definitions(known: Known, context: Context) -> None:
     """A lemma's names keep their meaning in a derivation that has no other use for them."""
-    for each in known.hypotheses if known.lemma else ():
+    for each in definitions_in([known.statement], known.hypotheses) if known.lemma else ():
         if isinstance(each, Definition) and context.can_define(each):
             context.assume(context.adopt(each, written_by_author=False))

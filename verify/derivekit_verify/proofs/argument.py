@@ -24,7 +24,11 @@ class Argument:
             shown = bool(moves) and self._follows(problem, moves)
         except (DoesNotApplyError, SubstitutionError):
             shown = False
-        return Proof(frozenset(self.facts)) if shown else exact.prove(problem, self.without)
+        if shown:
+            return Proof(frozenset(self.facts))
+        if any(isinstance(move, Induction) for move in moves):
+            return Unknown("the cases of the induction do not add up to the claim")
+        return exact.prove(problem, self.without)
 
     def _follows(self, problem: Problem, moves: Sequence[Term]) -> bool:
         claim, given = problem.claim, problem.assumptions
@@ -51,6 +55,7 @@ class Argument:
                 is_equation = isinstance(shown, Relation) and shown.op == "="
                 moves = [Rewrite(condition.claim.children[0], cite) if is_equation else cite]
             if not self._follows(condition, moves):
+                self.unmet.append(condition)
                 return False
         return True
 

@@ -6,13 +6,23 @@ from functools import lru_cache
 from hashlib import sha256
 
 from derivekit_verify import exact, numeric
-from derivekit_verify.binding import SubstitutionError
+from derivekit_verify.binding import SubstitutionError, depends_on, substitute
 from derivekit_verify.checker import judge
-from derivekit_verify.problem import pose
+from derivekit_verify.problem import Problem, pose
 from derivekit_verify.proofs.argument import Argument
 from derivekit_verify.proofs.moves import Cite
 from derivekit_verify.proofs.theorems import Obligation
-from derivekit_verify.terms import And, Term
+from derivekit_verify.terms import (
+    And,
+    ForAll,
+    Indexed,
+    IntegerIn,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+)
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
 
 Known = MutableMapping[str, Verdict]
@@ -29,6 +39,12 @@ def discharge(obligation: Obligation, known: Known | None = None) -> Verdict:
 def _without_goal(obligation: Obligation, without: frozenset[str], known: Known) -> Verdict:
     try:
         without |= _facts_in(*obligation.goal) if obligation.goal else frozenset()
+        if (
+            without
+            and obligation.goal
+            and (assumed := without & _facts_assumed(obligation.goal[1]))
+        ):
+            return _circular(assumed)
         step = replace(obligation, goal=None)
         key = sha256(repr((step.digest, sorted(without))).encode()).hexdigest()
         if (verdict := known.get(key)) is None:
@@ -40,8 +56,35 @@ def _without_goal(obligation: Obligation, without: frozenset[str], known: Known)
 
 @lru_cache(maxsize=256)
 def _facts_in(statement: Term, assumptions: tuple[Term, ...]) -> frozenset[str]:
-    parts = statement.conditions if isinstance(statement, And) else (statement,)
-    return frozenset().union(*(exact.facts_restated_by(pose(p, assumptions)) for p in parts))
+    if isinstance(statement, And):
+        return frozenset().union(*(_facts_in(part, assumptions) for part in statement.conditions))
+    if isinstance(statement, ForAll):
+        return _facts_in(statement.body, (*assumptions, IntegerIn(*statement.parts[1:])))
+    return exact.facts_restated_by(_in_scalars(pose(statement, assumptions)))
+
+
+def _facts_assumed(assumptions: tuple[Term, ...]) -> frozenset[str]:
+    equations = [each for each in assumptions if isinstance(each, Relation) and each.op == "="]
+    rest = tuple(each for each in assumptions if each not in equations)
+    return _facts_in(And(tuple(equations)), rest)
+
+
+def _in_scalars(problem: Problem) -> Problem:
+    """A fact about `α_k` is the same fact about a single variable."""
+    elements = {p for p in problem.claim.walk() if isinstance(p, Indexed)}
+    if not elements or any(isinstance(p, Sum | Product) for p in problem.claim.walk()):
+        return problem
+    each = [
+        substitute(fact.body, {fact.variable: element.indices[0]})
+        for fact in problem.assumptions
+        for element in sorted(elements, key=repr)
+        if isinstance(fact, ForAll) and depends_on(fact, element)
+    ]
+
+    def scalar(term: Term) -> Term:
+        return Symbol(str(term)) if term in elements else term.map(scalar)
+
+    return Problem(scalar(problem.claim), tuple(map(scalar, (*problem.assumptions, *each))))
 
 
 def _decide(step: Obligation, without: frozenset[str], known: Known) -> Verdict:

@@ -61,7 +61,7 @@ def compose(first: Term, second: Term) -> Term:
     match links:
         case []:
             return Relation("=", first.left, second.right)
-        case [Relation(op)]:
+        case [Relation(op) as link] if op != "~=" or link is second:
             return Relation(op, first.left, second.right)
         case [Relation("<" | "<=" as a), Relation("<" | "<=" as b)]:
             return Relation("<" if "<" in (a, b) else "<=", first.left, second.right)

@@ -1,0 +1,62 @@
+"""Two things that print alike would make the printed line differ from the checked one."""
+
+from collections.abc import Iterable, Mapping
+
+from derivekit.errors import InputError
+from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.terms import (
+    PI,
+    ZERO,
+    Apply,
+    Binder,
+    Derivative,
+    E,
+    Function,
+    Indexed,
+    Pow,
+    Symbol,
+    Term,
+)
+
+_PRINTED_AS = {"beta": ("B", 2), "gamma": (r"\Gamma", 1), "digamma": (r"\psi", 1)}
+
+
+def refuse_lookalikes(terms: Iterable[Term], spellings: Mapping[Term, Symbol]) -> None:
+    """`spellings` maps what a reader sees, such as element 1 of θ, to the variable `θ_1`."""
+    parts = dict.fromkeys(part for term in terms for part in term.walk())
+    functions = {part.name for part in parts if isinstance(part, Function)}
+    if Symbol("e") in parts and (E in parts or "exp" in functions):
+        raise _alike("e", "the constant")
+    if Symbol(r"\pi") in parts and PI in parts:
+        raise _alike(r"\pi", "the constant")
+    own = {(p.name, len(p.args)) for p in parts if isinstance(p, Apply) and not p.given}
+    for name in sorted(functions & _PRINTED_AS.keys()):
+        if _PRINTED_AS[name] in own:
+            raise _alike(_PRINTED_AS[name][0], f"the {name} function")
+    for seen, symbol in spellings.items():
+        if symbol in parts and seen != symbol:
+            _refuse_parts_of(seen, symbol, parts)
+
+
+def _refuse_parts_of(seen: Term, symbol: Symbol, parts: Iterable[Term]) -> None:
+    stem = seen.base if isinstance(seen, Pow) else seen
+    # α_0 beside α_1, …, α_K is customary, and is no element that a sum from 1 reaches.
+    is_shared = isinstance(stem, Symbol | Indexed) and stem.children != (ZERO,)
+    for part in parts:
+        if is_shared and isinstance(part, Symbol | Indexed) and name_of(part) == name_of(stem):
+            raise _alike(str(symbol), str(part))
+        varies = isinstance(part, Binder | Derivative) and part.children[1] != symbol
+        if (
+            varies
+            and name_of(part.children[1]) in free_names(seen)
+            and symbol in part.children[0].walk()
+        ):
+            raise _alike(
+                str(symbol), f"the {part.children[1]} that varies; for a sequence use sequence()"
+            )
+
+
+def _alike(name: str, other: str) -> InputError:
+    return InputError(
+        f"{name} is declared as a name of its own, but a reader would connect it with {other}"
+    )
