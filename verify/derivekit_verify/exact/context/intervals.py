@@ -83,7 +83,7 @@ def _of_atom(each: Atom) -> Any:
     iv = _context()
     if each.kind in ("e", "pi"):
         return +getattr(iv, each.kind)
-    x = _of_form(each.args[0]) if len(each.args) == 1 else None
+    x: Any = _of_form(each.args[0]) if len(each.args) == 1 else None
     match each.kind:
         case "base":
             return x

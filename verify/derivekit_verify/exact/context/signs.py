@@ -133,13 +133,12 @@ def of_binder(scope: Scope, each: Atom) -> int:
     if key not in memory:
         memory[key] = ANY
         inner, _, body = scope.open(each)
-        memory[key] = of_total(inner, body)
+        memory[key] = of_total(inner, inner.sign(body))
     return int(memory[key])
 
 
-def of_total(inner: Scope, body: Form) -> int:
-    """The signs of a sum, integral or maximum of the body over the scope's range."""
-    each = inner.sign(body)
+def of_total(inner: Scope, each: int) -> int:
+    """The signs of a sum, integral or maximum over the scope's range, from those of its body."""
     return masks.of_sum(each, each) | (0 if inner.adds_nothing else NOUGHT)
 
 

@@ -128,10 +128,12 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
             if each.kind in ("sum", "integral") and not domains.has_value(reader.scope, each.form):
                 reader.take(each.form, DEFINED, "it may not converge")
     # The sign of a sum is plainer before it is taken apart than after.
-    is_plain = len(body.terms) <= 3 or signs.is_linear(body) or isinstance(term.body, terms.Pow)
-    known = signs.of_total(inner, body) if discrete and len(value.terms) > 1 and is_plain else ANY
-    if known != ANY:
-        reader.scope.note(value, known)
+    if discrete and len(value.terms) > 1:
+        known = inside.sign_as_written(term.body) if isinstance(term.body, terms.Pow) else ANY
+        if known == ANY and (len(body.terms) <= 3 or signs.is_linear(body)):
+            known = inner.sign(body)
+        if (known := signs.of_total(inner, known)) != ANY:
+            reader.scope.note(value, known)
     return value
 
 

@@ -151,12 +151,12 @@ class Reader:
         """The form, with a note of any sign that is plain as written but not multiplied out."""
         form = self.form(term)
         if not signs.is_linear(form) and self.scope.sign(form).bit_count() > 1:
-            known = self._sign_as_written(term)
+            known = self.sign_as_written(term)
             if not self.scope.has(form, known):
                 self.scope.note(form, known)
         return form
 
-    def _sign_as_written(self, term: terms.Term) -> int:
+    def sign_as_written(self, term: terms.Term) -> int:
         match term:
             case terms.Add(parts):
                 return reduce(masks.of_sum, (self.scope.sign(self.signed(p)) for p in parts))
