@@ -1,18 +1,16 @@
 """Every model's answers, against direct maximisation and integration of SciPy's densities."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 from listed_models import LISTED, VECTORS
-from scipy import integrate, optimize, special, stats
+from scipy import integrate, optimize, special
 from unseen_models import UNSEEN, WITHOUT_CLOSED_FORM
 
 from derivekit import solve
 from derivekit.solving.stating.letters import key_of
 from derivekit_verify import numeric
 from derivekit_verify.latex import read
-from derivekit_verify.terms import Indexed, Pow, Sum, Symbol, as_term
+from derivekit_verify.terms import Indexed, Pow, Symbol, as_term
 
 CASES = {**LISTED, **UNSEEN, **WITHOUT_CLOSED_FORM}
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -74,7 +72,11 @@ def read_back(latex, case, **more):
         return part if isinstance(part, str) else put_in(part)
 
     lists = {k: list(map(as_term, v)) for k, v in given.items() if isinstance(v, list)}
-    return float(numeric.evaluate(put_in(term), {k: list(map(numeric.evaluate, v)) for k, v in lists.items()}))
+    return float(
+        numeric.evaluate(
+            put_in(term), {k: list(map(numeric.evaluate, v)) for k, v in lists.items()}
+        )
+    )
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -86,7 +88,9 @@ def test_a_model(name):
 
     def agrees(result, expected, **at):
         if is_closed:
-            assert read_back(result.latex, case, **at) == pytest.approx(expected, rel=2e-5, abs=1e-6)
+            assert read_back(result.latex, case, **at) == pytest.approx(
+                expected, rel=2e-5, abs=1e-6
+            )
         elif result.latex is None and not at:
             assert result.is_numerical and result.note
         if not at:
@@ -112,7 +116,11 @@ def test_a_model(name):
 @pytest.mark.parametrize("name", VECTORS)
 def test_a_vector_of_probabilities(name):
     arguments = VECTORS[name]
-    solution, alpha, observed = solve(**arguments), arguments["values"]["alpha"], arguments["observed"]
+    solution, alpha, observed = (
+        solve(**arguments),
+        arguments["values"]["alpha"],
+        arguments["observed"],
+    )
     assert solution, solution
     rows = np.array(observed) if name == "multinomial" else np.eye(3)[np.array(observed) - 1]
 

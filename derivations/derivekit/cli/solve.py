@@ -13,16 +13,57 @@ from derivekit.solving import solve
 
 
 @click.command("solve")
-@click.option("--density", required=True, metavar="TEX", help="Of one observation: a formula, or a name such as poisson.")
-@click.option("--data", multiple=True, default=["x"], metavar="NAME", help="The observation's variable: x unless given.")
-@click.option("--parameter", "parameters", multiple=True, required=True, metavar="TEX", help="An unknown. Repeat it for each.")
-@click.option("--prior", "priors", multiple=True, metavar="TEX", help="A formula or a name. Several are multiplied.")
+@click.option(
+    "--density",
+    required=True,
+    metavar="TEX",
+    help="Of one observation: a formula, or a name such as poisson.",
+)
+@click.option(
+    "--data",
+    multiple=True,
+    default=["x"],
+    metavar="NAME",
+    help="The observation's variable: x unless given.",
+)
+@click.option(
+    "--parameter",
+    "parameters",
+    multiple=True,
+    required=True,
+    metavar="TEX",
+    help="An unknown. Repeat it for each.",
+)
+@click.option(
+    "--prior",
+    "priors",
+    multiple=True,
+    metavar="TEX",
+    help="A formula or a name. Several are multiplied.",
+)
 @click.option("--assume", multiple=True, metavar="TEX", help="The support, or a range.")
-@click.option("--covariate", "covariates", multiple=True, metavar="NAME", help="A known variable that comes with each observation.")
-@click.option("--observed", multiple=True, metavar="3,1,4", help="The data. Separate rows with ';', or repeat it as NAME=3,1,4.")
+@click.option(
+    "--covariate",
+    "covariates",
+    multiple=True,
+    metavar="NAME",
+    help="A known variable that comes with each observation.",
+)
+@click.option(
+    "--observed",
+    multiple=True,
+    metavar="3,1,4",
+    help="The data. Separate rows with ';', or repeat it as NAME=3,1,4.",
+)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A constant's value.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-@click.option("-o", "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write a handout and solutions here.")
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Write a handout and solutions here.",
+)
 @click.option("--name", default="solve", help="What the files' names begin with.")
 @click.option("--title", default="", help="The title of the sheet.")
 @click.option("--format", "formats", multiple=True, default=["pdf"], help="As for build.")

@@ -47,7 +47,9 @@ def _several(given: Any) -> list[Any]:
 def _names(given: Any) -> list[Any]:
     """`"x, y"` is two names. A comma in a subscript separates nothing."""
     parts = (
-        [name.strip() for name in re.split(r",(?![^{]*\})", each)] if isinstance(each, str) else [each]
+        [name.strip() for name in re.split(r",(?![^{]*\})", each)]
+        if isinstance(each, str)
+        else [each]
         for each in _several(given)
     )
     return [name for part in parts for name in part]

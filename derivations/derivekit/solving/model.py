@@ -1,6 +1,6 @@
 """A statistical model, as the derivations need it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
     OO,
+    Function,
     Indexed,
     IntegerIn,
     Product,
@@ -34,17 +35,23 @@ class Range:
     is_integer: bool = False
 
     def __and__(self, other: "Range") -> "Range":
-        lower, upper = dict.fromkeys(self.lower + other.lower), dict.fromkeys(self.upper + other.upper)
+        lower, upper = (
+            dict.fromkeys(self.lower + other.lower),
+            dict.fromkeys(self.upper + other.upper),
+        )
         return Range(tuple(lower), tuple(upper), self.is_integer or other.is_integer)
 
-    def free_of(self, variables: Iterable[Term]) -> "Range":
-        """The range without the bounds that mention any of the variables."""
-        banned = tuple(variables)
-        lower, upper = (
-            tuple(bound for bound in side if not mentions(bound.term, banned))
-            for side in (self.lower, self.upper)
-        )
+    def where(self, test: Callable[[Bound], bool]) -> "Range":
+        lower, upper = (tuple(filter(test, side)) for side in (self.lower, self.upper))
         return Range(lower, upper, self.is_integer)
+
+    def free_of(self, variables: Sequence[Term]) -> "Range":
+        return self.where(lambda bound: not mentions(bound.term, variables))
+
+    @property
+    def limits(self) -> tuple[Term, Term]:
+        """Those of a sum or an integral over the range."""
+        return _end(self.lower, "max", MINUS_OO), _end(self.upper, "min", OO)
 
     def changed(self, change: Callable[[Term], Term]) -> "Range":
         lower, upper = (
@@ -61,7 +68,9 @@ class Range:
         """The bounds of a whole number are always closed."""
         if self.is_integer:
             return self
-        lower, upper = (tuple(Bound(b.term, test(b)) for b in side) for side in (self.lower, self.upper))
+        lower, upper = (
+            tuple(Bound(b.term, test(b)) for b in side) for side in (self.lower, self.upper)
+        )
         return Range(lower, upper)
 
     def interior(self) -> "Range":
@@ -142,6 +151,11 @@ class Model:
                 is_about_data = symbol in self.observables
                 found.append(for_every(self.index, self.indexed(each)) if is_about_data else each)
         return tuple(found)
+
+
+def _end(bounds: Sequence[Bound], kind: str, otherwise: Term) -> Term:
+    terms = tuple(each.term for each in bounds)
+    return Function(kind, terms) if len(terms) > 1 else terms[0] if terms else otherwise
 
 
 def mentions(term: Term, variables: Iterable[Term]) -> bool:

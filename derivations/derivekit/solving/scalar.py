@@ -26,14 +26,18 @@ from derivekit.solving.wording import data_question, statement_of, title_of
 from derivekit_verify.terms import Term
 
 
-def solve_scalar(given: Statement, found: Formulas, observed: Any, values: Mapping[Any, Any]) -> Solution:
+def solve_scalar(
+    given: Statement, found: Formulas, observed: Any, values: Mapping[Any, Any]
+) -> Solution:
     lists = {name: value for name, value in values.items() if is_list(value)}
     singles = {name: value for name, value in values.items() if name not in lists}
     desk = Desk(model := with_usable_ends(_model(given, found, lists, singles)))
     columns = columns_of(lists, model.observables)
     if observed is not None:
         typed = [key_for(each) for each in given.data]
-        order = sorted(model.observables, key=lambda x: typed.index(key_of(x)) if key_of(x) in typed else -1)
+        order = sorted(
+            model.observables, key=lambda x: typed.index(key_of(x)) if key_of(x) in typed else -1
+        )
         columns |= columns_of(observed, [each for each in order if each not in columns] or order)
     if columns and (absent := [each for each in model.observables if each not in columns]):
         raise InputError(f"there are no observations of {absent[0]}: give them with the others")
@@ -62,12 +66,18 @@ def solve_scalar(given: Statement, found: Formulas, observed: Any, values: Mappi
     )
 
 
-def _model(given: Statement, found: Formulas, lists: Mapping[Any, Any], singles: Mapping[Any, Any]) -> Model:
-    """A constant with a list of values is a covariate, and so is an x beside data of another name."""
-    named = {key_for(each) for each in (*given.data, *given.parameters, *given.covariates, *singles)}
+def _model(
+    given: Statement, found: Formulas, lists: Mapping[Any, Any], singles: Mapping[Any, Any]
+) -> Model:
+    """A constant with a list of values is a covariate, and so is an x when the data are y."""
+    named = {
+        key_for(each) for each in (*given.data, *given.parameters, *given.covariates, *singles)
+    }
     present = {key_of(each) for each in symbols_in([found.density.term])}
     covariates = [name for name in lists if key_for(name) not in named]
-    covariates += ["x"] * ("x" in present - named - set(map(key_for, lists)) and key_for(given.data[-1]) == "y")
+    covariates += ["x"] * (
+        "x" in present - named - set(map(key_for, lists)) and key_for(given.data[-1]) == "y"
+    )
     given = replace(given, covariates=[*given.covariates, *covariates])
     may_start_at_zero = any(r"\mathbb{N}" in str(each) for each in given.assume)
     try:
@@ -88,7 +98,9 @@ def sections_for(desk: Desk) -> list[Section]:
     posterior = Posterior(likelihood, prior)
     given = posterior.provisos.stated
     sections.append(posterior.section)
-    sections.append(posterior_mode(desk, posterior.kernel, posterior.ranges, posterior.section, given))
+    sections.append(
+        posterior_mode(desk, posterior.kernel, posterior.ranges, posterior.section, given)
+    )
     if not posterior.factors:
         posterior.section.formulas += averages.without_closed_form(posterior)
         return sections
@@ -112,15 +124,26 @@ def _result(sample: Sample, formula: Formula, answer: Answer) -> Result:
     alone = model.parameters[0] if len(model.parameters) == 1 else None
     return Result(
         formula.quantity,
-        model.spellings.get(formula.parameter or alone),
+        next(
+            (typed for p, typed in model.spellings.items() if p == (formula.parameter or alone)),
+            None,
+        ),
         formula.symbol,
         term and as_typed(names.unfolded(term)),
         term and as_typed(term),
-        {each: as_typed(names.meanings[each]) for each in names.used_in(term, *formula.stated, *formula.support)} if term else {},
+        {
+            each: as_typed(names.meanings[each])
+            for each in names.used_in(term, *formula.stated, *formula.support)
+        }
+        if term
+        else {},
         tuple(map(as_typed, formula.stated)),
         tuple(map(as_typed, formula.support)),
         formula.family or None,
-        {label: (as_typed(each), value_of(each)) for label, each in formula.hyperparameters.items()},
+        {
+            label: (as_typed(each), value_of(each))
+            for label, each in formula.hyperparameters.items()
+        },
         answer.value,
         answer.log_value,
         answer.is_numerical,

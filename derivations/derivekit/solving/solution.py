@@ -150,7 +150,9 @@ class Solution:
         if parameter is not None:
             found = [e for e in found if e.parameter and key_for(e.parameter) == key_for(parameter)]
         if len(found) != 1:
-            there = ", ".join(" of ".join(filter(None, (e.quantity, e.parameter))) for e in self.results)
+            there = ", ".join(
+                " of ".join(filter(None, (e.quantity, e.parameter))) for e in self.results
+            )
             raise InputError(f"name one of the results: {there}")
         return found[0]
 
@@ -163,9 +165,13 @@ class Solution:
         if self._given:
             worked = [each.derivation for each in self._sections if not each.question]
             answer = [*worked, *filter(None, [self._in_words(), self.figure])]
-            question.part(self._given, room=10).answer(*answer or ["The formulas need more values."])
+            question.part(self._given, room=10).answer(
+                *answer or ["The formulas need more values."]
+            )
 
-    def sheet(self, title: str = "", *, name: str = "solve", course: Course | str | None = None) -> Sheet:
+    def sheet(
+        self, title: str = "", *, name: str = "solve", course: Course | str | None = None
+    ) -> Sheet:
         made = Sheet(title or self._title, name=name, course=course)
         self.add_to(made)
         return made
@@ -175,15 +181,23 @@ class Solution:
         sentences = []
         for each in self.results:
             if each.is_numerical and isinstance(each.value, float):
-                sentences.append(rf"Numerically, and not from a formula, ${each.symbol} \approx {_in_latex(each.value)}$.")
+                sentences.append(
+                    r"Numerically, and not from a formula, "
+                    rf"${each.symbol} \approx {_in_latex(each.value)}$."
+                )
             elif each.log_value is not None and self._is_unworked(each):
-                sentences.append(rf"The evidence is given by $\log {each.symbol} \approx {each.log_value:.2f}$.")
-            if each.note and each.formula is not None or each.value is None and each.quantity in ("mle", "map"):
+                sentences.append(
+                    rf"The evidence is given by $\log {each.symbol} \approx {each.log_value:.2f}$."
+                )
+            is_unanswered = each.value is None and each.quantity in ("mle", "map")
+            if each.note and (each.formula is not None or is_unanswered):
                 sentences.append(f"{TITLES[each.quantity]}: {each.note}")
         return " ".join(dict.fromkeys(sentences))
 
     def _is_unworked(self, result: Result) -> bool:
-        rows = (row for each in self._sections if not each.question for row in each.derivation.lines)
+        rows = (
+            row for each in self._sections if not each.question for row in each.derivation.lines
+        )
         return str(result.symbol) not in (row.left for row in rows)
 
     def as_json(self) -> dict[str, Any]:
@@ -197,11 +211,15 @@ class Solution:
         names = {name: meaning for each in self.results for name, meaning in each.names.items()}
         blocks = [("Names", [f"{name} = {meaning}" for name, meaning in names.items()])]
         for quantity, title in TITLES.items():
-            lines = (line for each in self.results if each.quantity == quantity for line in each.lines())
+            lines = (
+                line for each in self.results if each.quantity == quantity for line in each.lines()
+            )
             blocks.append((title, list(dict.fromkeys(lines))))
         text = [each.replace("$", "") for each in self.notes]
         text += [line for title, lines in blocks if lines for line in (title, *_indented(lines))]
-        text += [f"Step {each.id} is {each.verdict}: {each.reason}" for each in self.findings.failures]
+        text += [
+            f"Step {each.id} is {each.verdict}: {each.reason}" for each in self.findings.failures
+        ]
         return "\n".join([*text, tally(Counter(self.findings.counts))])
 
     def _repr_markdown_(self) -> str:

@@ -25,14 +25,18 @@ def statement_of(model: Model, letter: str) -> str:
     if model.covariates:
         text += f"Each comes with its own known value of {listed(model.covariates)}. "
     several = len(model.parameters) > 1
-    text += f"The unknown parameter{'s are' if several else ' is'} {listed(_ranges(model.parameters, model.ranges))}."
+    text += (
+        f"The unknown parameter{'s are' if several else ' is'} "
+        f"{listed(_ranges(model.parameters, model.ranges))}."
+    )
     if model.constants:
         text += f" Take {listed(_ranges(model.constants, model.ranges))} as known."
     if prior := model.prior:
         sign = "=" if prior.is_normalised else r"\propto"
         narrower = [p for p in model.parameters if prior.ranges[p] != model.ranges[p]]
         text += (
-            f" Write $\\mathcal{{D}}$ for the data. The prior is\n\n$${Apply(letter, model.parameters)} "
+            f" Write $\\mathcal{{D}}$ for the data. The prior "
+            f"is\n\n$${Apply(letter, model.parameters)} "
             f"{sign} {prior.density}{_over(narrower, prior.ranges)}$$"
         )
     return text

@@ -64,7 +64,9 @@ def with_names(term: Term, values: dict[Term, Any], meanings: Mapping[Term, Term
             if is_mean(meaning):
                 # Equal observations must deviate from their mean by exactly 0.
                 each = evaluate(meaning.children[1].children[0], values)
-                values[part] = np.clip(values[part], *(f(each, -1, keepdims=True) for f in (np.min, np.max)))
+                values[part] = np.clip(
+                    values[part], *(f(each, -1, keepdims=True) for f in (np.min, np.max))
+                )
     return values
 
 
@@ -91,7 +93,9 @@ def _value(term: Term, values: Values) -> Any:
             return gather(np.atleast_1d(_value(term.body, values)), axis=-1, keepdims=True)
         case t.Indexed(name, (place,)):
             # Only a median picks out one observation, and it numbers them in increasing order.
-            sample = next(v for k, v in values.items() if isinstance(k, t.Indexed) and k.name == name)
+            sample = next(
+                v for k, v in values.items() if isinstance(k, t.Indexed) and k.name == name
+            )
             return np.sort(sample)[..., int(np.max(_value(place, values))) - 1, None]
         case t.Function(name) if name in _LOG_GAMMAS:
             return np.exp(_log(term, values))

@@ -107,7 +107,11 @@ class _Layout(Reading):
 
     def _is_either_way_round(self, part: Term) -> bool:
         is_difference = isinstance(part, t.Add) and any(isinstance(p, t.Neg) for p in part.terms)
-        return is_difference and _first(part, self._style.unknowns) < _LAST and not self._style.sign(part)
+        return (
+            is_difference
+            and _first(part, self._style.unknowns) < _LAST
+            and not self._style.sign(part)
+        )
 
     def _rank(self, factor: Term) -> tuple[int, float]:
         kind, place = super()._rank(factor)

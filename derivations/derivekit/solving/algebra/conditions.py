@@ -69,13 +69,18 @@ class Provisos:
         """With those of a steady sign first, and then the simplest."""
         whole = self.desk.read(factored(self.desk.write(term)))
         bases = Powers.of(self.desk, negated(whole) if isinstance(whole, Neg) else whole).exponents
-        return sorted(filter(free_names, bases), key=lambda b: (not self.desk.sign(b, self.stated, strict=True), len(str(b))))
+        return sorted(
+            filter(free_names, bases),
+            key=lambda b: (not self.desk.sign(b, self.stated, strict=True), len(str(b))),
+        )
 
     def _not_zero(self, term: Term) -> None:
         if sign := self.desk.sign(term, self.stated, strict=True):
             self.every.append(term > 0 if sign > 0 else term < 0)
         else:
-            is_mostly_negative = np.nanmean(np.sign(self.desk.probes.values(term, self.stated))) < -0.5
+            is_mostly_negative = (
+                np.nanmean(np.sign(self.desk.probes.values(term, self.stated))) < -0.5
+            )
             self._state(-term if is_mostly_negative else term)
 
     def _state(self, positive: Term) -> None:

@@ -12,7 +12,7 @@ from derivekit.solving.algebra.arrays import is_mean
 from derivekit.solving.algebra.bench import Bench, Style
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.algebra.probes import Probes
-from derivekit.solving.model import Bound, Model, mentions
+from derivekit.solving.model import Bound, Model, Range, mentions
 from derivekit_verify.binding import free_names
 from derivekit_verify.terms import Function, Term, total
 
@@ -73,7 +73,9 @@ class Desk:
 
     def neat_sum(self, parts: Iterable[Term]) -> Term:
         """The parts added up in this order, each made neat."""
-        return tidy(total(*(self.neat(self.write(each)) for part in parts for each in addends(part))))
+        return tidy(
+            total(*(self.neat(self.write(each)) for part in parts for each in addends(part)))
+        )
 
     def sign(self, term: Term, given: Sequence[Term] = (), *, strict: bool = False) -> int:
         """1 or -1 if the term has that sign wherever it was tried, and else 0.
@@ -87,7 +89,12 @@ class Desk:
             return 0
         return int(np.all(values > 0)) - int(np.all(values < 0))
 
-    def tightest(self, bounds: Sequence[Bound], kind: str) -> Bound:
+    def tightened(self, allowed: Range) -> Range:
+        """The same range with at most one bound on each side."""
+        lower = (self._tightest(allowed.lower, "max"),) if allowed.lower else ()
+        return Range(lower, (self._tightest(allowed.upper, "min"),) if allowed.upper else ())
+
+    def _tightest(self, bounds: Sequence[Bound], kind: str) -> Bound:
         """The largest (`max`) or smallest (`min`) of the bounds, without those that never are."""
         kept = list(dict.fromkeys(bounds))
         for bound in list(kept):

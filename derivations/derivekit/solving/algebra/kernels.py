@@ -25,10 +25,14 @@ class Shape(NamedTuple):
     lower: Any
     upper: Any
 
-    def has(self, bases: set[Any], functions: set[Any], lower: Any = None, upper: Any = None) -> bool:
+    def has(
+        self, bases: set[Any], functions: set[Any], lower: Any = None, upper: Any = None
+    ) -> bool:
         """A limit that is not given must be finite."""
         pairs = ((lower, self.lower), (upper, self.upper))
-        fits = all(not end.is_infinite if wanted is None else end == wanted for wanted, end in pairs)
+        fits = all(
+            not end.is_infinite if wanted is None else end == wanted for wanted, end in pairs
+        )
         return fits and set(self.powers) <= bases and set(self.growth) == functions
 
     def power(self, base: Any) -> Any:
@@ -178,7 +182,7 @@ class Kernel:
 
     @property
     def density(self) -> Powers:
-        return self.integral**-1 * self.powers
+        return self.integral.to_the(-1) * self.powers
 
 
 def recognise(integrand: Powers, variable: Symbol, limits: Limits) -> tuple[Powers, Kernel] | None:

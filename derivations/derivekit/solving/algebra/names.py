@@ -39,8 +39,14 @@ class Names:
         """The term with all names written out, or else with `only` these, once."""
         if only is not None:
             chosen = set(only)
-            return self.meanings[term] if term in chosen else term.map(lambda t: self.unfolded(t, chosen))
-        return self.unfolded(self.meanings[term]) if term in self.meanings else term.map(self.unfolded)
+            return (
+                self.meanings[term]
+                if term in chosen
+                else term.map(lambda t: self.unfolded(t, chosen))
+            )
+        return (
+            self.unfolded(self.meanings[term]) if term in self.meanings else term.map(self.unfolded)
+        )
 
     def used_in(self, *terms: Term) -> list[Term]:
         """The names that these terms rest on, each after those that it rests on itself."""

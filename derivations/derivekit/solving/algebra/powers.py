@@ -54,7 +54,13 @@ class Powers:
             case Mul(factors):
                 return product(desk, (cls.of(desk, each) for each in factors))
             case Div(above, below):
-                return cls.of(desk, above) * cls.of(desk, below) ** -1
+                return cls.of(desk, above) * cls.of(desk, below).to_the(-1)
+            case Neg(Mul() | Div() as inner):
+                # The sign goes to the factor that is negative, such as the log of a probability.
+                whole = cls.of(desk, inner)
+                for base, exponent in whole.exponents.items():
+                    if abs(exponent) == 1 and desk.sign(base) < 0:
+                        return whole * cls(desk, {base: -exponent, Neg(base): exponent})
             case Function("exp", (exponent,)):
                 return cls(desk, {}, desk.write(exponent))
             case Function("sqrt", (base,)):
@@ -64,7 +70,7 @@ class Powers:
             case Pow(base, exponent):
                 power = desk.write(exponent)
                 is_plain = isinstance(base, Function) and base.name in ("exp", "sqrt")
-                return cls.of(desk, base) ** power if is_plain else cls(desk, {base: power})
+                return cls.of(desk, base).to_the(power) if is_plain else cls(desk, {base: power})
         return cls(desk, {} if term == ONE else {term: sympy.S.One})
 
     def __mul__(self, other: Powers) -> Powers:
@@ -79,7 +85,7 @@ class Powers:
     def _is_same_sum(self, one: Term, other: Term) -> bool:
         return type(one) is type(other) and self.desk.write(one) == self.desk.write(other)
 
-    def __pow__(self, power: Any) -> Powers:
+    def to_the(self, power: Any) -> Powers:
         exponents = {base: exponent * power for base, exponent in self.exponents.items()}
         return Powers(self.desk, exponents, sum_of(each * power for each in parts_of(self.growth)))
 
@@ -102,7 +108,7 @@ class Powers:
                 return None
             if not exponent.is_integer and any(self.desk.sign(b) <= 0 for b in inner.exponents):
                 return None
-            return (inner**exponent).opened(lambda b, e: b != base and wanted(b, e))
+            return inner.to_the(exponent).opened(lambda b, e: b != base and wanted(b, e))
 
         return self.changed(split)
 
@@ -147,7 +153,7 @@ class Powers:
                 roots[is_below].append(base)
             else:
                 sides[is_below].append(raised(base, self.desk.read(size)))
-        after = []
+        after: list[Term] = []
         for place, root in _roots(*roots):
             (after if place is None else sides[place]).append(root)
         top, bottom = (
@@ -213,7 +219,11 @@ def _rank(factor: Term) -> tuple[bool, int]:
 
 
 def raised(base: Term, exponent: Term) -> Term:
-    return Function("sqrt", (base,)) if exponent == as_term(Fraction(1, 2)) else tidy(Pow(base, exponent))
+    return (
+        Function("sqrt", (base,))
+        if exponent == as_term(Fraction(1, 2))
+        else tidy(Pow(base, exponent))
+    )
 
 
 def product(desk: Desk, parts: Iterable[Powers]) -> Powers:

@@ -45,7 +45,9 @@ def _sample(model: Model, size: int, random: Any) -> dict[Term, Any]:
     for symbol, allowed in model.ranges.items():
         if symbol not in model.observables:
             is_constant = symbol not in model.parameters
-            group[symbol] = _draw(symbol, allowed, group, random, (_POINTS, 1), with_ends=is_constant)
+            group[symbol] = _draw(
+                symbol, allowed, group, random, (_POINTS, 1), with_ends=is_constant
+            )
             continue
         drawn = _draw(symbol, allowed, group, random, (_POINTS, size + 1), with_ends=True)
         repeated = random.random((_POINTS, 1)) < 0.15

@@ -78,7 +78,9 @@ def _of_two_terms(desk: Desk, expression: Any, x: Any) -> list[Term]:
                 return []
             return [Powers(desk, {value: 1 / exponent}).term([desk.read(x)])]
         if base == sympy.E and not (rate := exponent / x).has(x) and desk.sign(desk.read(rate)) > 0:
-            return [tidy(desk.read(1 / rate) * desk.read(sympy.log(desk.write(value), evaluate=False)))]
+            return [
+                tidy(desk.read(1 / rate) * desk.read(sympy.log(desk.write(value), evaluate=False)))
+            ]
         if ratio == sympy.log(x):
             return [desk.read(sympy.exp(-b / a))]
     return []
@@ -92,7 +94,11 @@ def _of_quadratic(desk: Desk, expression: Any, x: Any) -> list[Term]:
             if desk.sign(desk.read(a)) < 0:
                 a, b, c = -a, -b, -c
             spread = total(desk.neat(b**2), desk.neat(-4 * a * c))
-            root, centre, below = Powers(desk, {spread: sympy.S.Half}).term(), desk.read(-b), desk.neat(2 * a)
+            root, centre, below = (
+                Powers(desk, {spread: sympy.S.Half}).term(),
+                desk.read(-b),
+                desk.neat(2 * a),
+            )
             roots = [tidy(total(centre, each)) / below for each in (root, -root)]
             return roots if u == x else [Powers(desk, {r: sympy.S.Half}).term() for r in roots]
     return []

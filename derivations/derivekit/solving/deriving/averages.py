@@ -14,6 +14,7 @@ from derivekit.solving.deriving.integrals import (
     cancelled,
     require_convergence,
     simplify,
+    stage_of,
     stages,
     work_out,
 )
@@ -25,7 +26,7 @@ from derivekit_verify.binding import substitute
 from derivekit_verify.claims import Definition
 from derivekit_verify.terms import ONE, ZERO, Apply, Function, Integral, Symbol, Term
 
-_NOT_IN_THE_TABLE = "Its integral is not a standard one."
+_NOT_IN_THE_TABLE = "No closed form was found: the integral is not a standard one."
 
 
 def _unknown(quantity: Quantity, parameter: Term | None, name: Term) -> Formula:
@@ -46,8 +47,12 @@ def predictive_name(posterior: Posterior) -> Apply:
 
 
 def without_closed_form(posterior: Posterior) -> list[Formula]:
-    means = [_unknown("posterior_mean", p, mean_name(posterior, p)) for p in posterior.model.parameters]
-    evidence = [_unknown("evidence", None, evidence_name(posterior))] * posterior.prior.is_normalised
+    means = [
+        _unknown("posterior_mean", p, mean_name(posterior, p)) for p in posterior.model.parameters
+    ]
+    evidence = [
+        _unknown("evidence", None, evidence_name(posterior))
+    ] * posterior.prior.is_normalised
     return [*means, *evidence, _unknown("predictive", None, predictive_name(posterior))]
 
 
@@ -66,8 +71,17 @@ def _provisos(posterior: Posterior) -> Provisos:
     return provisos
 
 
-def _found(quantity: Quantity, parameter: Term | None, name: Term, term: Term, provisos: Provisos, **more: Any) -> Formula:
-    return Formula(quantity, parameter, name, term, tuple(provisos.stated), tuple(provisos.every), **more)
+def _found(
+    quantity: Quantity,
+    parameter: Term | None,
+    name: Term,
+    term: Term,
+    provisos: Provisos,
+    **more: Any,
+) -> Formula:
+    return Formula(
+        quantity, parameter, name, term, tuple(provisos.stated), tuple(provisos.every), **more
+    )
 
 
 def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
@@ -75,9 +89,15 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
     name = mean_name(posterior, parameter)
     suffix = f"_{posterior.model.parameters.index(parameter) + 1}" * (len(posterior.factors) > 1)
     title = f"The posterior mean of ${parameter}$" if suffix else "The posterior mean"
-    section = Section(f"posterior_mean{suffix}", title, f"Find the posterior mean ${name}$.", [posterior.section])
+    section = Section(
+        f"posterior_mean{suffix}", title, f"Find the posterior mean ${name}$.", [posterior.section]
+    )
     density = factor.density.term([parameter])
-    outer = [each for each in posterior.factors if mentions(density, [each.variable]) and each is not factor]
+    outer = [
+        each
+        for each in posterior.factors
+        if mentions(density, [each.variable]) and each is not factor
+    ]
 
     provisos = _provisos(posterior)
 
@@ -86,8 +106,15 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
         plan = [s for spread, k in spreads for s in stages(spread, {k.variable: k.limits}) or ()]
         given = [each.variable for each in outer]
         d.assume(*(c for each in given for c in posterior.ranges[each].conditions(each)))
-        lead = f"For each {listed(given)}, the posterior of ${parameter}$" if given else "The posterior"
-        lead += f" is symmetric about ${factor.values[0]}$, so that is the mean{' overall too' * bool(given)}."
+        lead = (
+            f"For each {listed(given)}, the posterior of ${parameter}$"
+            if given
+            else "The posterior"
+        )
+        lead += (
+            f" is symmetric about ${factor.values[0]}$, so that is the "
+            f"mean{' overall too' * bool(given)}."
+        )
         _converging(d, provisos, plan, lead, "It exists")
         d.assume(Definition(name, Integral(parameter * density, parameter, *factor.limits)))
         c = d.calc(name)
@@ -98,18 +125,29 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
     def by_integration(d: Writer) -> Any:
         plan = stages(Powers.of(desk, parameter) * factor.density, {parameter: factor.limits})
         if plan is None:
-            d.say(f"The integral for the mean of ${parameter}$ is not a standard one, so it has to be found numerically.")
+            d.say(
+                f"The integral for the mean of ${parameter}$ is not a standard one, so it has to "
+                "be found numerically."
+            )
             section.formulas.append(_unknown("posterior_mean", parameter, name))
             return None
-        lead = f"The rest of the posterior integrates to one, which leaves the factor in ${parameter}$. "
-        lead = lead * (len(posterior.factors) > 1) + f"One more power of ${parameter}$ gives a kernel of the same kind."
+        lead = (
+            "The rest of the posterior integrates to one, which leaves the factor in "
+            f"${parameter}$. "
+        )
+        lead = (
+            lead * (len(posterior.factors) > 1)
+            + f"One more power of ${parameter}$ gives a kernel of the same kind."
+        )
         _converging(d, provisos, plan, lead, "The mean is finite")
         weight = Apply(posterior.letter, (parameter,), (posterior.data,))
         whole = Integral(parameter * weight, parameter, *factor.limits)
         d.assume(Definition(weight, density), Definition(name, whole))
         c = d.calc(name)
         c.equals(whole)
-        section.formulas.append(_found("posterior_mean", parameter, name, work_out(d, c, plan[0]), provisos))
+        section.formulas.append(
+            _found("posterior_mean", parameter, name, work_out(d, c, plan[0]), provisos)
+        )
         return c
 
     section.write_in_general(symmetric if factor.family is NORMAL else by_integration, provisos)
@@ -118,7 +156,12 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
 
 def evidence(posterior: Posterior) -> Section:
     name = evidence_name(posterior)
-    section = Section("evidence", "The evidence", f"Find the evidence (the marginal likelihood) ${name}$.", [posterior.section])
+    section = Section(
+        "evidence",
+        "The evidence",
+        f"Find the evidence (the marginal likelihood) ${name}$.",
+        [posterior.section],
+    )
 
     whole, provisos = posterior.likelihood.name * posterior.prior_name, _provisos(posterior)
     plan = stages(posterior.constant * posterior.kernel, posterior.region) or []
@@ -133,9 +176,14 @@ def evidence(posterior: Posterior) -> Section:
         return c
 
     def by_bayes_rule(d: Writer) -> Any:
-        d.say("Now that the posterior is known, Bayes' rule gives the evidence without an integral.")
+        d.say(
+            "Now that the posterior is known, Bayes' rule gives the evidence without an integral."
+        )
         d.assume(*(c for p, allowed in posterior.ranges.items() for c in allowed.conditions(p)))
-        d.assume(Definition(posterior.name, posterior.density.term()), Definition(name, whole / posterior.name))
+        d.assume(
+            Definition(posterior.name, posterior.density.term()),
+            Definition(name, whole / posterior.name),
+        )
         c = d.calc(name)
         c.equals(whole / posterior.name)
         c.equals(cancelled(plan[-1].value).term(), because="the kernels cancel", gap=True)
@@ -153,14 +201,19 @@ def predictive(posterior: Posterior) -> Section:
     question = f"Find the posterior predictive distribution ${name}$ of a new observation ${x}$."
     section = Section("predictive", "The posterior predictive", question, [posterior.section])
     bounds = support_bounds(desk)
-    region: Region = {p: posterior.limits(posterior.ranges[p] & bounds[p]) for p in posterior.region}
+    region: Region = {
+        p: posterior.limits(posterior.ranges[p] & bounds[p]) for p in posterior.region
+    }
     allowed = model.fixed_range(x)
 
     provisos = _provisos(posterior)
     provisos.setting = [c for v in model.observables for c in model.fixed_range(v).conditions(v)]
 
     def body(d: Writer) -> Any:
-        lead = f"Average the {'probability' if allowed.is_integer else 'density'} of a new ${x}$ over the posterior."
+        lead = (
+            f"Average the {'probability' if allowed.is_integer else 'density'} of a new ${x}$ over "
+            "the posterior."
+        )
         if stages(posterior.density * Powers.of(desk, model.density), region) is None:
             d.say(f"{lead} That integral is not a standard one, so it has to be found numerically.")
             section.formulas.append(_unknown("predictive", None, name))
@@ -169,18 +222,20 @@ def predictive(posterior: Posterior) -> Section:
             lead += f" Only the values of {listed(region)} that allow ${x}$ contribute."
         if len(region) > 1:
             lead += f" Begin with ${next(iter(region))}$."
-        d.assume(*provisos.setting, *(c for p in list(region)[1:] for c in posterior.ranges[p].conditions(p)))
+        d.assume(
+            *provisos.setting,
+            *(c for p in list(region)[1:] for c in posterior.ranges[p].conditions(p)),
+        )
         averaged, line, left = given(model.parameters), model.density, list(region)
         d.assume(Definition(averaged, line))
         for factor in posterior.factors:
             variable = left.pop(0)
-            stage, *_ = stages(factor.density * Powers.of(desk, line), {variable: region[variable]}) or ()
+            stage = stage_of(factor.density * Powers.of(desk, line), variable, region[variable])
             _converging(d, provisos, [stage], lead, "The integral is finite")
             weight = Apply(posterior.letter, (variable,), (*left, posterior.data))
             integral = Integral(averaged * weight, variable, *region[variable])
             averaged = given((*left, posterior.data))
             d.assume(Definition(weight, factor.density.term([variable])))
-            # What is known of this average serves for the next, which spares a double integral.
             c = d.calc(integral)
             if not left:
                 d.assume(Definition(name, integral))
@@ -188,8 +243,11 @@ def predictive(posterior: Posterior) -> Section:
             line = work_out(d, c, stage)
             if left:
                 lead = f"That is ${averaged}$. Now average it over ${left[0]}$."
+                # Its closed form stands in for it, which spares the checker a double integral.
                 d.assume(Definition(averaged, line))
-        section.formulas.append(_found("predictive", None, name, line, provisos, support=tuple(allowed.conditions(x))))
+        section.formulas.append(
+            _found("predictive", None, name, line, provisos, support=tuple(allowed.conditions(x)))
+        )
         if allowed == Range((Bound(ZERO, True),), (Bound(ONE, True),), is_integer=True):
             _chance_of_one(d, posterior, line)
         return c

@@ -25,7 +25,9 @@ def maximum_likelihood(likelihood: Likelihood) -> Section:
         f"Find the log-likelihood ${name}$ and the maximum-likelihood estimate{several} of "
         f"{listed(model.parameters)}. Explain why your answer is a maximum."
     )
-    section = Section("mle", f"The maximum-likelihood estimate{several}", question, [likelihood.section])
+    section = Section(
+        "mle", f"The maximum-likelihood estimate{several}", question, [likelihood.section]
+    )
     ranges = {p: model.ranges[p].interior() & likelihood.bounds[p] for p in model.parameters}
 
     provisos = Provisos(desk)
@@ -33,14 +35,18 @@ def maximum_likelihood(likelihood: Likelihood) -> Section:
     def body(d: Writer) -> Any:
         d.say("The logarithm is increasing, so it has its maximum at the same place.")
         objective = _logarithm(d, name, f"${likelihood.name}$", likelihood.closed, ranges)
-        return _conclude(d, desk, section, "mle", Search(d, desk, name, objective, ranges, provisos))
+        return _conclude(d, desk, section, "mle", Search(d, name, objective, ranges, provisos))
 
     section.write_in_general(body, provisos)
     return section
 
 
 def posterior_mode(
-    desk: Desk, kernel: Powers, ranges: Mapping[Symbol, Range], premise: Section, given: Sequence[Term]
+    desk: Desk,
+    kernel: Powers,
+    ranges: Mapping[Symbol, Range],
+    premise: Section,
+    given: Sequence[Term],
 ) -> Section:
     model = desk.model
     name = Apply(desk.names.fresh("g", "h", "G").name, model.parameters)
@@ -53,7 +59,7 @@ def posterior_mode(
         d.assume(*given)
         d.say("Constant factors do not move the maximum, so maximise the log of the kernel.")
         objective = _logarithm(d, name, "the kernel", kernel, ranges)
-        search = Search(d, desk, name, objective, ranges, provisos, is_brief=True)
+        search = Search(d, name, objective, ranges, provisos, is_brief=True)
         return _conclude(d, desk, section, "map", search)
 
     section.write_in_general(body, provisos)
@@ -88,13 +94,19 @@ def _conclude(
         for parameter, hat in hats.items():
             note = search.note
             if parameter in search.values:
-                note += f" Given {listed(search.open)}, the best value is ${search.values[parameter]}$."
+                note += (
+                    f" Given {listed(search.open)}, the best value is ${search.values[parameter]}$."
+                )
             section.formulas.append(Formula(quantity, parameter, hat, None, note=note))
         return None
     for parameter, hat in hats.items():
         value = search.values[parameter]
         d.assume(Definition(hat, value))
-        section.formulas.append(Formula(quantity, parameter, hat, value, stated, every, search.note))
+        section.formulas.append(
+            Formula(quantity, parameter, hat, value, stated, every, search.note)
+        )
     reminders = desk.names.used_in(*search.values.values()) if quantity == "mle" else []
-    d.say(f"Hence, with ${desk.names.definition(reminders[0])}$," if len(reminders) == 1 else "Hence")
+    d.say(
+        f"Hence, with ${desk.names.definition(reminders[0])}$," if len(reminders) == 1 else "Hence"
+    )
     return d.maximum(whole, at=hats)

@@ -41,10 +41,19 @@ def stages(integrand: Powers, region: Region) -> list[Stage] | None:
     return found
 
 
+def stage_of(integrand: Powers, variable: Symbol, limits: Limits) -> Stage:
+    """For an integrand that is already known to be in the table."""
+    match = recognise(integrand, variable, limits)
+    assert match
+    return Stage(*match)
+
+
 def require_convergence(provisos: Provisos, kernels: Sequence[Kernel]) -> None:
     for kernel in kernels:
         for place in kernel.family.positive:
-            fixed = Powers.of(kernel.desk, kernel.values[place]).split(kernel.desk.model.parameters)[0]
+            fixed = Powers.of(kernel.desk, kernel.values[place]).split(
+                kernel.desk.model.parameters
+            )[0]
             provisos.positive(fixed.term())
 
 
@@ -70,7 +79,9 @@ def _with_the_mean_named(d: Writer, kernel: Kernel) -> tuple[Kernel, str]:
         return kernel, "collect the kernel; constants come out"
     mean = kernel.desk.hyperparameter(kernel.values[0], *"mcw")
     d.assume(definition := kernel.desk.names.definition(mean))
-    return replace(kernel, values=(mean, kernel.values[1])), f"complete the square, with ${definition}$"
+    return replace(
+        kernel, values=(mean, kernel.values[1])
+    ), f"complete the square, with ${definition}$"
 
 
 def simplify(c: Calculation, value: Powers) -> Term:
@@ -93,8 +104,11 @@ def _gammas(powers: Powers) -> int:
 def _as_gammas(powers: Powers, base: Term, exponent: Any) -> Powers | None:
     if not (isinstance(base, Function) and base.name == "beta"):
         return None
-    u, v, both = (Function("gamma", (powers.desk.tidy(each),)) for each in (*base.args, base.args[0] + base.args[1]))
-    return Powers.of(powers.desk, u * v / both) ** exponent
+    u, v, both = (
+        Function("gamma", (powers.desk.tidy(each),))
+        for each in (*base.args, base.args[0] + base.args[1])
+    )
+    return Powers.of(powers.desk, u * v / both).to_the(exponent)
 
 
 def _shifted(powers: Powers) -> Powers:
@@ -103,12 +117,18 @@ def _shifted(powers: Powers) -> Powers:
     arguments = {b: desk.write(b.children[0]) for b in powers.exponents if b.parts[0] == "gamma"}
 
     def lowered(base: Term, exponent: Any) -> Powers | None:
-        gaps = {arguments[base] - z: other for other, z in arguments.items()} if base in arguments else {}
+        gaps = (
+            {arguments[base] - z: other for other, z in arguments.items()}
+            if base in arguments
+            else {}
+        )
         steps = max((gap for gap in gaps if gap.is_Integer and gap <= _LONGEST_SHIFT), default=0)
         if not steps:
             return None
         factors = [desk.read(arguments[gaps[steps]] + step) for step in range(steps)]
-        return product(desk, (Powers.of(desk, each) for each in (gaps[steps], *factors))) ** exponent
+        return product(desk, (Powers.of(desk, each) for each in (gaps[steps], *factors))).to_the(
+            exponent
+        )
 
     return powers.changed(lowered)
 
@@ -116,5 +136,9 @@ def _shifted(powers: Powers) -> Powers:
 def cancelled(powers: Powers) -> Powers:
     opened = powers.opened(lambda _, exponent: bool(exponent.is_Rational))
     desk = powers.desk
-    growths = (powers.growth, factored(powers.growth), sum_of(map(sympy.factor_terms, parts_of(powers.growth))))
+    growths = (
+        powers.growth,
+        factored(powers.growth),
+        sum_of(map(sympy.factor_terms, parts_of(powers.growth))),
+    )
     return Powers(desk, opened.exponents, min(growths, key=lambda each: size_of(desk.read(each))))

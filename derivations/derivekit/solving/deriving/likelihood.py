@@ -18,8 +18,10 @@ from derivekit_verify.binding import substitute
 from derivekit_verify.definitions import define
 from derivekit_verify.terms import (
     ONE,
+    Add,
     And,
     Apply,
+    Div,
     Extreme,
     Function,
     Indicator,
@@ -51,7 +53,10 @@ class Likelihood:
         self.bounds = dict.fromkeys(self.model.parameters, Range())
         self._statistics = Statistics(desk)
         about = listed(self.model.parameters)
-        question = f"Write down the likelihood ${self.name}$, and find statistics that are sufficient for {about}."
+        question = (
+            f"Write down the likelihood ${self.name}$, and find statistics that are sufficient for "
+            f"{about}."
+        )
         self.section = Section("likelihood", "The likelihood", question)
         self.section.write(self._write, desk.context)
 
@@ -60,21 +65,29 @@ class Likelihood:
         for each in model.parameters:
             d.assume(*model.ranges[each].interior().conditions(each))
         opening = "The observations are independent, so their {} multiply."
-        opening = opening.format("probabilities" if model.ranges[model.data].is_integer else "densities")
+        opening = opening.format(
+            "probabilities" if model.ranges[model.data].is_integer else "densities"
+        )
         if needed := self._restrict(d):
-            opening = f"So the likelihood is zero unless {listed(needed)}, which we now assume. {opening}"
+            opening = (
+                f"So the likelihood is zero unless {listed(needed)}, which we now assume. {opening}"
+            )
         d.say(opening)
         d.assume(define(self.name, model.multiplied(model.density)))
         c = d.calc(self.name)
         c.equals(model.multiplied(model.density))
         collected = self._collected()
         if (line := collected.term(model.parameters)) != c.line:
-            c.equals(line, because="add the exponents" if statistics.sums else "collect the factors")
+            c.equals(
+                line, because="add the exponents" if statistics.sums else "collect the factors"
+            )
         known = set(desk.names.meanings)
         self.closed = self._in_statistics(collected)
         new = [each for each in desk.names.meanings if each not in known]
         line = self.closed.term(model.parameters)
-        is_brief = len(new) == 1 and not statistics.rewritings and self._why_renamed(collected) == ""
+        is_brief = (
+            len(new) == 1 and not statistics.rewritings and self._why_renamed(collected) == ""
+        )
         if is_brief:
             d.assume(definition := desk.names.definition(new[0]))
             c.equals(line, because=f"with ${definition}$", gap=True)
@@ -85,8 +98,8 @@ class Likelihood:
             inside = listed(p for p in model.parameters if mentions(rewriting.start, [p]))
             d.say(f"These let us take {inside} out of the sum:")
             inner = d.calc(rewriting.start)
-            for each, reason in rewriting.lines:
-                inner.equals(each, because=reason)
+            for form, reason in rewriting.lines:
+                inner.equals(form, because=reason)
         if line != c.line:
             d.say("Then")
             c.equals(line, because=self._why_renamed(collected), gap=True)
@@ -94,7 +107,11 @@ class Likelihood:
         return c
 
     def _why_renamed(self, collected: Powers) -> str:
-        gone = [b for b in collected.exponents if isinstance(b, Product) and b not in self.closed.exponents]
+        gone = [
+            b
+            for b in collected.exponents
+            if isinstance(b, Product) and b not in self.closed.exponents
+        ]
         return "a product is the exponential of a sum of logs" * bool(gone)
 
     def _restrict(self, d: Writer) -> list[Term]:
@@ -105,13 +122,19 @@ class Likelihood:
             for side, kind in ((allowed.lower, "max"), (allowed.upper, "min")):
                 for bound in self._merged(side):
                     limit = self._extreme(bound.term, kind)
-                    one, every = (Range(**{"lower" if kind == "max" else "upper": (Bound(t, bound.is_closed),)}) for t in (bound.term, limit))
+                    one, every = (
+                        Range((end,)) if kind == "max" else Range(upper=(end,))
+                        for end in (bound, bound._replace(term=limit))
+                    )
                     self.bounds[parameter] &= every
                     singly += one.conditions(parameter)
                     jointly += every.conditions(parameter)
         if not jointly:
             return []
-        d.say(f"The support depends on {listed(p for p in model.parameters if self.bounds[p] != Range())}. Write")
+        d.say(
+            "The support depends on "
+            f"{listed(p for p in model.parameters if self.bounds[p] != Range())}. Write"
+        )
         introduce(d, desk.names, desk.names.meanings)
         d.say("Every observation must lie in the support. In indicators,")
         d.calc(model.multiplied(Indicator(_all(singly)))).equals(Indicator(_all(jointly)), gap=True)
@@ -121,7 +144,9 @@ class Likelihood:
     def _merged(self, bounds: tuple[Bound, ...]) -> tuple[Bound, ...]:
         """`θ ≥ x` and `θ ≥ -x` are `θ ≥ |x|`."""
         if len(bounds) == 2 and self.desk.write(bounds[0].term + bounds[1].term) == 0:
-            return (Bound(self.desk.read(abs(self.desk.write(bounds[0].term))), bounds[0].is_closed),)
+            return (
+                Bound(self.desk.read(abs(self.desk.write(bounds[0].term))), bounds[0].is_closed),
+            )
         return bounds
 
     def _extreme(self, bound: Term, kind: Any) -> Term:
@@ -142,7 +167,11 @@ class Likelihood:
         desk, model = self.desk, self.model
         data, parameters = model.observables, model.parameters
         density = Powers.of(desk, model.density).opened(
-            lambda base, exponent: mentions(base, data) and (mentions(base, parameters) or exponent.is_Rational)
+            lambda base, exponent: (
+                (mentions(base, parameters) or exponent.is_Rational)
+                if mentions(base, data)
+                else desk.depends(exponent, data) and not isinstance(base, Div | Add)
+            )
         )
         parts, apart, mixed = [], {}, {}
         for base, exponent in density.exponents.items():
@@ -154,7 +183,11 @@ class Likelihood:
                 mixed[base] = exponent
             else:
                 parts.append(Powers(desk, {model.multiplied(base): exponent}))
-        idle = sum_of(g for g in parts_of(density.growth) if desk.depends(g, data) and not desk.depends(g, parameters))
+        idle = sum_of(
+            g
+            for g in parts_of(density.growth)
+            if desk.depends(g, data) and not desk.depends(g, parameters)
+        )
         parts.append(Powers(desk, {}, self._statistics.add_up(density.growth - idle)))
         for each in (Powers(desk, mixed), Powers(desk, apart, idle)):
             if (body := each.term()) != ONE:

@@ -11,14 +11,13 @@ from derivekit_verify.binding import substitute
 from derivekit_verify.terms import ONE, ForAll, Function, Indexed, Sum, Symbol, Term, as_term
 
 
-def centre_of(desk: Desk, objective: Term, parameter: Symbol) -> Term | None:
-    """A stand-in for the median, if the objective is a negative multiple of `Σ |x_n - θ|`."""
-    model = desk.model
+def is_best(desk: Desk, objective: Term, parameter: Symbol) -> bool:
+    """Whether the objective is a negative multiple of `Σ |x_n - θ|`."""
     varying = [each for each in addends(objective) if mentions(each, [parameter])]
     if len(varying) != 1:
-        return None
+        return False
     weight = desk.read(desk.write(varying[0]) / desk.write(_distances(desk, parameter)))
-    return model.size if not mentions(weight, [parameter]) and desk.sign(weight) < 0 else None
+    return not mentions(weight, [parameter]) and desk.sign(weight) < 0
 
 
 def _distances(desk: Desk, point: Term) -> Sum:
@@ -44,9 +43,16 @@ def derive(d: Writer, desk: Desk, objective: Term, parameter: Symbol) -> Term:
     )
     d.assume(ForAll(x(n) <= x(n + 1), n, ONE, size - 1))
     d.define(desk.names.definition(median))
-    d.say("Pair the smallest with the largest, the second smallest with the second largest, and so on.")
+    d.say(
+        "Pair the smallest with the largest, the second smallest with the second largest, and so "
+        "on."
+    )
     c = d.calc(distances)
-    c.equals(halved(abs(x(n) - parameter) + abs(partner - parameter)), because="each term appears twice")
+    c.equals(
+        halved(abs(x(n) - parameter) + abs(partner - parameter)), because="each term appears twice"
+    )
     c.at_least(halved(abs(partner - x(n))), because="the triangle inequality", gap=True)
-    c.equals(substitute(distances, {parameter: median}), because=f"${median}$ lies between each pair")
+    c.equals(
+        substitute(distances, {parameter: median}), because=f"${median}$ lies between each pair"
+    )
     return median

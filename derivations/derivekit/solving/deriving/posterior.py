@@ -1,8 +1,6 @@
 """Likelihood times prior, and the family of the result if the table of integrals has it."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import permutations
 from typing import Any
@@ -10,24 +8,24 @@ from typing import Any
 from derivekit.authoring.writer import Writer
 from derivekit.rules.tidy import tidy
 from derivekit.solving.algebra.conditions import Provisos
-from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits, recognise
-from derivekit.solving.algebra.names import decorated
+from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits
 from derivekit.solving.algebra.powers import Powers, product
 from derivekit.solving.algebra.roots import collected
-from derivekit.solving.deriving.integrals import Region, Stage, require_convergence, stages
+from derivekit.solving.deriving.hyperparameters import is_nameable, with_names
+from derivekit.solving.deriving.integrals import (
+    Region,
+    Stage,
+    require_convergence,
+    stage_of,
+    stages,
+)
 from derivekit.solving.deriving.likelihood import Likelihood
 from derivekit.solving.deriving.sections import Formula, Section, introduce, listed
-from derivekit.solving.model import Bound, Prior, Range, mentions
-from derivekit_verify.binding import free_names
+from derivekit.solving.model import Prior, Range, mentions
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import define
 from derivekit_verify.terms import (
-    MINUS_OO,
-    ONE,
-    OO,
-    ZERO,
     Apply,
-    Div,
     Integral,
     Symbol,
     Term,
@@ -49,7 +47,10 @@ class Posterior:
         self.data = desk.names.fresh(r"\mathcal{D}")
         self.name = Apply(self.letter, model.parameters, (self.data,))
         self.prior_name = Apply(self.letter, model.parameters)
-        self.ranges = {p: _off_its_own_ends(prior.ranges[p], model.ranges[p]) & likelihood.bounds[p] for p in model.parameters}
+        self.ranges = {
+            p: _off_its_own_ends(prior.ranges[p], model.ranges[p]) & likelihood.bounds[p]
+            for p in model.parameters
+        }
         self.joint = Powers.of(desk, prior.density) * likelihood.closed
         self.constant, self.kernel = self.joint.split(model.parameters)
         self.factors: list[Kernel] = []
@@ -73,14 +74,13 @@ class Posterior:
         return define(self.likelihood.name, closed), Definition(self.prior_name, self.prior.density)
 
     def limits(self, allowed: Range) -> Limits:
-        lower = self.desk.tightest(allowed.lower, "max").term if allowed.lower else MINUS_OO
-        return lower, self.desk.tightest(allowed.upper, "min").term if allowed.upper else OO
+        return self.desk.tightened(allowed).limits
 
     def _write(self, d: Writer) -> Any:
         desk, parameters = self.desk, self.model.parameters
         d.assume(*self.definitions, *(c for p, r in self.ranges.items() for c in r.conditions(p)))
         narrowed = [p for p in parameters if self.ranges[p] != self.model.ranges[p].interior()]
-        where = listed(c for p in narrowed for c in self._tightened(p).conditions(p)) if narrowed else ""
+        where = listed(c for p in narrowed for c in desk.tightened(self.ranges[p]).conditions(p))
         d.say(
             "By Bayes' rule, the posterior is proportional to the likelihood times the prior."
             + f" Both are positive only for {where}, and there" * bool(where)
@@ -88,13 +88,19 @@ class Posterior:
         c = d.calc(self.likelihood.name * self.prior_name)
         sides = (self.likelihood.closed, Powers.of(desk, self.prior.density))
         apart = tidy(times(*(each.split(parameters)[1].term(parameters) for each in sides)))
-        c.proportional_to(apart, parameters, because=f"drop factors without {listed(parameters).replace(' and ', ' or ')}")
+        c.proportional_to(
+            apart,
+            parameters,
+            because=f"drop factors without {listed(parameters).replace(' and ', ' or ')}",
+        )
         plan = self._plan()
         order = [each.kernel.variable for each in plan]
         if len(plan) == 1 and plan[0].kernel.family is not NORMAL:
             self.kernel = plan[0].kernel.powers
         if (line := self.kernel.term(parameters)) != apart:
-            is_equal = not desk.sign(abs(self.kernel.logarithm() - Powers.of(desk, apart).logarithm()))
+            is_equal = not desk.sign(
+                abs(self.kernel.logarithm() - Powers.of(desk, apart).logarithm())
+            )
             step = c.equals if is_equal else partial(c.proportional_to, in_variables=parameters)
             step(line, because="add the exponents", gap=True)
         if not order:
@@ -107,53 +113,59 @@ class Posterior:
             d.assume(*self.provisos.stated)
         return self._normalise(d)
 
-    def _tightened(self, parameter: Symbol) -> Range:
-        sides = ((self.ranges[parameter].lower, "max"), (self.ranges[parameter].upper, "min"))
-        return Range(*((self.desk.tightest(side, kind),) if side else () for side, kind in sides))
-
     def _within(self, kernel: Kernel) -> Range:
-        old = self._tightened(kernel.variable)
-        ends = zip((old.lower, old.upper), kernel.limits, strict=True)
-        return Range(*(tuple(Bound(end, each.is_closed) for each in side) for side, end in ends))
+        """The variable's range, with its ends called by their new names."""
+        old = self.desk.tightened(self.ranges[kernel.variable])
+        names = dict(zip(old.limits, kernel.limits, strict=True))
+        return old.changed(names.__getitem__)
 
     def _plan(self) -> Sequence[Stage]:
         """An order of integration in which each kernel is standard, if there is one."""
         parameters = self.model.parameters
-        is_box = not any(mentions(end, parameters) for r in self.ranges.values() for end in self.limits(r))
+        is_box = not any(
+            mentions(end, parameters) for r in self.ranges.values() for end in self.limits(r)
+        )
         if not is_box or any(each.is_integer for each in self.ranges.values()):
             return ()
         for order in permutations(parameters):
             plan = stages(self.joint, {each: self.limits(self.ranges[each]) for each in order})
-            if plan and all(self._is_nameable(each.kernel) for each in plan):
+            if plan and all(is_nameable(each.kernel) for each in plan):
                 provisos = Provisos(self.desk)
                 require_convergence(provisos, [each.kernel for each in plan])
                 if provisos.is_possible:
                     return plan
         return ()
 
-    def _is_nameable(self, kernel: Kernel) -> bool:
-        """Only a normal's variance may depend on another parameter, and only as a factor."""
-        parameters = self.model.parameters
-        values = list(kernel.values)
-        if kernel.family is NORMAL:
-            values[1:] = [b for b in Powers.of(self.desk, values[1]).split(parameters)[1].exponents if b not in parameters]
-        return not any(mentions(each, parameters) for each in values)
-
     def _recognise(self, d: Writer, order: Sequence[Symbol]) -> None:
         desk = self.desk
-        of_prior = stages(Powers.of(desk, self.prior.density), {p: self.limits(self.prior.ranges[p]) for p in order})
+        of_prior = stages(
+            Powers.of(desk, self.prior.density),
+            {p: self.limits(self.prior.ranges[p]) for p in order},
+        )
         rest = self.joint
         for place, variable in enumerate(order):
-            constant, found = recognise(rest, variable, self.limits(self.ranges[variable])) or _unreachable()
-            like = of_prior[place].kernel if of_prior and of_prior[place].kernel.family is found.family else None
+            constant, found = stage_of(rest, variable, self.limits(self.ranges[variable]))
+            like = (
+                of_prior[place].kernel
+                if of_prior and of_prior[place].kernel.family is found.family
+                else None
+            )
             known = set(desk.names.meanings)
-            named = self._named(found, like)
+            named = with_names(found, like)
             new = [each for each in desk.names.meanings if each not in known]
             if found.family is NORMAL:
                 self._complete_the_square(d, rest, named, new)
             else:
-                lead = f"This is the kernel of" if not place else f"Integrating ${order[place - 1]}$ out leaves, as a function of ${variable}$, the kernel of"
-                d.say(f"{lead} {_a(found.family.name)} distribution, with {_described(named)}" + (", where" if new else "."))
+                lead = (
+                    "This is the kernel of"
+                    if not place
+                    else f"Integrating ${order[place - 1]}$ out leaves, as a function of "
+                    f"${variable}$, the kernel of"
+                )
+                d.say(
+                    f"{lead} {_a(found.family.name)} distribution, with {_described(named)}"
+                    + (", where" if new else ".")
+                )
                 introduce(d, desk.names, new)
             self.factors.append(named)
             rest = constant * named.integral
@@ -161,47 +173,27 @@ class Posterior:
         self.constant = (rest * self.density).split(order)[0]
         require_convergence(self.provisos, self.factors)
 
-    def _complete_the_square(self, d: Writer, rest: Powers, kernel: Kernel, new: list[Term]) -> None:
+    def _complete_the_square(
+        self, d: Writer, rest: Powers, kernel: Kernel, new: list[Term]
+    ) -> None:
         desk, variable = self.desk, kernel.variable
         before = rest.split([variable])[1]
-        x = desk.write(variable)
-        d.say(f"The exponent is quadratic in ${variable}$, so complete the square." + " With" * bool(new))
+        d.say(
+            f"The exponent is quadratic in ${variable}$, so complete the square."
+            + " With" * bool(new)
+        )
         introduce(d, desk.names, new)
-        constant, _ = recognise(before, variable, kernel.limits) or _unreachable()
+        constant = stage_of(before, variable, kernel.limits).constant
         after = tidy(kernel.powers.exponent() + constant.exponent())
         if before.growth != kernel.powers.growth:
-            d.say("the terms in " + f"${variable}$ are" if new else "")
+            if new:
+                d.say(f"the terms in ${variable}$ are")
             c = d.calc(before.exponent())
             c.equals(collected(desk, before.growth.expand(), variable), because="multiply out")
             c.equals(after, because="complete the square", gap=True)
         given = [each for each in self.model.parameters if mentions(kernel.values[1], [each])]
         condition = f"For fixed {listed(given)}, this" if given else "This"
         d.say(f"{condition} makes the kernel of a normal distribution, with {_described(kernel)}.")
-
-    def _named(self, kernel: Kernel, like: Kernel | None) -> Kernel:
-        """With a name for each hyperparameter that is more than a symbol, after the prior's own."""
-        desk, parameters = self.desk, self.model.parameters
-        values = []
-        for place, (value, letter) in enumerate(zip(kernel.values, kernel.family.letters.values(), strict=True)):
-            fixed, varying = Powers.of(desk, value).split(parameters)
-            own = fixed.term() if varying.exponents else value
-            if not own.children or not free_names(own):
-                values.append(value)
-                continue
-            earlier = Powers.of(desk, like.values[place]).split(parameters)[0].term() if like else ONE
-            is_reciprocal = kernel.family is NORMAL and place == 1 and isinstance(earlier, Div) and earlier.numerator == ONE
-            carrier = earlier.children[1] if is_reciprocal else earlier
-            defaults = [f"{letter}_{{{self.model.size}}}"]
-            if kernel.family is NORMAL:
-                defaults.insert(0, self._updated(kernel.variable) if place == 0 else self._updated(Symbol(r"\sigma^2")) if not varying.exponents else defaults[0])
-            wanted = [self._updated(carrier)] if isinstance(carrier, Symbol) else []
-            name = desk.hyperparameter(desk.neat(1 / desk.write(own)) if is_reciprocal else own, *wanted, *defaults)
-            values.append(desk.tidy((1 / name if is_reciprocal else name) * varying.term()))
-        return replace(kernel, values=tuple(values))
-
-    def _updated(self, symbol: Symbol) -> str:
-        r"""`a` and `a_0` become `a_N`, and `\sigma_0^2` becomes `\sigma_N^2`."""
-        return decorated(Symbol(re.sub(r"_(\{.*\}|\w)", "", symbol.name)), subscript=self.model.size.name)
 
     def _normalise(self, d: Writer) -> Any:
         parameters = self.model.parameters
@@ -210,7 +202,11 @@ class Posterior:
         if len(self.factors) == 1:
             d.say("Dividing by the integral of the kernel gives")
             whole = self.likelihood.name * self.prior_name
-            d.assume(Definition(self.name, whole / Integral(whole, parameters[0], *self.factors[0].limits)))
+            d.assume(
+                Definition(
+                    self.name, whole / Integral(whole, parameters[0], *self.factors[0].limits)
+                )
+            )
             result = d.calc(self.name).equals(density, because=self.factors[0].family.reason)
         else:
             d.say("Give each kernel its normalising constant:")
@@ -222,19 +218,36 @@ class Posterior:
             d.say("and this integrates to one, so")
             result = d.define(Definition(self.name, density))
         family = "–".join(each.family.name for each in self.factors)
-        labelled = {label: v for k in self.factors for label, v in zip(k.family.letters, k.values, strict=True)}
+        labelled = {
+            label: v
+            for k in self.factors
+            for label, v in zip(k.family.letters, k.values, strict=True)
+        }
         support = tuple(each for p in parameters for each in self.ranges[p].conditions(p))
         self.section.formulas.append(
-            Formula("posterior", None, self.name, density, tuple(self.provisos.stated), tuple(self.provisos.every), family=family, hyperparameters=labelled, support=support)
+            Formula(
+                "posterior",
+                None,
+                self.name,
+                density,
+                tuple(self.provisos.stated),
+                tuple(self.provisos.every),
+                family=family,
+                hyperparameters=labelled,
+                support=support,
+            )
         )
         return result
 
     def _give_up(self, d: Writer, kernel: Term) -> None:
+        cause = "The prior is not conjugate"
+        if len(self.model.parameters) > 1:
+            cause += ", or not in a way that gives each parameter a standard kernel"
         d.say(
-            "This is not the kernel of a standard family: the prior is not conjugate. The "
-            "normalising constant, and every posterior average, has to be found numerically."
+            f"This is not the kernel of a standard family. {cause}. The normalising constant, and "
+            "every posterior average, has to be found numerically."
         )
-        note = f"The prior is not conjugate. The posterior is proportional to ${kernel}$."
+        note = f"{cause}. The posterior is proportional to ${kernel}$."
         self.section.formulas.append(Formula("posterior", None, self.name, None, note=note))
 
 
@@ -246,12 +259,11 @@ def _off_its_own_ends(allowed: Range, usual: Range) -> Range:
 def _described(kernel: Kernel) -> str:
     if kernel.family.name.startswith("Beta"):
         return f"parameters {listed(kernel.values)}"
-    return " and ".join(f"{label} ${value}$" for label, value in zip(kernel.family.letters, kernel.values, strict=True))
+    return " and ".join(
+        f"{label} ${value}$"
+        for label, value in zip(kernel.family.letters, kernel.values, strict=True)
+    )
 
 
 def _a(name: str) -> str:
     return f"an {name}" if name[0] in "aeiou" else f"a {name}"
-
-
-def _unreachable() -> Any:
-    raise AssertionError("the kernel was recognised before")

@@ -76,15 +76,24 @@ class Section:
         """
         desk = provisos.desk
         context = desk.context
-        signs = {name: fact for name in desk.names.meanings if (fact := provisos.sign_of(name)) is not None}
+        signs = {
+            name: fact
+            for name in desk.names.meanings
+            if (fact := provisos.sign_of(name)) is not None
+        }
 
         def with_meanings(d: Writer) -> Known | None:
             if (result := body(d)) is None:
                 return None
             known = known_from(result)
-            return replace(known, hypotheses=unique((*known.hypotheses, *_bearing(known.statement, known.hypotheses, context))))
+            return replace(
+                known,
+                hypotheses=unique(
+                    (*known.hypotheses, *_bearing(known.statement, known.hypotheses, context))
+                ),
+            )
 
-        # An extreme observation matters for how it compares with the others, so it keeps its meaning.
+        # An extreme observation keeps its meaning, since it is compared with the others.
         extremes = [n for n, meaning in desk.names.meanings.items() if isinstance(meaning, Extreme)]
         kept = map(desk.names.definition, extremes)
         self.write(with_meanings, (*desk.model.standing, *kept, *signs.values()))
@@ -97,7 +106,9 @@ class Section:
                 self.side_claims.append(Step(label, self.derivation.source, str(claim), obligation))
 
 
-def _bearing(claim: Term, hypotheses: Iterable[Term], assumptions: Iterable[Term]) -> tuple[Term, ...]:
+def _bearing(
+    claim: Term, hypotheses: Iterable[Term], assumptions: Iterable[Term]
+) -> tuple[Term, ...]:
     context = Context()
     for each in assumptions:
         context.assume(each)

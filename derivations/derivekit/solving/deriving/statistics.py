@@ -55,11 +55,15 @@ class Statistics:
 
         def is_mixed(part: Any) -> bool:
             is_kind = part.is_Pow or isinstance(part, sympy.exp | sympy.log)
-            return is_kind and all(desk.depends(part, v) for v in (model.observables, model.parameters))
+            return is_kind and all(
+                desk.depends(part, v) for v in (model.observables, model.parameters)
+            )
 
         def apart(part: Any) -> Any:
             if isinstance(part, sympy.exp):
-                fixed, rest = part.args[0].expand().as_independent(*map(desk.write, model.observables))
+                fixed, rest = (
+                    part.args[0].expand().as_independent(*map(desk.write, model.observables))
+                )
                 is_sum = part.args[0].expand().is_Add and fixed != 0
                 return sympy.exp(fixed) * sympy.exp(rest) if is_sum else part
             if isinstance(part, sympy.log):
@@ -72,7 +76,9 @@ class Statistics:
         """Give a name to every sum of the data, after taking the parameters out of it."""
         desk, parameters = self.desk, self.desk.model.parameters
         for whole, body in list(self.sums.items()):
-            if mentions(body, parameters) and (lines := self._centred(body) or self._expanded(body)):
+            if mentions(body, parameters) and (
+                lines := self._centred(body) or self._expanded(body)
+            ):
                 assert isinstance(whole, Sum)
                 self.rewritings.append(Rewriting(whole, lines))
         plain = [whole for whole in self.sums if not mentions(whole, parameters)]
@@ -98,7 +104,9 @@ class Statistics:
         desk, model = self.desk, self.desk.model
         expanded = desk.write(body).expand(power_exp=False, log=False)
         features = [f for part in parts_of(expanded) for f in sympy.Mul.make_args(part)]
-        if any(all(desk.depends(f, v) for v in (model.observables, model.parameters)) for f in features):
+        if any(
+            all(desk.depends(f, v) for v in (model.observables, model.parameters)) for f in features
+        ):
             return []
         return [
             (model.summed(desk.read(expanded)), "multiply out"),
@@ -129,13 +137,21 @@ class Statistics:
         weights = [desk.read(slopes[each]) for each in features]
         deviations = [feature - mean for feature, mean in zip(terms, means, strict=True)]
         spread = tidy(total(*(w * each for w, each in zip(weights, deviations, strict=True))))
-        at_means = residual.expand().xreplace(dict(zip(features, map(desk.write, means), strict=True)))
+        at_means = residual.expand().xreplace(
+            dict(zip(features, map(desk.write, means), strict=True))
+        )
         shift = desk.read(at_means**2)
         apart = total(model.summed(spread**2), model.size * shift)
         named = desk.read(sum_of(self._scatter(terms, deviations, [slopes[f] for f in features])))
-        self._squares[desk.write(model.summed(body))] = desk.write(named), desk.write(model.size * shift)
+        self._squares[desk.write(model.summed(body))] = (
+            desk.write(named),
+            desk.write(model.size * shift),
+        )
         return [
-            (model.summed(Add((spread, shift.children[0])) ** 2), "add and subtract the mean" + "s" * (len(terms) > 1)),
+            (
+                model.summed(Add((spread, shift.children[0])) ** 2),
+                "add and subtract the mean" + "s" * (len(terms) > 1),
+            ),
             (apart, "the deviations add up to $0$, and so does the cross term"),
             (total(named, model.size * shift), "multiply out the first square" * (len(terms) > 1)),
         ]
@@ -150,7 +166,9 @@ class Statistics:
         mean = times(Div(ONE, model.size), model.summed(feature))
         return self.desk.statistic(mean, *wanted, r"\bar{u}", r"\bar{v}", r"\bar{w}")
 
-    def _scatter(self, features: list[Term], deviations: list[Term], slopes: list[Any]) -> Iterator[Any]:
+    def _scatter(
+        self, features: list[Term], deviations: list[Term], slopes: list[Any]
+    ) -> Iterator[Any]:
         desk = self.desk
         letters = [_letter(each) for each in features]
         if len(set(letters)) < len(letters) or "" in letters:

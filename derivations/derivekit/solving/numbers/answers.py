@@ -80,16 +80,19 @@ class Answers:
             return Answer(note=f"A number needs a value for {listed(surface.missing)}.")
         if formula.quantity in ("mle", "map"):
             point, note = self.peak(prior=formula.quantity == "map")
-            value = point and _rounded(point[self.model.parameters.index(formula.parameter)], 7)
-            return Answer(value if point else None, point is not None, note)
+            if point is None:
+                return Answer(note=note)
+            return Answer(self._rounded(point[self._place(formula)], 7), True, note)
         if self.sample.missing(*self._arguments(formula)):
             return Answer()
         if (log_evidence := self.quadrature.log_evidence) is None:
             return Answer(note=_UNSETTLED)
         if formula.quantity == "evidence":
-            return evidence_answer(log_evidence, _rounded(math.exp(min(log_evidence, 700)), 6), is_numerical=True)
+            return evidence_answer(
+                log_evidence, self._rounded(math.exp(min(log_evidence, 700)), 6), is_numerical=True
+            )
         value = self._average(formula, surface, log_evidence)
-        return Answer(note=_UNSETTLED) if value is None else Answer(_rounded(value, 6), True)
+        return Answer(note=_UNSETTLED) if value is None else Answer(self._rounded(value, 6), True)
 
     def _average(self, formula: Formula, surface: Surface, log_evidence: float) -> float | None:
         model, points = self.model, self.quadrature.points
@@ -99,7 +102,18 @@ class Answers:
         if formula.quantity == "predictive":
             support = model.ranges[model.data].conditions(model.data)
             return self.quadrature.average(np.exp(surface.log_of(model.density, points, support)))
-        return self.quadrature.average(points[:, model.parameters.index(formula.parameter)])
+        return self.quadrature.average(points[:, self._place(formula)])
+
+    def _place(self, formula: Formula) -> int:
+        return [formula.parameter == each for each in self.model.parameters].index(True)
+
+    def _rounded(self, value: float, digits: int) -> float:
+        """With more digits for a location that is large beside the spread of the data."""
+        data = self.sample.values[self.model.indexed(self.model.data)]
+        spread = np.ptp(np.quantile(data, [0.25, 0.75]))
+        is_location = spread > 0 and data.min() <= value <= data.max()
+        more = math.floor(math.log10(max(abs(value) / spread, 1))) if is_location else 0
+        return float(f"{value:.{digits + more}g}")
 
 
 def evidence_answer(log_value: float, value: float, *, is_numerical: bool) -> Answer:
@@ -107,7 +121,3 @@ def evidence_answer(log_value: float, value: float, *, is_numerical: bool) -> An
         note = f"It is beyond the range of a float. Its logarithm is {log_value:.6g}."
         return Answer(None, is_numerical, note, log_value)
     return Answer(value, is_numerical, "", log_value)
-
-
-def _rounded(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

@@ -35,13 +35,19 @@ def peak(surface: Surface) -> Peak:
     tolerance = _LEVEL * (1 + abs(top))
     point, notes = surface.point(t), []
     for place, axis in enumerate(surface.axes):
-        for end, is_closed, far in zip((axis.lower, axis.upper), axis.closed, (-FAR, FAR), strict=True):
+        for end, is_closed, far in zip(
+            (axis.lower, axis.upper), axis.closed, (-FAR, FAR), strict=True
+        ):
             moved = np.where(np.arange(len(t)) == place, far, t)
             if t[place] / far < 0.97 and height(moved)[0] < top - tolerance:
                 continue
             point[place] = end
             if not (is_closed and np.isfinite(surface.at(point)[0])):
-                return Peak(None, f"There is no maximum inside the range: it keeps rising as ${axis.parameter} \\to {_shown(end)}$.")
+                return Peak(
+                    None,
+                    "There is no maximum inside the range: it keeps rising as "
+                    f"${axis.parameter} \\to {_shown(end)}$.",
+                )
             notes.append(f"The maximum is on the boundary, at ${axis.parameter} = {_shown(end)}$.")
     if np.abs(t).max() > 3 and not notes and height(t + np.sign(t) * 2)[0] >= top - tolerance:
         return Peak(None, "There is no maximum: it keeps rising as the parameters grow.")
@@ -65,7 +71,9 @@ def integers_of(surface: Surface) -> Any:
 
 def _among_integers(surface: Surface) -> Peak:
     if (points := integers_of(surface)) is None:
-        return Peak(None, "A whole-number parameter is searched for only by itself, and from a lower bound.")
+        return Peak(
+            None, "A whole-number parameter is searched for only by itself, and from a lower bound."
+        )
     best = int(np.argmax(heights := surface.at(points)))
     if best >= MOST_INTEGERS or not np.isfinite(heights[best]):
         return Peak(None, f"There is no maximum among the first {MOST_INTEGERS:,} values.")
@@ -78,13 +86,21 @@ def climbed(height: Callable[[Any], Any], surface: Surface) -> list[tuple[float,
     count = len(surface.axes)
     grid = np.linspace(-7, 7, {1: 281, 2: 21}.get(count, 7))
     data = surface.sample.values[surface.model.indexed(surface.model.data)]
-    near_data = np.arcsinh(np.quantile(data, np.linspace(0, 1, 41 if count == 1 else 7), method="nearest"))
-    seeds = np.array(list(product(np.union1d(grid, near_data) if count < 3 else grid, repeat=count)))
+    near_data = np.arcsinh(
+        np.quantile(data, np.linspace(0, 1, 41 if count == 1 else 7), method="nearest")
+    )
+    seeds = np.array(
+        list(product(np.union1d(grid, near_data) if count < 3 else grid, repeat=count))
+    )
     heights = height(seeds)
     if count == 1:
         padded = np.pad(heights, 1, constant_values=-np.inf)
         heights = np.where((heights >= padded[:-2]) & (heights >= padded[2:]), heights, -np.inf)
-    best = [i for i in np.argsort(-heights, kind="stable")[: _STARTS if count == 1 else 2] if heights[i] > -np.inf]
+    best = [
+        i
+        for i in np.argsort(-heights, kind="stable")[: _STARTS if count == 1 else 2]
+        if heights[i] > -np.inf
+    ]
     found = [_simplex_search(height, seeds[i], 0.02 if count == 1 else 0.3) for i in best]
     found = [_simplex_search(height, t, 0.01) for _, t in found] if count > 1 else found
     return sorted(found, key=lambda pair: -pair[0])
@@ -100,7 +116,9 @@ def _simplex_search(height: Callable[[Any], Any], start: Any, step: float) -> tu
         if np.ptp(corners, axis=0).max() < 1e-10 or heights[0] == np.inf:
             break
         centre = corners[:-1].mean(axis=0)
-        trials = np.clip(centre + np.array([[1], [2], [0.5], [-0.5]]) * (centre - corners[-1]), -FAR, FAR)
+        trials = np.clip(
+            centre + np.array([[1], [2], [0.5], [-0.5]]) * (centre - corners[-1]), -FAR, FAR
+        )
         values = height(trials)
         chosen = int(np.argmax(values[:2])) if values[0] > heights[0] else 0
         if values[0] <= heights[-2]:

@@ -31,9 +31,16 @@ def plot_of(answers: Answers) -> Plot | None:
     shown = "Prior, likelihood and posterior" if has_prior else "The likelihood"
     if count > 1:
         where = "posterior mode" if has_prior else "estimates"
-        scale = f", one parameter at a time with the rest at their {where}. Each curve is scaled to a peak of 1."
+        scale = (
+            f", one parameter at a time with the rest at their {where}. Each curve is scaled to a "
+            "peak of 1."
+        )
     else:
-        scale = ". The likelihood is scaled to fit." if has_prior else ", relative to its largest value."
+        scale = (
+            ". The likelihood is scaled to fit."
+            if has_prior
+            else ", relative to its largest value."
+        )
 
     def draw(page: "Figure") -> None:
         for place, axes in enumerate(np.ravel(page.subplots(1, count, sharey=True))):
@@ -41,7 +48,12 @@ def plot_of(answers: Answers) -> Plot | None:
             if place == 0:
                 axes.set_ylabel("density" if has_prior and count == 1 else "relative height")
         if has_prior:
-            page.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+            page.legend(
+                *axes.get_legend_handles_labels(),
+                loc="outside upper center",
+                ncols=3,
+                frameon=False,
+            )
 
     names = " and ".join(str(each).replace("\\", "") for each in model.parameters)
     alt = f"{shown} drawn against {names}."
@@ -62,7 +74,11 @@ def _panel(axes: Any, answers: Answers, surface: Surface, place: int) -> None:
     bare = Surface(answers.sample, prior=False)
     logs = {"likelihood": bare.at(along(values))}
     if has_prior:
-        logs = {"prior": surface.log_prior(along(values)), **logs, "posterior": surface.at(along(values))}
+        logs = {
+            "prior": surface.log_prior(along(values)),
+            **logs,
+            "posterior": surface.at(along(values)),
+        }
     curves = {name: _relative(each) for name, each in logs.items()}
     if has_prior and is_alone and (log_evidence := answers.quadrature.log_evidence) is not None:
         curves["posterior"] = np.exp(logs["posterior"] - log_evidence)
@@ -73,7 +89,14 @@ def _panel(axes: Any, answers: Answers, surface: Surface, place: int) -> None:
         axes.set_ylim(0, 1.08 * min(max(height, curves["prior"].max()), 2 * height))
     for name, curve in curves.items():
         style = STYLES[name] if has_prior else "-"
-        axes.plot(values, curve, linestyle=style, color="black", label=name, marker="." * surface.axes[place].is_integer)
+        axes.plot(
+            values,
+            curve,
+            linestyle=style,
+            color="black",
+            label=name,
+            marker="." * surface.axes[place].is_integer,
+        )
     axes.set_xlabel(f"${surface.axes[place].parameter}$")
     axes.set_xlim(values[0], values[-1])
     axes.set_ylim(bottom=0)
@@ -95,7 +118,11 @@ def _window(surface: Surface, place: int, along: Callable[[Any], Any]) -> Any:
         mass = np.cumsum(_relative(logs + axis.log_stretch(t)))
         first, last = np.searchsorted(mass, mass[-1] * np.array([0.001, 0.99]))
         low, high = axis.value(t[[first, last]])
-        t = np.linspace(t[max(np.searchsorted(mass, mass[-1] * 1e-6) - 1, 0)], t[min(np.searchsorted(mass, mass[-1] * (1 - 1e-6)) + 1, len(t) - 1)], 2001)
+        t = np.linspace(
+            t[max(np.searchsorted(mass, mass[-1] * 1e-6) - 1, 0)],
+            t[min(np.searchsorted(mass, mass[-1] * (1 - 1e-6)) + 1, len(t) - 1)],
+            2001,
+        )
     lower, upper = surface.sample.ends(surface.model.ranges[axis.parameter])
     margin = 0.3 * (high - low)
     return np.linspace(max(low - margin, lower), min(high + margin, upper), 402)[1:-1]

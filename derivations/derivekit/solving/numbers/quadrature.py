@@ -28,7 +28,7 @@ class Quadrature:
 
     @cached_property
     def _grid(self) -> tuple[Any, Any, Any, Any] | None:
-        """The points, the logs of their weights, the coarser grid's share, and which are far out."""
+        """The points, their log weights, the coarser grid's share, and which are far out."""
         surface, count = self._surface, len(self._surface.axes)
         if any(axis.is_integer for axis in surface.axes):
             if (points := integers_of(surface)) is None:
@@ -60,7 +60,10 @@ class Quadrature:
         moves = np.diag(widths) / 2
         signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
         with np.errstate(all="ignore"):
-            bend = [[self._log_density(centre + signs @ [a, b]) @ [-1, 1, 1, -1] for b in moves] for a in moves]
+            bend = [
+                [self._log_density(centre + signs @ [a, b]) @ [-1, 1, 1, -1] for b in moves]
+                for a in moves
+            ]
         if not np.isfinite(bend).all() or np.linalg.eigvalsh(bend).min() < 1e-8:
             return np.diag(widths)
         return np.diag(widths) @ np.linalg.cholesky(np.linalg.inv(bend))

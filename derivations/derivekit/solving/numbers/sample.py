@@ -22,7 +22,9 @@ _ROUNDING = 1e-13
 class Sample:
     """`columns` has the observations of each variable, and `settings` any single values."""
 
-    def __init__(self, desk: Desk, columns: Mapping[Term, list[Term]], settings: Mapping[Term, Term]) -> None:
+    def __init__(
+        self, desk: Desk, columns: Mapping[Term, list[Term]], settings: Mapping[Term, Term]
+    ) -> None:
         self.desk, self.model = desk, desk.model
         self.columns, self.settings = columns, dict(settings)
         if len(sizes := {len(each) for each in columns.values()}) > 1:
@@ -70,7 +72,9 @@ class Sample:
         for symbol, allowed in self.model.ranges.items():
             for condition in allowed.conditions(symbol) if symbol in self.settings else ():
                 if self.breaks(condition):
-                    raise InputError(f"{symbol} = {self.settings[symbol]} breaks the assumption {condition}")
+                    raise InputError(
+                        f"{symbol} = {self.settings[symbol]} breaks the assumption {condition}"
+                    )
 
     def _check_observations(self) -> None:
         model = self.model
@@ -81,17 +85,20 @@ class Sample:
             lower, upper = self.ends(model.ranges[parameter] & allowed)
             if lower > upper or (lower == upper and not (allowed.lower and allowed.upper)):
                 support = " and ".join(map(str, model.ranges[model.data].conditions(model.data)))
-                raise InputError(f"the data are outside the support: no allowed {parameter} gives {support} for all of them")
+                raise InputError(
+                    f"the data are outside the support: no allowed {parameter} gives {support} for "
+                    "all of them"
+                )
 
     def _require(self, symbol: Symbol, condition: Term) -> None:
-        each = self.model.indexed(condition)
-        if symbol in self.columns and not self.missing(each):
-            if not (holds := np.ravel(evaluate(each, self.values))).all():
-                place = int(np.argmin(holds))
-                raise InputError(
-                    f"observation {place + 1}, {symbol} = {self.columns[symbol][place]}, is outside "
-                    f"the support: the model needs {condition}"
-                )
+        if symbol not in self.columns or self.missing(each := self.model.indexed(condition)):
+            return
+        if not (holds := np.ravel(evaluate(each, self.values))).all():
+            place = int(np.argmin(holds))
+            raise InputError(
+                f"observation {place + 1}, {symbol} = {self.columns[symbol][place]}, is outside "
+                f"the support: the model needs {condition}"
+            )
 
     @cached_property
     def bounds(self) -> dict[Symbol, Range]:
@@ -100,6 +107,6 @@ class Sample:
 
     def ends(self, allowed: Range) -> tuple[float, float]:
         """The range in numbers, as far as it is known without the parameters."""
-        known = Range(*(tuple(b for b in side if not self.missing(b.term)) for side in (allowed.lower, allowed.upper)))
+        known = allowed.where(lambda bound: not self.missing(bound.term))
         lower, upper = ends_of(known.free_of(self.model.parameters), self.values)
         return float(np.max(lower)), float(np.min(upper))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from derivekit.solving.algebra.arrays import evaluate, logarithm
-from derivekit.solving.model import Bound, Range
+from derivekit.solving.model import Range
 from derivekit.solving.numbers.sample import Sample
 from derivekit_verify.terms import Symbol, Term
 
@@ -51,19 +51,16 @@ class Surface:
 
     @property
     def missing(self) -> list[str]:
-        conditions = [c for p, r in self._ranges.items() for c in (r & self.sample.bounds[p]).conditions(p)]
+        conditions = [
+            c for p, r in self._ranges.items() for c in (r & self.sample.bounds[p]).conditions(p)
+        ]
         terms = [self._density, *conditions, *([self._prior.density] if self._prior else [])]
         return self.sample.missing(*terms, apart_from=self.model.parameters)
 
     def _axis(self, parameter: Symbol, allowed: Range) -> Axis:
         ends = self.sample.ends(allowed)
-        sides = zip(("lower", "upper"), ends, strict=True)
-        low, high = (
-            math.isfinite(end)
-            and all(b.is_closed for b in getattr(allowed, side) if end in self.sample.ends(Range(**{side: (b,)})))
-            for side, end in sides
-        )
-        return Axis(parameter, *ends, (low, high), allowed.is_integer)
+        low, high = self.sample.ends(allowed.where(lambda bound: not bound.is_closed))
+        return Axis(parameter, *ends, (ends[0] > low, ends[1] < high), allowed.is_integer)
 
     def point(self, t: Any) -> Any:
         with np.errstate(all="ignore"):
@@ -84,12 +81,19 @@ class Surface:
         """Added up over the observations, and minus infinity where a condition fails."""
 
         def for_some(rows: Any) -> Any:
-            values = {**self.sample.values, **{a.parameter: rows[:, [i]] for i, a in enumerate(self.axes)}}
+            values: dict[Term, Any] = {
+                **self.sample.values,
+                **{a.parameter: rows[:, [i]] for i, a in enumerate(self.axes)},
+            }
             logs = np.zeros((len(rows), 1)) + (logarithm(term, values) if term else 0.0)
             if term == self._density:
                 logs = logs + np.zeros(size)
             for condition in conditions:
-                logs = logs + np.where(np.all(np.atleast_2d(evaluate(condition, values)), -1, keepdims=True), 0, -np.inf)
+                logs = logs + np.where(
+                    np.all(np.atleast_2d(evaluate(condition, values)), -1, keepdims=True),
+                    0,
+                    -np.inf,
+                )
             return logs.sum(axis=-1)
 
         size = len(self.sample.columns[self.model.data])
@@ -99,4 +103,6 @@ class Surface:
 
 
 def _in_pieces(function: Callable[[Any], Any], rows: Any, most: int) -> Any:
-    return np.concatenate([function(rows[start : start + most]) for start in range(0, len(rows), most)])
+    return np.concatenate(
+        [function(rows[start : start + most]) for start in range(0, len(rows), most)]
+    )

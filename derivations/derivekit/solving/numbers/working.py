@@ -53,7 +53,9 @@ class _Arithmetic:
         if len(sample.columns[self._model.data]) <= LONGEST_SAMPLE:
             parts = (part for each in self._meanings.values() for part in each.walk())
             if any(isinstance(part, Indexed) and part not in self._columns for part in parts):
-                self._columns = {k: sorted(v, key=numeric.evaluate) for k, v in self._columns.items()}
+                self._columns = {
+                    k: sorted(v, key=numeric.evaluate) for k, v in self._columns.items()
+                }
             sums = And(tuple(map(self._model.summed, sample.columns)))
             self._data = Data(Known(sums, ()), self._columns)
 
@@ -65,7 +67,9 @@ class _Arithmetic:
 
     def statistics(self, d: Writer) -> tuple[()]:
         model = self._model
-        stated = [f"{k} = {v}" for k, v in self._short.items() if k in (*model.constants, model.size)]
+        stated = [
+            f"{k} = {v}" for k, v in self._short.items() if k in (*model.constants, model.size)
+        ]
         to_do = {k: v for k, v in self._meanings.items() if self._data or not _reads_the_data(v)}
         stated += [self._take_as_given(d, name) for name in self._meanings if name not in to_do]
         d.say(f"Here {listed(stated)}.")
@@ -90,19 +94,26 @@ class _Arithmetic:
             assert each.term
             if self._sample.missing(each.term):
                 found += self._fill_in(d, each, each.term) if each in densities else ()
-            elif not any(map(self._sample.breaks, each.support)):
-                if self._data or not _reads_the_data(each.term):
-                    found.append(self._work_out(d, _replaced(each.symbol, self._short), each.term))
+            elif not any(map(self._sample.breaks, each.support)) and (
+                self._data or not _reads_the_data(each.term)
+            ):
+                found.append(self._work_out(d, _replaced(each.symbol, self._short), each.term))
         return found
 
     def _fill_in(self, d: Writer, formula: Formula, term: Term) -> list[Known]:
         """A density, if all its constants are short enough to write in."""
         filled = tidy(_replaced(term, self._short))
-        if free_names(filled) - set(map(name_of, (*self._model.parameters, *self._model.observables))):
+        if free_names(filled) - set(
+            map(name_of, (*self._model.parameters, *self._model.observables))
+        ):
             return []
         d.assume(Definition(formula.symbol, term), *formula.support)
         where = [_replaced(each, self._short) for each in formula.support]
-        d.say(f"For {listed(where)}, the {formula.quantity} is" if where else f"The {formula.quantity} is")
+        d.say(
+            f"For {listed(where)}, the {formula.quantity} is"
+            if where
+            else f"The {formula.quantity} is"
+        )
         return [d.calc(formula.symbol).equals(filled)]
 
     def _work_out(self, d: Writer, symbol: Term, term: Term) -> Known:

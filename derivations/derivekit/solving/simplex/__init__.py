@@ -10,7 +10,9 @@ from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, listed
 from derivekit.solving.numbers.answers import Answer
-from derivekit.solving.simplex.derivations import Derivations
+from derivekit.solving.simplex.dirichlet import bayesian_sections
+from derivekit.solving.simplex.estimate import estimate, likelihood
+from derivekit.solving.simplex.notation import Notation
 from derivekit.solving.simplex.statement import is_on_a_simplex, read_shares, written_out
 from derivekit.solving.simplex.tally import Tally
 from derivekit.solving.solution import TITLES, Result, Solution, Verdicts
@@ -27,11 +29,16 @@ _MOST_ROWS = 6
 
 
 def solve_on_a_simplex(given: Statement, observed: Any, values: Mapping[Any, Any]) -> Solution:
-    work = Derivations(shares := read_shares(given))
+    work = Notation(shares := read_shares(given))
     if isinstance(observed, Mapping):
         raise InputError("give the observations as one list, or as rows of counts")
     tally = None if observed is None else Tally(work, observed, values)
-    sections, verdicts = work.sections(), Verdicts()
+    first, verdicts = likelihood(work), Verdicts()
+    sections = [
+        first,
+        estimate(work, first),
+        *(bayesian_sections(work, first) if shares.prior else ()),
+    ]
     results = [
         _result(work, formula if verdicts.hold(section) else formula.withheld(), tally)
         for section in sections
@@ -59,11 +66,13 @@ def _tuple(values: Any) -> str:
     return f"({', '.join(map(str, values))})"
 
 
-def _result(work: Derivations, formula: Formula, tally: Tally | None) -> Result:
+def _result(work: Notation, formula: Formula, tally: Tally | None) -> Result:
     s, term = work.shares, formula.term
     answer = tally.answer(formula.quantity) if tally and term else Answer()
     meanings = [work.updating, work.counting]
-    meanings += [Definition(work.total, tidy(work.size * (s.trials or ONE)))] * (work.total != work.size)
+    meanings += [Definition(work.total, tidy(work.size * (s.trials or ONE)))] * (
+        work.total != work.size
+    )
     whole, names = term and written_out(term, s), {}
     for each in meanings:
         if whole and (longer := unfold(whole, [each])) != whole:
@@ -78,31 +87,44 @@ def _result(work: Derivations, formula: Formula, tally: Tally | None) -> Result:
         dict(reversed(names.items())),
         formula.stated,
         family=formula.family or None,
-        hyperparameters={label: (each, updated or None) for label, each in formula.hyperparameters.items()},
+        hyperparameters={
+            label: (each, updated or None) for label, each in formula.hyperparameters.items()
+        },
         value=answer.value,
         log_value=answer.log_value,
         note=" ".join(filter(None, (formula.note, answer.note))),
     )
 
 
-def _with_numbers(work: Derivations, tally: Tally, results: list[Result]) -> Section:
+def _with_numbers(work: Notation, tally: Tally, results: list[Result]) -> Section:
     section = Section("numbers", "With the numbers", "")
     numbers = {work.counts: tally.counts, work.updated: tally.updated}
     sizes = {work.shares.size: tally.size, work.total: sum(tally.counts)}
-    weights = {"mle": tally.counts, "map": [a - 1 for a in tally.updated], "posterior_mean": tally.updated}
+    weights: dict[str, list[Any]] = {
+        "mle": tally.counts,
+        "map": [a - 1 for a in tally.updated],
+        "posterior_mean": tally.updated,
+    }
 
     def body(d: Writer) -> tuple[()]:
-        text = f"There are ${tally.size}$ outcomes, and the counts ${work.counts}$ are {_each(tally.counts)}."
+        text = (
+            f"There are ${tally.size}$ outcomes, and the counts ${work.counts}$ are "
+            f"{_each(tally.counts)}."
+        )
         d.say(text + f" So the ${work.updated}$ are {_each(tally.updated)}." * bool(tally.updated))
         d.assume(*(define(name, lookup(each, (work.k,))) for name, each in numbers.items() if each))
-        d.assume(*(Definition(name, as_term(each)) for name, each in sizes.items() if free_names(name)))
+        d.assume(
+            *(Definition(name, as_term(each)) for name, each in sizes.items() if free_names(name))
+        )
         for result in results:
             if not (result.quantity in weights and result.value and result.short):
                 continue
             top, bottom = weights[result.quantity], as_term(sum(weights[result.quantity]))
             d.say(f"{TITLES[result.quantity]}: divide {_each(top)} by their total, ${bottom}$.")
-            for k, weight in enumerate(top[:_MOST_ROWS], 1):
-                symbol, term = (substitute(t, {work.k: as_term(k)}) for t in (result.symbol, result.short))
+            for k, weight in enumerate(top if tally.size <= _MOST_ROWS else (), 1):
+                symbol, term = (
+                    substitute(t, {work.k: as_term(k)}) for t in (result.symbol, result.short)
+                )
                 d.assume(Definition(symbol, term))
                 d.calc(symbol).equals(as_term(Fraction(weight) / sum(top)))
         return ()
@@ -115,16 +137,22 @@ def _each(numbers: Any) -> str:
     return listed(map(as_term, numbers))
 
 
-def _statement(work: Derivations) -> str:
+def _statement(work: Notation) -> str:
     s = work.shares
     x = Symbol(s.data) if s.trials is None else Vector(s.data)
-    kind = f"outcomes from $1$ to ${s.size}$" if s.trials is None else f"vectors of ${s.size}$ counts that add up to ${s.trials}$"
+    kind = (
+        f"outcomes from $1$ to ${s.size}$"
+        if s.trials is None
+        else f"vectors of ${s.size}$ counts that add up to ${s.trials}$"
+    )
     text = (
         f"Let ${x}_1, \\dots, {x}_{work.size}$ be independent {kind}, with the probability function"
         f"\n\n$${Apply(work.letter, (x,), (work.vector,))} = {s.density}.$$\n\n"
         f"The unknown probabilities ${s.theta}$ are positive and add up to one."
     )
     if s.prior:
-        text += f" Write ${work.data}$ for the data. The prior is\n\n$${work.prior_name} = {s.prior}.$$"
+        text += (
+            f" Write ${work.data}$ for the data. The prior is\n\n$${work.prior_name} = {s.prior}.$$"
+        )
         text += f"\n\nHere ${work.beta}$." * (written_out(s.prior, s) != s.prior)
     return text

@@ -23,15 +23,23 @@ def with_usable_ends(model: Model) -> Model:
         return is_wanted and is_usable(model.density, x, bound)
 
     support = model.ranges[x].closed_where(for_the_data)
-    if any(new.is_closed > old.is_closed for old, new in zip(model.ranges[x].bounds, support.bounds, strict=True)):
-        notes += ("The end of the support is counted in, so that the likelihood attains its maximum.",)
+    if any(
+        new.is_closed > old.is_closed
+        for old, new in zip(model.ranges[x].bounds, support.bounds, strict=True)
+    ):
+        notes += (
+            "The end of the support is counted in, so that the likelihood attains its maximum.",
+        )
     prior = model.prior
     if prior:
+        density = prior.density
 
         def narrowed(parameter: Symbol, allowed: Range) -> Range:
             usual = model.ranges[parameter].bounds
             return allowed.closed_where(
-                lambda bound: bound.is_closed if bound in usual else is_usable(prior.density, parameter, bound)
+                lambda bound: (
+                    bound.is_closed if bound in usual else is_usable(density, parameter, bound)
+                )
             )
 
         prior = replace(prior, ranges={p: narrowed(p, each) for p, each in prior.ranges.items()})

@@ -34,6 +34,10 @@ from derivekit_verify.terms import (
 
 _LEFT_SIDE = re.compile(r"\s*\\?[A-Za-z]+(_\{?\w+\}?)?\s*(\\left)?\([^=]*?\)\s*(=|(?=\\propto))")
 _SEPARATOR = re.compile(r"\\text\s*\{\s*(?:for|if|where)\s*\}|\\q?quad|\\.|[,(){}\[\]]")
+# As in e^{-x^2/2\sigma^2}. A density read wrongly would not integrate to one.
+_SLASHED = re.compile(
+    r"/(\d+ ?(?:(?:\\[A-Za-z]+|[A-Za-z])(?:[_^](?:\w|\{\w+\}))* ?)+?)(?=[})]|\\right|\\\})"
+)
 _BOLD = re.compile(r"\\(?:boldsymbol|mathbf|bm|vec)\s*(?:\{(.*)\}|(.*))")
 
 
@@ -74,7 +78,7 @@ def read_density(given: Any, what: str, letters: Sequence[str]) -> Formula:
         if isinstance(given, str):
             start = _LEFT_SIDE.match(text := given.strip().strip("$"))
             formula, *rest = _clauses(text[start.end() :] if start else text)
-            term = read(formula, letters=letters)
+            term = read(_SLASHED.sub(r"/(\1)", formula), letters=letters)
             stated += read_conditions([", ".join(rest)] if rest else [], letters, what)
         else:
             term = as_term(given)
@@ -90,7 +94,9 @@ def _clauses(text: str) -> list[str]:
     for found in _SEPARATOR.finditer("" if r"\begin" in text else text):
         depth += (found[0][-1] in "({[") - (found[0][-1] in ")}]" and len(found[0]) < 3)
         if depth == 0 and found[0].startswith((",", r"\text", r"\q")):
-            rest = re.sub(r"^(\s|,|\\q?quad|\\[,; ]|\\text\s*\{\s*\w+\s*\})*", "", text[found.end() :])
+            rest = re.sub(
+                r"^(\s|,|\\q?quad|\\[,; ]|\\text\s*\{\s*\w+\s*\})*", "", text[found.end() :]
+            )
             return [text[: found.start()], *filter(None, [rest])]
     return [text]
 
@@ -123,7 +129,9 @@ def _from_cases(term: Cases) -> Formula:
             # A table of probabilities is the product of each to the power of its indicator.
             support = IntegerIn(tests[0].left, as_term(outcomes[0]), as_term(outcomes[-1]))
             return Formula(times(*(value ** Indicator(test) for value, test in live)), (support,))
-    elif not live and len(term.conditions) == 1 and isinstance(test := term.conditions[0], Relation):
+    elif (
+        not live and len(term.conditions) == 1 and isinstance(test := term.conditions[0], Relation)
+    ):
         opposite: dict[str, Any] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
         if test.op in opposite:
             return Formula(otherwise[0], (Relation(opposite[test.op], test.left, test.right),))
@@ -134,7 +142,11 @@ def read_conditions(given: Iterable[Any], letters: Sequence[str], what: str) -> 
     found: list[Term] = []
     for each in given:
         with reading(what):
-            found += read_assumptions([each], letters=letters) if isinstance(each, str) else [as_term(each)]
+            found += (
+                read_assumptions([each], letters=letters)
+                if isinstance(each, str)
+                else [as_term(each)]
+            )
         if found and not isinstance(found[-1], Condition):
             raise InputError(f"{what} must be true or false, but is {found[-1]}")
     return [part for each in found for part in conjuncts(each)]

@@ -41,17 +41,18 @@ class Letters:
         for base in dict.fromkeys(p.base for p in parts if isinstance(p, Pow)):
             square = Pow(base, TWO)
             is_variance = Relation("<", ZERO, square) in conditions or r"\sigma" in str(base)
-            if isinstance(base, Symbol | Indexed) and is_variance:
-                if parts.count(base) == parts.count(square):
-                    self.powers.setdefault(base, 2)
+            is_only_squared = parts.count(base) == parts.count(square)
+            if isinstance(base, Symbol | Indexed) and is_variance and is_only_squared:
+                self.powers.setdefault(base, 2)
 
     def respell(self, term: Term) -> Term:
         match term:
             case Relation("<", left, right) if left == ZERO and right in self.powers:
                 return Relation("<", ZERO, self._power_of(right))
             case Relation("<", left, Pow(Symbol() | Indexed() as base, exponent)) if (
-                (left, exponent) == (ZERO, TWO) and base not in self.powers
-            ):
+                left,
+                exponent,
+            ) == (ZERO, TWO) and base not in self.powers:
                 return Relation("<", ZERO, self.respell(base))
             case Pow(base, exponent) if base in self.powers and whole_number(exponent):
                 return self._raised(base, whole_number(exponent) or 1)

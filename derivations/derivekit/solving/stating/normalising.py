@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from itertools import permutations
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.powers import Powers
@@ -19,7 +19,6 @@ from derivekit_verify.terms import (
     ONE,
     OO,
     ZERO,
-    Function,
     Integral,
     Relation,
     Sum,
@@ -38,24 +37,28 @@ def normalised(model: Model, may_start_at_zero: bool) -> Model:
             ranges = {**model.ranges, x: other}
             if isinstance(_total(model.density, [x], ranges), Held):
                 stated = ", ".join(map(str, other.conditions(x)))
-                return normalised(replace(model, ranges=ranges, notes=(*model.notes, note.format(stated))), False)
+                return normalised(
+                    replace(model, ranges=ranges, notes=(*model.notes, note.format(stated))), False
+                )
         raise InputError(_complaint("the density", [x], model.ranges, found))
     notes = [_doubt("density")] * isinstance(found, Unknown)
     if (prior := model.prior) and prior.is_normalised:
         ranges = {**model.ranges, **prior.ranges}
         by_the_table = _is_one_by_the_table(model, prior)
-        found = None if by_the_table else _total(prior.density, model.parameters, ranges)
-        if isinstance(found, Counterexample) or (by_the_table is False and isinstance(found, Unknown)):
+        mass = None if by_the_table else _total(prior.density, model.parameters, ranges)
+        if isinstance(mass, Counterexample) or (
+            by_the_table is False and isinstance(mass, Unknown)
+        ):
             advice = r" For a prior that is improper or has no constant, write \propto before it."
-            raise InputError(_complaint("the prior", model.parameters, ranges, found) + advice)
-        notes += [_doubt("prior")] * isinstance(found, Unknown)
+            raise InputError(_complaint("the prior", model.parameters, ranges, mass) + advice)
+        notes += [_doubt("prior")] * isinstance(mass, Unknown)
     return replace(model, notes=(*model.notes, *notes))
 
 
 def _is_one_by_the_table(model: Model, prior: Prior) -> bool | None:
-    """None if the table of integrals cannot tell. It is quicker than quadrature in two variables."""
+    """None if the table of integrals cannot tell. It is far quicker than quadrature."""
     desk = Desk(model)
-    limits = {p: _ends(prior.ranges[p]) for p in model.parameters}
+    limits = {p: prior.ranges[p].limits for p in model.parameters}
     if any(not mentions(prior.density, [p]) and {MINUS_OO, OO} & set(limits[p]) for p in limits):
         return False
     for order in permutations(p for p in limits if not prior.ranges[p].is_integer):
@@ -79,11 +82,13 @@ def _other_supports(allowed: Range, may_start_at_zero: bool) -> Iterator[tuple[R
             yield Range(lower, upper, is_integer=True), note
 
 
-def _total(density: Term, over: Sequence[Symbol], ranges: Mapping[Symbol, Range]) -> Held | Counterexample | Unknown:
+def _total(
+    density: Term, over: Sequence[Symbol], ranges: Mapping[Symbol, Range]
+) -> Held | Counterexample | Unknown:
     whole = density
     for variable in reversed(over):
         allowed = ranges[variable]
-        whole = (Sum if allowed.is_integer else Integral)(whole, variable, *_ends(allowed))
+        whole = (Sum if allowed.is_integer else Integral)(whole, variable, *allowed.limits)
     order = list(ranges)
     earlier = order[: order.index(over[0])]
     # A parameter may be allowed an end, such as p = 0, at which the formula is not meant.
@@ -91,16 +96,9 @@ def _total(density: Term, over: Sequence[Symbol], ranges: Mapping[Symbol, Range]
     return numeric.sample(pose(Relation("=", whole, ONE), given))
 
 
-def _ends(allowed: Range) -> tuple[Term, Term]:
-    return _end(allowed.lower, "max", MINUS_OO), _end(allowed.upper, "min", OO)
-
-
-def _end(bounds: Sequence[Bound], kind: str, otherwise: Term) -> Term:
-    terms = tuple(each.term for each in bounds)
-    return Function(kind, terms) if len(terms) > 1 else terms[0] if terms else otherwise
-
-
-def _complaint(what: str, over: Sequence[Symbol], ranges: Mapping[Symbol, Range], found: object) -> str:
+def _complaint(
+    what: str, over: Sequence[Symbol], ranges: Mapping[Symbol, Range], found: object
+) -> str:
     region = ", ".join(
         " and ".join(map(str, ranges[each].conditions(each))) or f"all real {each}" for each in over
     )

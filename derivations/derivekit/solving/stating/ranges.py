@@ -79,7 +79,8 @@ def _tightest(given: Range, positive: Collection[Symbol]) -> Range:
     for side, inwards in ((given.lower, 1), (given.upper, -1)):
         if given.is_integer:
             side = tuple(
-                Bound(tidy(term + inwards), True) if not closed and whole_number(term) is not None
+                Bound(tidy(term + inwards), True)
+                if not closed and whole_number(term) is not None
                 else Bound(term, True)
                 for term, closed in side
             )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from derivekit_verify import numeric
 from typing import Any, NamedTuple
 
 from derivekit.errors import InputError
@@ -12,10 +11,11 @@ from derivekit.rules.tidy import tidy
 from derivekit.solving.model import mentions
 from derivekit.solving.stating.formulas import Formula, read_conditions, reading
 from derivekit.solving.stating.letters import Letters, key_of, symbols_in
+from derivekit_verify import numeric
 from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.distributions import DISTRIBUTIONS, Distribution, distribution_named
 from derivekit_verify.latex import read
-from derivekit_verify.terms import Apply, Function, Pow, Symbol, Term, as_term
+from derivekit_verify.terms import Apply, Function, Indexed, Pow, Symbol, Term, as_term
 
 _CALL = re.compile(r"(?:(.*?)\\sim)?\s*([^()]+?)\s*(?:\\left)?(?:\((.*?)(?:\\right)?\))?\s*")
 
@@ -57,7 +57,9 @@ def written_out(
     for parameter in table.parameters:
         letters.adopt_power(read(parameter))
     own = [letters.respell(read(parameter)) for parameter in table.parameters]
-    values = _arguments(name, own, what) if name.arguments else _defaults(table, own, unknown, taken)
+    values = (
+        _arguments(name, own, what) if name.arguments else _defaults(table, own, unknown, taken)
+    )
     meanings = {Symbol("x"): outcome, **dict(zip(own, values, strict=True))}
 
     def put_in(term: Term) -> Term:
@@ -67,7 +69,17 @@ def written_out(
         [put_in(each) for each in read_conditions(texts, (), what)]
         for texts in ([table.support], table.ranges)
     )
-    return Formula(put_in(read(table.density)), tuple(support)), ranges
+    return Formula(put_in(read(table.density)), tuple(support)), list(filter(_is_plain, ranges))
+
+
+def _is_plain(condition: Term) -> bool:
+    """A range for an argument such as `βx` bounds no one variable. Normalising tests it instead."""
+    sides = (each.base if isinstance(each, Pow) else each for each in condition.children)
+    return all(
+        isinstance(each, Symbol | Indexed) or not free_names(each) for each in sides
+    ) and not any(
+        isinstance(each, Pow) and free_names(each.exponent) for each in condition.children
+    )
 
 
 def _worked_out(term: Term) -> Term:

@@ -1,12 +1,14 @@
 """From the user's formulas, names and assumptions to a `Model`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
+from derivekit.solving.algebra.bench import Bench
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.model import Bound, Model, Prior, Range, mentions
 from derivekit.solving.stating import standard
@@ -127,8 +129,7 @@ def scalar_model(given: Statement, found: Formulas) -> Model:
     running = [each for each in running if each not in found.parameters]
     others = [read_name(each, "a covariate") for each in given.covariates]
     observed = [*running, *others, *found.data]
-    letters = Letters({e.name for e in observed if isinstance(e, Symbol) or e in running})
-    letters.sequences |= {e.name for e in observed if isinstance(e, Indexed)}
+    letters = Letters({each.name for each in observed if isinstance(each, Symbol | Indexed)})
     letters.adopt_variances(formulas, found.conditions)
     for name in (*found.parameters, *observed):
         letters.powers.pop(name, None)
@@ -149,20 +150,28 @@ def scalar_model(given: Statement, found: Formulas) -> Model:
     own = symbols_in([density, *on_data])
     _require_roles(own, data, parameters, covariates, prior)
     variables = [*parameters, *covariates, data]
-    constants = [s for s in symbols_in([density, prior, *support, *conditions]) if s not in variables]
+    constants = [
+        s for s in symbols_in([density, prior, *support, *conditions]) if s not in variables
+    ]
     constants.sort(key=lambda each: (each not in own, each.name))
     hyperparameters = [each for each in constants if each not in own]
-    for each in conditions:
-        if found.priors and mentions(each, parameters) and mentions(each, hyperparameters):
-            support.append(each)
-    conditions = [each for each in conditions if each not in support or each in on_data]
+    of_the_prior = [
+        each
+        for each in conditions
+        if found.priors and mentions(each, parameters) and mentions(each, hyperparameters)
+    ]
+    support += of_the_prior
+    conditions = [each for each in conditions if each not in of_the_prior]
+    conditions += _room_for_the_data(ranges_from(on_data, [data])[data], parameters)
     order = [*constants, *variables]
     stated = ranges_from(conditions, order)
     signed = symbols_in(p for f in (density, prior) for p in must_be_positive(f) if not p.children)
     guessed = [s for s in signed if s not in (data, *covariates) and not stated[s].lower]
     ranges = ranges_from([*map(is_positive, guessed), *conditions], order)
     narrower = ranges_from([*map(is_positive, positives_in(ranges)), *conditions, *support], order)
-    guessed = [each for each in guessed if not mentions(times(*support), [each]) or each in constants]
+    guessed = [
+        each for each in guessed if not mentions(times(*support), [each]) or each in constants
+    ]
     size, index = Names(order).size_and_index(letters.index)
     return Model(
         density,
@@ -176,9 +185,19 @@ def scalar_model(given: Statement, found: Formulas) -> Model:
         dict(zip(parameters, map(str, given.parameters), strict=True)),
         letters.originals,
         found.title,
-        tuple(f"No range was given for ${each}$, so it is taken to be positive." for each in guessed),
+        tuple(
+            f"No range was given for ${each}$, so it is taken to be positive." for each in guessed
+        ),
         Range((Bound(ZERO, False),)) if data in positives_in(ranges) else Range(),
     )
+
+
+def _room_for_the_data(support: Range, parameters: Sequence[Symbol]) -> Iterator[Term]:
+    """`a < x < b` needs `a < b`."""
+    for (low, _), (high, _) in product(support.lower, support.upper):
+        gap = (bench := Bench(())).read(bench.write(high - low))
+        if mentions(gap, parameters) and not support.is_integer:
+            yield low < high
 
 
 def _of(ranges: dict[Symbol, Range], parameters: Sequence[Symbol]) -> dict[Symbol, Range]:

@@ -43,10 +43,12 @@ def rows_of(given: Any, what: str) -> Rows:
             text = re.sub(r"\s*:\s*", " ", text.replace(",", ";"))
         lines = [line.strip("()[]{} \t\r") for line in re.split(r"[;\n]", text)]
         given = [re.split(r"\s*,\s*|\s+", line.removesuffix(",")) for line in lines if line]
-    elif not hasattr(given, "__iter__"):
-        raise InputError(f"{what} must be a list of numbers, but is {given!r}")
-    given = list(given)
-    rows = given if given and all(hasattr(r, "__len__") and not isinstance(r, str) for r in given) else [given]
+    given = list(given) if hasattr(given, "__iter__") else [given]
+    rows = (
+        given
+        if given and all(hasattr(r, "__len__") and not isinstance(r, str) for r in given)
+        else [given]
+    )
     if not 0 < sum(map(len, rows)) <= MOST_OBSERVATIONS:
         raise InputError(f"{what} needs from 1 to {MOST_OBSERVATIONS:,} numbers")
     return [[number(each, what) for each in row] for row in rows]
@@ -54,9 +56,9 @@ def rows_of(given: Any, what: str) -> Rows:
 
 def list_of(given: Any, what: str) -> list[Term]:
     rows = rows_of(given, what)
-    if len(rows) > 1 and any(len(row) > 1 for row in rows):
-        if len({len(row) for row in rows}) == 1 and not (isinstance(given, str) and "\n" in given):
-            raise InputError(f"{what} has rows of {len(rows[0])}, but one number each is expected")
+    is_table = len(rows) > 1 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
+    if is_table and not (isinstance(given, str) and "\n" in given):
+        raise InputError(f"{what} has rows of {len(rows[0])}, but one number each is expected")
     return [each for row in rows for each in row]
 
 
@@ -70,7 +72,9 @@ def columns_of(observed: Any, names: Sequence[Term]) -> dict[Term, list[Term]]:
     if all(len(row) == len(names) for row in rows):
         return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
     listed = ", ".join(map(str, names))
-    raise InputError(f"each observation needs a value for each of {listed}: write rows, as in 1,2;2,5")
+    raise InputError(
+        f"each observation needs a value for each of {listed}: write rows, as in 1,2;2,5"
+    )
 
 
 def key_for(name: Any) -> str:
