@@ -82,8 +82,10 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
         found.append((exponent, value))
         if exponent >= 64 and size(value) < min(-1e6, size(found[-2][1])):
             return 0
+    if len(found) < 4:
+        return _explodes(effort, density)
     last = found[-4:]
-    if len(last) < 4 or any(may_be_zero(value) for _, value in last):
+    if any(may_be_zero(value) for _, value in last):
         return 0
     if len({sign(value) for _, value in last}) > 1:
         return 0
@@ -96,6 +98,18 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
     # A slow power, such as x^-1.000001, rises at first too, but ever less.
     rising = third > 0 and third - second > -1e-7 and (steady or (bend > 0 and heights[-1] > 0))
     return sign(found[-1][1]) if borderline or rising else 0
+
+
+def _explodes(effort: Effort, density: Callable[[int], Real]) -> int:
+    """For a density that is out of reach further out: whether it grows exponentially to 2^20."""
+    try:
+        values = [to_good_bits(effort, partial(density, e), 4, e) for e in (14, 17, 20)]
+    except Unsure:
+        return 0
+    if any(map(may_be_zero, values)) or len(set(map(sign, values))) > 1:
+        return 0
+    first, second, third = map(size, values)
+    return sign(values[-1]) if third - second > 7.5 * (second - first) > 1000 else 0
 
 
 def does_not_fade(effort: Effort, function: Callable[[int], Real]) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -21,9 +22,16 @@ from derivekit_verify.numeric.arithmetic.balls import (
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Formula, Values, as_function
 from derivekit_verify.numeric.compiling.landmarks import landmarks
-from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge, Unsure
-from derivekit_verify.numeric.structure import counts_with, infinity, is_costly_in, weight
-from derivekit_verify.terms import Binder, Boundary, Limit, Number, Symbol, Term
+from derivekit_verify.numeric.effort import (
+    Diverges,
+    EvaluationError,
+    NoValue,
+    OutOfReach,
+    TooLarge,
+    Unsure,
+)
+from derivekit_verify.numeric.structure import counts_with, infinity, is_costly_in, uses, weight
+from derivekit_verify.terms import Binder, Boundary, Function, Limit, Number, Pow, Symbol, Term
 
 Probe = Callable[[int, int], Real]
 
@@ -76,7 +84,8 @@ class Approach:
         self.scalars = [
             compiler.compile(part)
             for part in dict.fromkeys(term.body.walk())
-            if isinstance(part, Number) or (isinstance(part, Symbol) and free_names(part) <= free)
+            if isinstance(part, Number | Symbol) or (not self.costly and _is_exponential(part))
+            if free_names(part) <= free and not uses(part, term.variable)
         ]
         self.jumps = any(m.kind in ("kink", "steps") for m in landmarks(term.body, term.variable))
 
@@ -168,7 +177,7 @@ class Approach:
             if all(size(each) < -2 * bits and may_be_zero(each) for each in found[-3:]):
                 return estimate
             if len(found) == 3:
-                self._refuse_oscillation(at)
+                self._refuse_oscillation(at, first)
         return self._unsettled(at, found, scale)
 
     def _unsettled(self, at: Probe, found: Sequence[Real], scale: float) -> Real:
@@ -183,9 +192,9 @@ class Approach:
             return self._nearby(at, scale)
         raise OutOfReach("a limit did not settle")
 
-    def _refuse_oscillation(self, at: Probe) -> None:
+    def _refuse_oscillation(self, at: Probe, first: int) -> None:
         spreads = []
-        for exponent in (64, 256):
+        for exponent in (first, max(1000, 4 * first)):
             close = list(self._values(at, [(exponent, shift) for shift in range(8)]))
             steps = [b - a for a, b in pairwise(close) if good_bits(b - a) > 10]
             if len({sign(step) for step in steps}) == 2:
@@ -199,8 +208,11 @@ class Approach:
 
     def _scale(self, values: Values) -> float:
         """The exponent beyond which the variable is more extreme than all else in the body."""
-        sizes = [size(value) for each in self.scalars if (value := each(values)) != 0] + [0]
-        return max(each if self.infinite else abs(each) for each in sizes)
+        sizes = [0.0]
+        for scalar in self.scalars:
+            with suppress(EvaluationError):
+                sizes += [] if may_be_zero(value := scalar(values)) else [size(value)]
+        return max(sizes if self.infinite else map(abs, sizes))
 
     def _nearby(self, at: Probe, scale: float) -> Real:
         """For a body, such as a sum of n terms, that is out of reach at extreme points."""
@@ -251,6 +263,10 @@ class Approach:
                 if not may_be_zero(late) and size(late) > size(early) - 0.5:
                     raise OutOfReach("a limit did not settle")
         return estimate
+
+
+def _is_exponential(term: Term) -> bool:
+    return isinstance(term, Pow) or (isinstance(term, Function) and term.name == "exp")
 
 
 def _closes_in(values: Sequence[Real]) -> bool:

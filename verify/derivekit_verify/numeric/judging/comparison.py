@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from fractions import Fraction
 from functools import cached_property, partial
 
 from derivekit_verify.numeric.arithmetic.balls import (
@@ -30,6 +29,7 @@ from derivekit_verify.numeric.effort import (
     TooLarge,
     Unsure,
 )
+from derivekit_verify.numeric.judging.rounding import half_unit, may_be_rounded
 from derivekit_verify.numeric.sampler.points import Point
 from derivekit_verify.numeric.structure import infinity, needs_analysis, weight
 from derivekit_verify.terms import (
@@ -38,8 +38,6 @@ from derivekit_verify.terms import (
     Integral,
     Mul,
     Neg,
-    Number,
-    Pow,
     Relation,
     SimplexIntegral,
     Symbol,
@@ -92,7 +90,7 @@ class Comparison:
         self.infinite = any(map(infinity, self.terms))
         # Sides at whose undefined points the assumptions say nothing is claimed.
         self.assumed_defined = (False, False)
-        self.rounding = _rounding(relation) if relation.op == "~=" else None
+        self.rounding = half_unit(relation) if relation.op == "~=" else None
 
     @cached_property
     def floats(self) -> list[Formula]:
@@ -153,12 +151,18 @@ class Comparison:
             return Result.SKIPPED
         if isinstance(left, NoValue) or isinstance(right, NoValue):
             value = right if isinstance(left, NoValue) else left
-            if self.analytic and not isinstance(value, NoValue) and size(value) > LARGEST_FOLLOWED:
-                raise TooLarge("a side is too large to tell from one that diverges")
+            if (
+                self.analytic
+                and not isinstance(value, NoValue)
+                and LARGEST_FOLLOWED < abs(size(value)) < math.inf
+            ):
+                raise TooLarge("a side is too extreme to tell whether the other diverges")
             return Failure(*show_both(left, right), one_sided=True)
         if self.rounding:
             unit = self.precise.compile(self.rounding)(point)
             holds = ties.compare("<=", absolute(left - right), absolute(unit), QUICK)
+            if not holds and any(may_be_rounded(t, left - right) for t in self.terms):
+                raise OutOfReach("it is not clear whether the final zeros of ≈ are significant")
         else:
             ties.integrates = self.analytic and self._integrates
             holds = ties.compare(self.op, left, right, depth)
@@ -268,30 +272,3 @@ def settle_with(
     if ties.good_enough:
         return Result.HELD
     raise doubt
-
-
-def _rounding(relation: Relation) -> Term:
-    """Half a unit in the last place shown, on the side that is a written number."""
-
-    def unit(term: Term, scaled: bool) -> Term | None:
-        match term:
-            case Number(_, places):
-                return Number(Fraction(1, 2 * 10**places))
-            case Neg(inner):
-                return unit(inner, scaled)
-            case Mul((Number(_, places) as number, *rest)) if (scaled and places) or (
-                len(rest) == 1 and isinstance(rest[0], Pow) and rest[0].base == Number(Fraction(10))
-            ):
-                return Mul((unit(number, scaled) or number, *rest))
-            case Div(Number(_, places) as number, bottom) if (
-                scaled and places
-            ) or bottom == Number(Fraction(100)):
-                return Div(unit(number, scaled) or number, bottom)
-        return None
-
-    for scaled in (False, True):
-        units = [u for side in (relation.right, relation.left) if (u := unit(side, scaled))]
-        if units:
-            numbers = [each for each in units if isinstance(each, Number)]
-            return max(numbers, key=lambda n: n.value) if len(numbers) == 2 else units[0]
-    raise OutOfReach("neither side of ≈ is a decimal, so nothing says how close they must be")

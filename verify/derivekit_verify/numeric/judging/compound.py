@@ -7,7 +7,7 @@ from functools import partial
 
 from derivekit_verify.binding import name_of
 from derivekit_verify.claims import Maximum, Proportional
-from derivekit_verify.numeric.arithmetic.balls import Real, absolute, divide, sign
+from derivekit_verify.numeric.arithmetic.balls import Real, absolute, divide, may_be_zero, sign
 from derivekit_verify.numeric.compiling.formulas import Cell, Key
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.display import show, show_both, show_key
@@ -39,7 +39,8 @@ def _redrawn(space: Space, point: Point, keys: list[Key], kind: Kind) -> Point |
             for key in keys:
                 other.put(key, other.drawn(key, style))
             space.settle(other, lambda key: key in keys or key not in point)
-            return other
+            if not keys or any(not may_be_zero(other[key] - point[key]) for key in keys):
+                return other
     return None
 
 

@@ -1,15 +1,12 @@
-"""Which points a claim is tried at, and how closely its sides must agree."""
+"""Which points a claim is tried at."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
 
 from derivekit_verify.binding import Name, free_names, substitute
-from derivekit_verify.numeric.arithmetic.balls import may_be_zero, size
+from derivekit_verify.numeric.arithmetic.balls import Exact
 from derivekit_verify.numeric.compiling.landmarks import Landmark, own_landmarks
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort, EvaluationError
-from derivekit_verify.numeric.judging.comparison import Depth
-from derivekit_verify.numeric.sampler.drawing import Style
+from derivekit_verify.numeric.sampler.drawing import Kind, Style
 from derivekit_verify.numeric.structure import (
     Loop,
     infinity,
@@ -21,12 +18,8 @@ from derivekit_verify.terms import (
     ZERO,
     Add,
     Binder,
-    Div,
     ForAll,
-    Function,
     Indexed,
-    Integral,
-    Mul,
     Neg,
     Number,
     Relation,
@@ -35,6 +28,7 @@ from derivekit_verify.terms import (
     Term,
 )
 
+_TAIL_KINDS: tuple[Kind, ...] = ("round", "tie")
 # Small and round points come first, so that the first counterexample is a simple one.
 ESSENTIAL = (
     Style("round", 0, full=True),
@@ -72,6 +66,8 @@ FURTHER = (
 )
 LAST = (
     Style("generic", 4, full=True),
+    Style("edge", 6, full=True),
+    Style("edge", 7, full=True),
     Style("generic", 5, full=True),
     Style("large", 1, decades=6),
     Style("small", 1, decades=6),
@@ -80,15 +76,22 @@ LAST = (
     Style("small", 11, full=True, decades=2),
 )
 SWEEP = tuple(Style("generic", reach, full=True) for reach in range(7, 11))
+# Closed ends together with small values of the other variables.
+EDGES = (Style("edge", 1, signs="unit"),) * 3
+TAILS = tuple(Style(kind, 1, tail=power) for power in (0, 1, 2) for kind in _TAIL_KINDS)
+LARGEST_SIZE = 5000
 MOST_AIMS = 12
-# Twenty-five digits.
-DEEP_BITS = 83
-# For a function that levels off, the bits to which it is that level at x.
-_SATURATING: dict[str, Callable[[float], float]] = {
-    "Phi": lambda x: 0.73 * x * x,
-    "erf": lambda x: 1.45 * x * x,
-    "tanh": lambda x: 2.89 * x,
-}
+
+
+def far_sizes(claim: Term, thresholds: Iterable[Exact]) -> list[int]:
+    """Sizes beyond the usual ones at which the step's own constants could begin to matter."""
+    constants = [abs(each) for each in thresholds if each not in (0, 1, 2, Fraction(1, 2))]
+    sizes = {int(times * max(c, Fraction(1) / c)) + 1 for c in constants for times in (1, 2, 4)}
+    bounds = any(
+        isinstance(part, Relation) and part.op[0] in "<>" for part in (claim, *claim.children)
+    )
+    found = sorted(each for each in sizes if 24 < each <= LARGEST_SIZE)[:6]
+    return found + ([60, 300, 1000, LARGEST_SIZE] if bounds and constants else [])
 
 
 def aims(claim: Term, never_negative: frozenset[Name]) -> list[Term]:
@@ -130,52 +133,3 @@ def _compares_labels(gap: Term) -> bool:
         case Add((Symbol() | Indexed(), Neg(Symbol() | Indexed() | Number()))):
             return True
     return False
-
-
-def depth_for(claim: Term) -> Depth:
-    """Deep enough to see the last digit of every decimal, and every tiny constant that is added."""
-    required = 0.0
-    for part in dict.fromkeys(claim.walk()):
-        if isinstance(part, Number) and part.places > 4:
-            digits = part.places + math.log10(1 + int(part.value))
-            required = max(required, 3.33 * digits + 4)
-        elif isinstance(part, Add):
-            sizes = list(map(_constant_size, part.terms))
-            spread = max(sizes) - min(sizes)
-            required = max(required, spread + 8 if min(sizes) < -12 or spread > 40 else 0)
-        elif isinstance(part, Function) and part.name in _SATURATING and not free_names(part):
-            x = 2 ** min(_constant_size(part.args[0]), 30)
-            required = max(required, _SATURATING[part.name](x) + 16 if x > 4 else 0)
-    return Depth(max(DEEP_BITS, required + 24), required)
-
-
-def is_left_to_grids(claim: Term) -> bool:
-    """Whether the claim has integrals, and each moves with the variables over a natural range.
-
-    Quadrature to many digits is slow. It is kept for where a tiny error could hide at every
-    sample: an integral that is a constant, or one cut off at some number such as 10.
-    """
-    integrals = [part for part in claim.walk() if isinstance(part, Integral | SimplexIntegral)]
-    ends = [part for each in integrals for end in each.children[2:] for part in end.walk()]
-    cut_off = any(isinstance(part, Number) and part.value > 2 for part in ends)
-    return bool(integrals) and all(map(free_names, integrals)) and not cut_off
-
-
-def _constant_size(term: Term) -> float:
-    """The base-2 logarithm of a term's constant factor."""
-    match term:
-        case Neg(inner):
-            return _constant_size(inner)
-        case Mul(factors):
-            return sum(map(_constant_size, factors))
-        case Div(top, bottom):
-            return _constant_size(top) - _constant_size(bottom)
-        case Number(value):
-            return size(value) if value else 0.0
-    if free_names(term) or needs_analysis(term):
-        return 0.0
-    try:
-        value = Precise(Effort(5000)).compile(term)({})
-    except EvaluationError:
-        return 0.0
-    return 0.0 if may_be_zero(value) else size(value)

@@ -8,8 +8,8 @@ from derivekit_verify.numeric.arithmetic.balls import Real
 from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.display import show, show_key
 from derivekit_verify.numeric.effort import EvaluationError, Unsure
-from derivekit_verify.numeric.judging import plans
-from derivekit_verify.numeric.judging.comparison import QUICK, Comparison, Depth, Failure, Result
+from derivekit_verify.numeric.judging import depths, plans
+from derivekit_verify.numeric.judging.comparison import QUICK, Comparison, Failure, Result
 from derivekit_verify.numeric.judging.refining import Found, closest_call, simplest
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.arbitrary import function_name
@@ -53,7 +53,10 @@ def sample(problem: Problem) -> Held | Counterexample | Unknown:
 def _closed(search: Search) -> Held | Counterexample | Unknown:
     try:
         point = search.space.draw(plans.ESSENTIAL[0])
-        outcome = search.attempt(point, plans.depth_for(search.claim), WORK / 2)
+        depth = depths.with_cut_offs(
+            depths.depth_for(search.claim), search.claim, search.effort, point
+        )
+        outcome = search.attempt(point, depth, WORK / 2)
     except Rejected:
         return Unknown(NO_POINT)
     if isinstance(outcome, Failure):
@@ -66,7 +69,7 @@ def failure_or_support(search: Search) -> Found | None:
     if found := search.first_failure() or closest_call(search):
         return found
     tally = search.tally
-    if len(tally.doubts) * 2 > len(tally.held):
+    if len(tally.doubts) * 2 > len(tally.held) or tally.ordinary_doubts * 6 > len(tally.held):
         raise tally.doubts[0]
     if len(tally.held) < 4 and tally.too_large:
         raise tally.too_large[0]
@@ -81,40 +84,42 @@ def _sample(search: Search) -> Held | Counterexample | Unknown:
     if found := failure_or_support(search):
         return _counterexample(search, simplest(search, found, QUICK))
     tally = search.tally
-    depth = plans.depth_for(search.claim)
-    if found := _deep_failure(search, depth):
-        return _counterexample(search, simplest(search, found, depth))
+    if found := _deep_failure(search):
+        return _counterexample(search, found)
     count = len({frozenset(point.items()) for point in tally.held})
     return Held(count, _description(search, count))
 
 
-def _deep_failure(search: Search, depth: Depth) -> Found | None:
+def _deep_failure(search: Search) -> Found | None:
     """Compare again to many more digits, at small points that are neither round nor extreme."""
 
     def rank(point: Point) -> tuple[bool, bool, int]:
         style = point.style
         return style.kind != "generic", style.signs != "any", abs(style.reach - 3 + style.full)
 
-    if not depth.required and plans.is_left_to_grids(search.claim):
+    claim, effort = search.claim, search.effort
+    least = depths.depth_for(claim)
+    if not least.required and depths.is_left_to_grids(claim):
         return None
     wanted = 1 if search.analytic or search.space.rules else 2
-    doubt = None
-    search.effort.work += POINT_WORK
-    for point in sorted(search.tally.held, key=rank)[: wanted + 3]:
+    effort.work += POINT_WORK
+    points = sorted(search.tally.held, key=rank)[: wanted + 3]
+    needs = [(depths.with_cut_offs(least, claim, effort, point), point) for point in points]
+    doubts, settled = [], 0
+    for depth, point in sorted(needs, key=lambda need: need[0].required):
         try:
             outcome = search.attempt(point, depth, POINT_WORK * (1 if depth.required else 0.2))
         except Rejected:
             continue
         except Unsure as error:
-            doubt = error
+            doubts += [error] if depth.required else []
             continue
         if isinstance(outcome, Failure):
-            return point, outcome
-        doubt, depth = None, Depth(depth.wanted)
-        if not (wanted := wanted - 1):
+            return simplest(search, (point, outcome), depth)
+        if (settled := settled + 1) == wanted:
             break
-    if doubt and depth.required:
-        raise doubt
+    if doubts and not settled:
+        raise doubts[0]
     return None
 
 

@@ -1,11 +1,13 @@
 """Trying a claim at many points, and saying what came of it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import cycle, islice
 
-from derivekit_verify.binding import free_names, fresh_symbol, substitute
 from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.numeric.arithmetic.balls import Ball
 from derivekit_verify.numeric.effort import Effort, TooLarge, Unsure
 from derivekit_verify.numeric.judging import plans
 from derivekit_verify.numeric.judging.comparison import (
@@ -18,15 +20,20 @@ from derivekit_verify.numeric.judging.comparison import (
     Result,
 )
 from derivekit_verify.numeric.judging.compound import MaximumTrial, ProportionTrial
+from derivekit_verify.numeric.judging.restating import (
+    where_zero,
+    with_integer_limits,
+    without_endless_ranges,
+)
 from derivekit_verify.numeric.judging.trials import Trial, compile_trial
 from derivekit_verify.numeric.sampler.arbitrary import with_sampled_functions
-from derivekit_verify.numeric.sampler.constraints import Rule
+from derivekit_verify.numeric.sampler.constraints import Constraint, Rule
 from derivekit_verify.numeric.sampler.drawing import Signs, Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.sampler.space import Space
-from derivekit_verify.numeric.structure import infinity, needs_analysis
+from derivekit_verify.numeric.structure import needs_analysis
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import And, Defined, ForAll, IntegerIn, Relation, Term
+from derivekit_verify.terms import And, Defined, Relation
 
 WORK = 2_500_000
 POINT_WORK = 400_000
@@ -39,6 +46,8 @@ class Tally:
     held: list[Point] = field(default_factory=list)
     skipped: int = 0
     doubts: list[Unsure] = field(default_factory=list)
+    # How many of the doubts were at points with nothing extreme about them.
+    ordinary_doubts: int = 0
     too_large: list[Unsure] = field(default_factory=list)
 
 
@@ -46,8 +55,8 @@ class Search:
     """A problem made ready for sampling."""
 
     def __init__(self, problem: Problem, work: float = WORK) -> None:
-        problem = with_sampled_functions(problem)
-        claim, ranges = _without_endless_ranges(problem.claim, problem)
+        problem = with_sampled_functions(with_integer_limits(problem))
+        claim, ranges = without_endless_ranges(problem.claim, problem)
         sides = claim.children if isinstance(claim, Relation) else ()
         assumptions = [
             each
@@ -117,8 +126,10 @@ class Search:
     ) -> tuple[Point, Failure] | None:
         """Take one sample into the tally, unless it fails."""
         tally = self.tally
-        usual = style.reach < 7 and style.kind not in ("small", "large", "threshold")
+        extreme = style.kind in ("small", "large", "threshold") or style.tail is not None
+        usual = style.reach < 7 and not extreme
         work = POINT_WORK / (16 if extra or not usual else 4 if len(tally.held) > 2 else 1)
+        work = POINT_WORK / 3 if style.reach > 24 or style.tail is not None else work
         for point in self.points(style, extra, attempts):
             if self.analytic and not self.space.has_sequences:
                 if (values := frozenset(point.items())) in self._tried:
@@ -128,13 +139,14 @@ class Search:
                 outcome = self.attempt(point, CAREFUL if extra else QUICK, work)
             except Rejected:
                 continue
-            except TooLarge as error:
-                # Large sizes and extreme values may be beyond reach; ordinary points may not.
-                ordinary = usual and not extra and (style.reach < 2 or not self.space.domains.sizes)
-                (tally.doubts if ordinary else tally.too_large).append(error)
-                return None
             except Unsure as doubt:
-                tally.doubts += [] if extra else [doubt]
+                if extra:
+                    return self._at_irrational_root(point, extra[0])
+                # Large sizes and extreme values may be beyond reach; ordinary points may not.
+                ordinary = usual and (style.reach < 2 or not self.space.domains.sizes)
+                tally.ordinary_doubts += ordinary
+                excused = isinstance(doubt, TooLarge) and not ordinary
+                (tally.too_large if excused else tally.doubts).append(doubt)
                 return None
             if isinstance(outcome, Failure):
                 return point, outcome
@@ -144,10 +156,35 @@ class Search:
             tally.skipped += 1
         return None
 
+    def _at_irrational_root(self, point: Point, aim: Rule) -> tuple[Point, Failure] | None:
+        """No precision shows that a ball is zero, but a change of sign across it does."""
+        solved = [key for key, value in point.items() if isinstance(value, Ball)]
+        if not aim.is_equation or len(solved) != 1 or self.space.rules:
+            return None
+        with suppress(Unsure, Rejected):
+            key, equation = solved[0], Constraint(aim, (), point)
+            step = Fraction(1, 10**6)
+            below, above = (
+                equation.gap(point.changed({key: point[key] + by})) for by in (-step, step)
+            )
+            if below and above and below * above < 0 and min(abs(below), abs(above)) > 1e-11:
+                claim = where_zero(self.claim, aim.core.children[0])
+                if isinstance(trial := compile_trial(self.effort, {}, claim), Comparison):
+                    assert isinstance(self.trial, Comparison)
+                    trial.assumed_defined = self.trial.assumed_defined
+                outcome = trial(point, CAREFUL)
+                if isinstance(outcome, Failure) and self.is_allowed(point):
+                    return point, outcome
+        return None
+
     def styles(self) -> Iterator[Style]:
         """All the essential styles, and then more for as long as they are cheap."""
         start = self.effort.work
         yield from plans.ESSENTIAL
+        spans = (each.always for each in list(self.space.domains.of.values()))
+        if any(any(span.closed) and not span.integer for span in spans):
+            yield from plans.EDGES
+        yield from plans.TAILS if self.space.urn.fading else ()
         sweep = plans.SWEEP if self.space.urn.first_integer and not self.space.has_sequences else ()
         for style in (*plans.FURTHER, *plans.LAST, *sweep, *plans.FURTHER[len(sweep) :]):
             if start - self.effort.work < 20_000:
@@ -163,6 +200,12 @@ class Search:
                 break
             if found := self.try_style(style):
                 return found
+        sizes = sum(not name.arity for name in self.space.domains.sizes)
+        for reach in plans.far_sizes(self.claim, self.space.urn.thresholds):
+            for _ in range(sizes or bool(self.space.urn.first_integer)):
+                style = Style("tie", reach, full=True, signs="positive")
+                if self.effort.work > WORK / 2 and (found := self.try_style(style, attempts=1)):
+                    return found
         aims = plans.aims(self.claim, self.space.domains.never_negative())
         rules = [Rule(self.effort, aim) for aim in aims]
         stop = self.effort.work - 15_000 * (1 + 4 * self.analytic)
@@ -171,29 +214,3 @@ class Search:
                 if self.effort.work > stop and (found := self.try_style(style, [rule], attempts=1)):
                     return found
         return None
-
-
-def _without_endless_ranges(claim: Term, problem: Problem) -> tuple[Term, list[Term]]:
-    """A claim for every integer k is the same claim about a free integer k."""
-    ranges: list[Term] = []
-
-    def free(term: Term, bound: frozenset[object]) -> Term:
-        if isinstance(term, And):
-            return term.map(lambda each: free(each, bound))
-        if not isinstance(term, ForAll):
-            return term
-        ends = (term.lower, term.upper)
-        if not any(map(infinity, ends)):
-            inner = bound | free_names(term.variable)
-            return ForAll(free(term.body, inner), term.variable, *ends)
-        if any(free_names(end) & bound for end in ends):
-            return term
-        variable = term.variable
-        if any(
-            free_names(variable) & free_names(t) for t in (claim, *problem.assumptions, *ranges)
-        ):
-            variable = fresh_symbol(variable, claim, *problem.assumptions, *ranges)
-        ranges.append(IntegerIn(variable, *ends))
-        return free(substitute(term.body, {term.variable: variable}), bound)
-
-    return free(claim, frozenset()), ranges

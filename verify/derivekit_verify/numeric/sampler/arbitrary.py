@@ -57,7 +57,7 @@ def with_sampled_functions(problem: Problem) -> Problem:
         if not isinstance(term, Apply):
             return term.map(write)
         name, args = _identity(term), [write(arg) for arg in _arguments(term)]
-        value = _smooth(name, args, bounded=name in positive | exponents & fading)
+        value = _smooth(name, args, bounded=name in positive | fading)
         if name in positive:
             value = 1 / (1 + call("exp", value)) if name in below_one else call("exp", value)
         if name in fading:

@@ -84,8 +84,8 @@ class Rule:
                 for name, at, _ in places
                 if key[0] == name.text and len(key) == name.arity + 1
             }
-            if not used:
-                return ()
+            # Even with no element in use, the rule may rule out a size, as Σ_k r_nk = 1 does K = 0.
+            used = used or {1}
             shifts = [shift for *_, shift in places]
             if max(used) - min(used) > WIDEST_HULL:
                 return sorted({index - shift for index in used for shift in shifts})

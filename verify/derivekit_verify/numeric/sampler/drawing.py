@@ -28,6 +28,8 @@ class Style(NamedTuple):
     signs: Signs = "any"
     # Large and small values are within this many powers of ten.
     decades: int = 3
+    # A sequence that is summed to ∞ halves at each step, or else falls as this power of the index.
+    tail: int | None = None
 
 
 class Span:
@@ -132,6 +134,8 @@ def draw(
             end for end, has in zip((span.lower, span.upper), span.closed, strict=True) if has
         ]
         special = random.choice(closed or [0, 1, -1])
+        if not closed and style.signs != "any":
+            special, kind = None, "generic"
     elif kind == "zero":
         special = 0 if 0 in span or not span.closed[0] else span.lower
     elif kind == "tie" and earlier:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
 from random import Random
 
 from derivekit_verify.binding import Name, free_names
@@ -61,6 +63,13 @@ class Point(dict[Key, Real]):
     def __missing__(self, key: Key) -> Real:
         if len(self) > MOST_VALUES:
             raise TooLarge("it has too many variables")
+        if self.style.tail is not None and name_of_key(key) in self.urn.fading:
+            *row, index = key
+            if abs(int(index)) > FIRST_TERMS:
+                anchor = self[(*row, FIRST_TERMS if int(index) > 0 else -FIRST_TERMS)]
+                value = anchor * Fraction(FIRST_TERMS, abs(int(index))) ** self.style.tail
+                if self.allows(key, value):
+                    return value
         self[key] = value = self.drawn(key, self.style)
         return value
 
@@ -75,10 +84,12 @@ class Point(dict[Key, Real]):
             return draw_size(span, style, urn.random, urn.thresholds)
         earlier: list[Real] = []
         if style.kind == "tie":
-            earlier = [v for k, v in self.items() if name_of_key(k) not in urn.domains.sizes][:9]
+            earlier = [
+                v for k, v in islice(self.items(), 12) if name_of_key(k) not in urn.domains.sizes
+            ]
         try:
             value = draw(span, style, urn.random, urn.thresholds, earlier)
-            if name in urn.fading:
+            if name in urn.fading and style.tail is None:
                 faded = value * Ball(1, 0, -sum(abs(int(index)) for index in key[1:]), 160)
                 return faded if faded in span else value
         except EvaluationError:
