@@ -19,8 +19,10 @@ from derivekit_verify.terms import (
     Integral,
     Limit,
     Number,
+    Product,
     Ranged,
     Relation,
+    Sum,
     Symbol,
     Term,
 )
@@ -122,6 +124,14 @@ class Connections:
                     return (
                         f"it fails if {shared[0]} is held fixed while {bound.text} varies, "
                         f"but {tie} connects them: write that as {shared[0]} = …"
+                    )
+        for total in (part for part in claim.walk() if isinstance(part, Sum | Product)):
+            for each in definitions:
+                is_inside = isinstance(each.head, Symbol) and depends_on(total.body, each.head)
+                if is_inside and depends_on(each.body, total.variable):
+                    index = total.variable
+                    return (
+                        f"it fails if {each.head} does not vary with {index}: give it a subscript"
                     )
         return ""
 
