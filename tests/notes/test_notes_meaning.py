@@ -83,6 +83,8 @@ def test_a_true_note_holds_and_its_slip_is_refuted(name):
         (r"We solve $$(x - 1)^2 = x + 1$$", "condition"),
         (r"$$f(x) = x^2$$ Now consider $$f(x) = x^3$$", "stood for before"),
         (r"$$s = \sum_{i=1}^n p_i (x_i - 1) = \sum_{i=1}^n p_i x_i - 1$$", "p_i = 1"),
+        (r"As $u$ is orthogonal to $v$, $$S = (u + v)^2 = u^2 + v^2$$", "not stated"),
+        (r"For a martingale, $$m = E[X_{n+1} \mid X_n] = X_n$$", "prose"),
         (r"$$\pi_i t_{ij} = \pi_j t_{ji}$$", "not stated"),
     ],
 )

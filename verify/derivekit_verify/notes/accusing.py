@@ -1,6 +1,7 @@
 """Whether a step that failed every reading is a mistake, or may rest on something unsaid."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -9,15 +10,16 @@ from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.excuses import missing_condition
-from derivekit_verify.notes.goals import NoReading, Reading
+from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.readings import finite
-from derivekit_verify.notes.slips import edits, renamed
+from derivekit_verify.notes.slips import drops_a_summand, edits, renamed
 from derivekit_verify.notes.trials import Trial, assumptions, cost, glance, holds
 from derivekit_verify.terms import Binder, Defined, Indexed, Relation, Symbol, Term
 
 _ALLOWANCE_FOR_EDITS = 80
 # Any two sides as short as this are one edit apart.
 _SHORT = 14
+_FEW = 4
 _BOOKKEEPING = ("?", r"\dots", "i", "j", "n")
 
 
@@ -35,7 +37,7 @@ def accuse(trial: Trial, context: Context, is_identity: bool) -> Reading | Excus
     accused only if one small edit would make it true.
     """
     for reading in _trusted(trial.unevaluated, context)[:1]:
-        if is_identity and not _unlinked(reading) and _is_slip(reading, context, signs_only=True):
+        if is_identity and not _unlinked(reading) and _is_slip(reading, context, has_no_value=True):
             return replace(reading, is_anywhere=True)
     if not trial.failed:
         return Excuse(
@@ -128,50 +130,45 @@ def _is_mentioned(name: Symbol | Indexed, context: Context) -> bool:
     return any(name_of(name) in free_names(term) or name in term.walk() for term in others)
 
 
-def _is_slip(reading: Reading, context: Context, signs_only: bool = False) -> bool:
+def _is_slip(reading: Reading, context: Context, has_no_value: bool = False) -> bool:
+    """Whether one small edit makes the step hold."""
     goal = reading.goal
     if goal.op != "=":
         return False
-    free = free_names(goal.left + goal.right)
-    letters = [each for each in _letters(goal.left + goal.right) if name_of(each) in free]
-    letters = [] if len(letters) > 4 or signs_only else letters
-    allowance = _ALLOWANCE_FOR_EDITS // (
-        cost(reading) * (1 + 2 * (signs_only or bool(reading.world)))
-    )
-    rights = edits(goal.right, frozenset(goal.left.walk()), letters)
-    lefts = edits(goal.left, frozenset(goal.right.walk()), letters)
-    candidates = [
-        *(replace(goal, right=each) for each in (-goal.right, *islice(rights, allowance))),
-        *(replace(goal, left=each) for each in islice(lefts, allowance // 3)),
-    ]
-    if goal.premise:
-        one, other = goal.premise
-        spared = frozenset(goal.parts[: -len([*one.walk(), *other.walk()])])
-        candidates += [
-            replace(goal, premise=(each, other))
-            for each in islice(edits(one, spared, []), allowance // 3)
-        ]
-        candidates += [
-            replace(goal, premise=(one, each))
-            for each in islice(edits(other, spared, []), allowance // 3)
-        ]
+    is_dear = has_no_value or bool(reading.world)
+    allowance = _ALLOWANCE_FOR_EDITS // (cost(reading) * (3 if is_dear else 1))
     bare = replace(reading, goal=replace(goal, premise=()))
     assumed = [each for each in assumptions(bare, context) if not isinstance(each, Defined)]
-    for mended in candidates:
-        if free_names(mended.left) != free_names(mended.right) and not (
-            reading.world or goal.premise
-        ):
-            continue
-        if mended.left == mended.right and len(goal.parts) < _SHORT:
-            continue
+    for mended in _mended(goal, allowance, same_names=not (reading.world or goal.premise)):
+        premise = [Relation("=", *mended.premise)] if goal.premise else []
         with suppress(NoReading):
-            claim = (
-                finite(mended, context, "any").claim
-                if reading.world
-                else Relation("=", mended.left, mended.right)
-            )
+            claim = Relation("=", mended.left, mended.right)
             if glance(
-                claim, [*assumed, *([Relation("=", *mended.premise)] if goal.premise else [])]
+                finite(mended, context, "any").claim if reading.world else claim,
+                (*assumed, *premise),
             ):
                 return True
     return False
+
+
+def _mended(goal: Goal, allowance: int, same_names: bool) -> Iterator[Goal]:
+    """The goal with one term edited: mostly the right side, where new slips are made."""
+    free = free_names(goal.left + goal.right)
+    letters = [each for each in _letters(goal.left + goal.right) if name_of(each) in free]
+    lost = [each for each in letters if name_of(each) not in free_names(goal.right)]
+
+    def is_plausible(left: Term, right: Term) -> bool:
+        is_trivial = left == right and len(goal.parts) < _SHORT
+        return not is_trivial and (not same_names or free_names(left) == free_names(right))
+
+    for place in (1, 0, *range(2, len(goal.terms))):
+        term, before, after = goal.terms[place], goal.terms[:place], goal.terms[place + 1 :]
+        others = frozenset(part for each in (*before, *after) for part in each.walk())
+        edited = edits(term, others, letters if len(letters) <= _FEW else [], lost)
+        if place == 0:
+            # A term that the right side lacks may vanish for a reason that the prose gives.
+            edited = (each for each in edited if not drops_a_summand(term, each))
+        options = ((*before, each, *after) for each in edited)
+        plausible = (terms for terms in options if is_plausible(*terms[:2]))
+        for left, right, *premise in islice(plausible, allowance if place == 1 else allowance // 3):
+            yield replace(goal, left=left, right=right, premise=tuple(premise))

@@ -9,7 +9,7 @@ from derivekit_verify.claims import Definition
 from derivekit_verify.latex import read_assumptions
 from derivekit_verify.latex.assumptions import close
 from derivekit_verify.notes.conventions import conventions
-from derivekit_verify.notes.equations import Rule, is_name
+from derivekit_verify.notes.equations import Rule, is_name, shape_of
 from derivekit_verify.notes.notation import UNSTATED
 from derivekit_verify.notes.pieces import Display
 from derivekit_verify.notes.randomness import RandomVariables
@@ -42,6 +42,11 @@ class Context(RandomVariables):
         super().__init__(document, statement)
         self._rules: dict[tuple[Term, bool], list[Rule]] = {}
 
+    @cached_property
+    def own_shapes(self) -> set[Term]:
+        """The statement's sides, whatever their bound letters are called."""
+        return set(map(shape_of, self.statement.terms))
+
     def is_case(self, statement: Statement) -> bool:
         """Whether a statement holds only in one of several cases."""
         qualifiers = self.document.qualifiers(statement)
@@ -56,12 +61,7 @@ class Context(RandomVariables):
         source, here = rule.source, self.statement
         if source is None:
             return not rule.is_guess
-        if (
-            source.episode != here.episode
-            or rule.is_special_case
-            or not free_names(rule.body)
-            or "refuted" in rule.verdicts
-        ):
+        if source.episode != here.episode or rule.is_special_case or "refuted" in rule.verdicts:
             return False
         between = self.document.statements[source.order + 1 : here.order + 1]
         return not self.is_case(source) and not any(

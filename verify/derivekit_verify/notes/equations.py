@@ -112,8 +112,8 @@ class Rule:
     @property
     def is_special_case(self) -> bool:
         """`p = 1/2` or `μ = μ_0` is more often a case under discussion than a standing fact."""
-        plain = isinstance(self.head, Symbol | Indexed | Pow) and not self.is_assumed
-        return plain and (isinstance(self.body, Symbol | Indexed) or not free_names(self.body))
+        renames = all(isinstance(each, Symbol | Indexed) for each in (self.head, self.body))
+        return not self.is_assumed and (renames or not free_names(self.body))
 
     def applied(self, term: Term) -> Term | None:
         if isinstance(self.head, Sum | Integral):
@@ -243,10 +243,11 @@ def _is_introduced(statement: Statement, at: Statement) -> bool:
 def _rules(statement: Statement) -> Iterator[Rule]:
     """For each side, the others that it equals, the last and most explicit first."""
     for side in range(len(statement.sides)):
-        head = statement.term(side)
+        if (head := statement.term(side)) is None:
+            continue
         others = statement.equal_to(side)[::-1]
-        for other in others if head is not None and (side == 0 or is_name(head)) else others[:1]:
-            if head is not None and (body := statement.term(other)) is not None:
+        for other in others if side == 0 or is_name(head) else others[:1]:
+            if (body := statement.term(other)) is not None:
                 yield Rule(head, body, statement, (side, other))
 
 

@@ -10,9 +10,9 @@ from derivekit_verify.latex.assumptions import close, free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.joint import Dependence
-from derivekit_verify.notes.readings import finite
+from derivekit_verify.notes.readings import finite, keeps_covariance
 from derivekit_verify.notes.trials import assumptions, holds
-from derivekit_verify.notes.vocabulary import CORRELATION, COVARIANCE, MOMENTS
+from derivekit_verify.notes.vocabulary import MOMENTS
 from derivekit_verify.problem import pose
 from derivekit_verify.repair import extra_condition
 from derivekit_verify.terms import (
@@ -36,6 +36,7 @@ _PROBABILITIES = ("p", "q", r"\theta", r"\pi", "w", r"\hat{p}", r"\hat{\theta}")
 _CENTRED = r"cent(e?r)e?d|zero[- ]mean|mean (of |is )?(zero|\$?0)|standardi[sz]"
 _SPECIAL = (
     r"constant|identical|same (distrib|mean|varia)|symmetr|uniform|bernoulli|indicator|poisson"
+    r"|martingale|markov|stationar|unbiased|orthogonal|exchangeab"
 )
 _DEPENDENCES: dict[Dependence, str] = {
     "independent": "the variables are independent",
@@ -119,9 +120,7 @@ def _in_base(term: Term, base: Term) -> Term:
 
 def _about_distribution(reading: Reading, context: Context) -> str:
     operators = {part.name for part in reading.goal.parts if isinstance(part, Apply)}
-    # Whoever still writes a covariance has not assumed that it is zero.
-    kept = {part.name for part in reading.goal.right.walk() if isinstance(part, Apply)}
-    if kept.isdisjoint((COVARIANCE, CORRELATION)):
+    if not keeps_covariance(reading.goal):
         for dependence, words in _DEPENDENCES.items():
             with suppress(NoReading):
                 if holds(finite(reading.goal, context, dependence), context):

@@ -140,7 +140,8 @@ def _equate(goals: list[Goal], place: int, context: Context) -> Outcome:
     if earlier and not any("undecided" in rule.verdicts for rule in earlier):
         return Outcome("definition", "it repeats an earlier equation")
     if following.failed and consequences.is_inferred(context):
-        return blame(following, context, False)
+        is_stated = statement.chain.link == "arrow" and not roles.has_grounds(place, context)
+        return blame(following, context, is_stated)
     if place > 0 and any(
         _is_new(s, context) and isinstance(s, Apply) and not is_operator(s) for s in goal.terms
     ):

@@ -21,6 +21,7 @@ from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, 
 from derivekit_verify.notes.statements import HOLDS
 from derivekit_verify.notes.worlds import World
 from derivekit_verify.terms import (
+    Add,
     And,
     Apply,
     At,
@@ -57,11 +58,19 @@ def readings(goal: Goal, context: Context) -> Iterator[Reading]:
                 yield _explicit(shape, context, with_laws, variant, is_literal)
     if abstract and all(_could_be_general(side, context) for side in goal.terms):
         kinds: list[Dependence] = ["any"]
-        if context.says(_INDEPENDENT):
+        if context.says(_INDEPENDENT) and not keeps_covariance(goal):
             indexed = any(isinstance(p, Indexed) and context.is_random(p) for p in goal.parts)
             kinds += ["independent", "identical"] if indexed else ["independent"]
         with suppress(NoReading):
             yield from (finite(goal, context, dependence) for dependence in kinds)
+
+
+def keeps_covariance(goal: Goal) -> bool:
+    """Whoever still adds a covariance has not yet used independence."""
+    written = {part.name for part in goal.right.walk() if isinstance(part, Apply)}
+    return isinstance(goal.right, Add) and not written.isdisjoint(
+        (names.COVARIANCE, names.CORRELATION)
+    )
 
 
 def _is_abstract(term: Term) -> bool:

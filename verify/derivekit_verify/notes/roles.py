@@ -2,7 +2,7 @@
 
 import re
 
-from derivekit_verify.binding import free_names
+from derivekit_verify.binding import free_names, name_of
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import is_name
 from derivekit_verify.notes.goals import Goal
@@ -33,6 +33,11 @@ _INFERRING = re.compile(
 _INTRODUCING = re.compile(r"\b(let|consider|example|take|try|define|second|other)\b", re.IGNORECASE)
 _SOLVING = re.compile(
     r"\b(solv|setting|equat(e|ing)|constrain|condition|zero|vanish)", re.IGNORECASE
+)
+_GROUNDS = re.compile(
+    r"\b(because|since|assum\w+|hypothesis|orthogonal\w*|uncorrelated|vanish\w*|disappears?|"
+    r"cross[- ]terms?|is zero|are zero|at the (optimum|maximum|minimum|mode))\b",
+    re.IGNORECASE,
 )
 _IMPOSING = re.compile(
     r"\b(solv\w+|set(ting|s)?|equat(e|ing)|constrain\w*|conditions?|assum\w+|suppose|if|when|"
@@ -83,7 +88,13 @@ def is_in_chain(place: int, statement: Statement) -> bool:
 def is_identity(goal: Goal, place: int, context: Context) -> bool:
     """Whether the equation is plainly meant to hold for all values of its letters."""
     statement = context.statement
-    if is_in_chain(place, statement) or not free_names(goal.left + goal.right):
+    if not free_names(goal.left + goal.right):
+        return True
+    if has_grounds(place, context) or any(
+        _constrains(other, goal, statement) for other in context.section[1:]
+    ):
+        return False
+    if is_in_chain(place, statement):
         return True
     if isinstance(goal.left, Symbol | Indexed) or (
         _SOLVING.search(statement.lead) and not statement.is_claim and not is_name(goal.left)
@@ -93,9 +104,17 @@ def is_identity(goal: Goal, place: int, context: Context) -> bool:
         has_value = any(rule.source for rule in context.rules_for(goal.left))
         goes_on = statement.is_claim or _INFERRING.search(statement.sentence)
         return isinstance(goal.left, Derivative) or bool(has_value and goes_on)
-    if not any(map(_invites_work, goal.left.walk())):
-        return False
-    return not any(_may_constrain(other, goal, statement) for other in context.section[1:])
+    is_solved = any(_solves(other, goal, statement) for other in context.section[1:])
+    return any(map(_invites_work, goal.left.walk())) and not is_solved
+
+
+def has_grounds(place: int, context: Context) -> bool:
+    """Whether the author gives a reason for the step that may be more than algebra."""
+    statement = context.statement
+    sign, text = statement.chain.signs[place], statement.piece.text
+    row = text[sign.end :].partition("\\\\")[0]
+    words = " ".join((statement.sentence, sign.words, *re.findall(r"\\text\w*\{([^}]*)", row)))
+    return bool(_GROUNDS.search(words))
 
 
 def _invites_work(term: Term) -> bool:
@@ -108,13 +127,23 @@ def _invites_work(term: Term) -> bool:
     return isinstance(term, Binder | Derivative)
 
 
-def _may_constrain(other: Statement, goal: Goal, here: Statement) -> bool:
-    """Whether another equation in the same letters is not an identity, or solves this one."""
+def _solves(other: Statement, goal: Goal, here: Statement) -> bool:
+    """Whether the next display gives a value to one of the equation's letters."""
+    head = other.term(0)
+    is_next = other.order > here.order and other.place <= here.place + 1 and other.equal_to(0)
+    return (
+        bool(is_next)
+        and isinstance(head, Symbol | Indexed)
+        and name_of(head) in free_names(goal.left + goal.right)
+    )
+
+
+def _constrains(other: Statement, goal: Goal, here: Statement) -> bool:
+    """Whether an earlier equation in these letters is neither a definition nor an identity."""
     head: Term | None = other.term(0)
-    names = free_names(goal.left + goal.right)
-    if head is None or not other.equal_to(0) or not free_names(head) & names:
+    if head is None or is_name(head) or other.order > here.order or not other.equal_to(0):
         return False
-    if other.order > here.order:
-        return other.place <= here.place + 1 and isinstance(head, Symbol | Indexed)
     is_settled = set(other.verdicts.values()) <= {*HOLDS, "refuted"} and not other.follows
-    return other.is_displayed and not is_name(head) and not is_settled
+    names = frozenset().union(*map(free_names, other.terms))
+    is_about_these = bool(names) and names <= free_names(goal.left + goal.right)
+    return is_about_these and not other.is_claim and not (is_settled and other.is_displayed)

@@ -75,16 +75,20 @@ class Statement:
         readings = self.sides[side]
         return None if isinstance(readings, ReadError) else readings[0]
 
-    @property
+    @cached_property
     def terms(self) -> list[Term]:
         """The usual reading of each side that has one."""
         return [side[0] for side in self.sides if not isinstance(side, ReadError)]
 
+    @cached_property
+    def _runs(self) -> list[range]:
+        breaks = [k + 1 for k, sign in enumerate(self.chain.signs) if sign.text not in EQUALITIES]
+        runs = (range(*ends) for ends in pairwise((0, *breaks, len(self.sides))))
+        return [run for run in runs for _ in run]
+
     def equal_to(self, side: int) -> list[int]:
         """The other sides that are joined to this one by equals signs alone."""
-        signs = [sign.text in EQUALITIES for sign in self.chain.signs]
-        others = (other for other in range(len(self.sides)) if other != side)
-        return [other for other in others if all(signs[min(side, other) : max(side, other)])]
+        return [other for other in self._runs[side] if other != side]
 
     def between(self, one: int, other: int) -> set[str]:
         return {self.verdicts.get(k, "") for k in range(min(one, other), max(one, other))}

@@ -83,9 +83,7 @@ def _is_circular(rule: Rule, context: Context) -> bool:
     here, source = context.statement, rule.source
     if source is None:
         return False
-    if source.is_displayed and {shape_of(rule.head), shape_of(rule.body)} <= set(
-        map(shape_of, here.terms)
-    ):
+    if source.is_displayed and {shape_of(rule.head), shape_of(rule.body)} <= context.own_shapes:
         return True
     head = here.term(0)
     is_later = source.order > here.order and not here.is_claim
