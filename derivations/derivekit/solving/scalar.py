@@ -147,5 +147,6 @@ def _result(sample: Sample, formula: Formula, answer: Answer) -> Result:
         answer.value,
         answer.log_value,
         answer.is_numerical,
-        " ".join(filter(None, (formula.note, answer.note))),
+        formula.note,
+        answer.note,
     )

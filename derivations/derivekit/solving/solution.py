@@ -13,7 +13,7 @@ from derivekit.errors import InputError
 from derivekit.sheet.content import Plot
 from derivekit.sheet.course import Course
 from derivekit.sheet.sheet import Sheet
-from derivekit.solving.deriving.sections import Quantity, Section
+from derivekit.solving.deriving.sections import Quantity, Section, listed
 from derivekit.solving.stating.values import key_for
 from derivekit_verify.proofs import discharge
 from derivekit_verify.terms import Term
@@ -50,7 +50,13 @@ class Result:
     value: Value = None
     log_value: float | None = None
     is_numerical: bool = False
-    note: str = ""
+    caveat: str = ""
+    remark: str = ""
+
+    @property
+    def note(self) -> str:
+        """The `caveat` on the formula, and the `remark` on its value for these data."""
+        return f"{self.caveat} {self.remark}".strip()
 
     @property
     def latex(self) -> str | None:
@@ -111,7 +117,7 @@ class Verdicts:
         return self._holds[section]
 
     def _check(self, section: Section) -> bool:
-        for step in (*section.side_claims, *section.derivation.steps):
+        for step in (*section.derivation.steps, *section.side_claims):
             # No result here is itself a trusted fact, so the costly test for circularity is idle.
             verdict = discharge(replace(step.obligation, goal=None), self._known)
             finding = Finding.of_step(step, verdict)
@@ -178,27 +184,27 @@ class Solution:
 
     def _in_words(self) -> str:
         """The numerical answers, and what the data do to a formula."""
-        sentences = []
+        found = [
+            rf"{each.symbol} \approx {_in_latex(each.value)}"
+            for each in self.results
+            if each.is_numerical and isinstance(each.value, float)
+        ]
+        sentences = [f"Numerical methods, not formulas, give {listed(found)}."] * bool(found)
         for each in self.results:
-            if each.is_numerical and isinstance(each.value, float):
+            is_unsaid = each.value is None or not each.is_numerical
+            if each.log_value is not None and is_unsaid and self._is_unworked(each):
                 sentences.append(
-                    r"Numerically, and not from a formula, "
-                    rf"${each.symbol} \approx {_in_latex(each.value)}$."
+                    rf"The evidence has $\log {each.symbol} \approx {each.log_value:.2f}$."
                 )
-            elif each.log_value is not None and self._is_unworked(each):
-                sentences.append(
-                    rf"The evidence is given by $\log {each.symbol} \approx {each.log_value:.2f}$."
-                )
-            is_unanswered = each.value is None and each.quantity in ("mle", "map")
-            if each.note and (each.formula is not None or is_unanswered):
-                sentences.append(f"{TITLES[each.quantity]}: {each.note}")
+            elif each.remark:
+                sentences.append(f"**{TITLES[each.quantity]}.** {each.remark}")
         return " ".join(dict.fromkeys(sentences))
 
     def _is_unworked(self, result: Result) -> bool:
         rows = (
             row for each in self._sections if not each.question for row in each.derivation.lines
         )
-        return str(result.symbol) not in (row.left for row in rows)
+        return not any(str(result.symbol) == row.left.removeprefix(r"\log ") for row in rows)
 
     def as_json(self) -> dict[str, Any]:
         results = [each.as_json() for each in self.results]

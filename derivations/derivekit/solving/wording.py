@@ -25,10 +25,9 @@ def statement_of(model: Model, letter: str) -> str:
     if model.covariates:
         text += f"Each comes with its own known value of {listed(model.covariates)}. "
     several = len(model.parameters) > 1
-    text += (
-        f"The unknown parameter{'s are' if several else ' is'} "
-        f"{listed(_ranges(model.parameters, model.ranges))}."
-    )
+    text += f"The unknown parameter{'s are' if several else ' is'} {listed(model.parameters)}"
+    bounded = [each for each in _ranges(model.parameters, model.ranges) if each.children]
+    text += f", with {listed(bounded)}." if bounded else "."
     if model.constants:
         text += f" Take {listed(_ranges(model.constants, model.ranges))} as known."
     if prior := model.prior:

@@ -69,6 +69,7 @@ class _Layout(Reading):
         if sign := self._style.sign(plain := self.read(e)):
             return plain if sign > 0 else _reversed(plain)
         parts = sorted(map(self.read, e.args), key=lambda each: _first(each, self._style.minuends))
+        parts[1:] = sorted(parts[1:], key=lambda each: len(free_names(each)))
         return t.total(*(map(negated, parts) if isinstance(parts[0], t.Neg) else parts))
 
     def _sum(self, e: Any) -> Term:

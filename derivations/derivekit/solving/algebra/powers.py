@@ -166,7 +166,7 @@ class Powers:
         """The log as a sum, with the terms that have one of the variables first."""
         desk, chosen = self.desk, tuple(variables)
         parts: list[Term] = []
-        for base, exponent in self.exponents.items():
+        for base, exponent in _with_numbers_joined(self.exponents).items():
             parts += [_scaled(desk, exponent, each) for each in self._logs(base)]
         parts += addends(self.exponent())
         parts.sort(key=lambda part: not mentions(part, chosen) and _has_sum(part))

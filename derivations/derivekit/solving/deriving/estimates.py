@@ -106,7 +106,6 @@ def _conclude(
             Formula(quantity, parameter, hat, value, stated, every, search.note)
         )
     reminders = desk.names.used_in(*search.values.values()) if quantity == "mle" else []
-    d.say(
-        f"Hence, with ${desk.names.definition(reminders[0])}$," if len(reminders) == 1 else "Hence"
-    )
+    is_short = len(reminders) == 1 and not search.note
+    d.say(f"Hence, with ${desk.names.definition(reminders[0])}$," if is_short else "Hence")
     return d.maximum(whole, at=hats)

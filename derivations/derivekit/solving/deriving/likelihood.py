@@ -217,7 +217,10 @@ class Likelihood:
         about = listed(model.parameters)
         logs = desk.write(varying.logarithm())
         if any(desk.hides(logs, each) for each in model.parameters):
-            return f"The data cannot be taken apart from {about}, so no few statistics sum them up."
+            return (
+                "The data cannot be separated from the parameters, so they do not reduce to a few "
+                "statistics."
+            )
         slopes = [desk.read(logs.diff(each)) for each in desk.unknowns]
         ends = [b.term for each in self.bounds.values() for b in (*each.lower, *each.upper)]
         present = {part for term in (*slopes, *ends) for part in term.walk()}

@@ -10,6 +10,7 @@ from derivekit.authoring.writer import Writer
 from derivekit.rules.tidy import addends, tidy
 from derivekit.solving.algebra import roots
 from derivekit.solving.algebra.conditions import Provisos
+from derivekit.solving.algebra.desk import size_of
 from derivekit.solving.deriving import median
 from derivekit.solving.deriving.profile import Move, Profile
 from derivekit.solving.deriving.sections import listed
@@ -19,6 +20,7 @@ from derivekit_verify.definitions import define
 from derivekit_verify.terms import (
     ONE,
     ZERO,
+    Add,
     Apply,
     Derivative,
     Function,
@@ -130,13 +132,22 @@ class Search(Profile):
         self._state_provisos("Set this to zero.")
         e = d.suppose(Relation("=", move.score, ZERO))
         whole = roots.cleared(desk, move.score, parameter)
-        shorter = roots.positive_first(roots.collected(desk, whole.expanded, parameter))
-        if len(list(addends(move.score))) > 1 and whole.multiplier != ONE:
+        shorter = roots.collected(desk, whole.expanded, parameter)
+        shorter = roots.positive_first(shorter) if len(shorter.children) == 2 else shorter
+        if not isinstance(move.score, Add):
+            shorter = min((desk.neat(whole.expanded), shorter), key=size_of)
+        elif whole.multiplier != ONE:
             e.gives(Relation("=", whole.term, ZERO), because=f"multiply by ${whole.multiplier}$")
-        if _count(e.line, parameter) > max(_count(shorter, parameter), 1):
+        if isinstance(move.score, Add) and _count(e.line, parameter) > max(
+            _count(shorter, parameter), 1
+        ):
             e.gives(Relation("=", shorter, ZERO), because="collect terms")
         has_two = len(roots.candidates(desk, whole.expanded, parameter)) > 1
-        reason = "the other root is out of range" if has_two else f"solve for ${parameter}$"
+        reason = (
+            "quadratic formula; only this root is in range"
+            if has_two
+            else f"solve for ${parameter}$"
+        )
         e.gives(Relation("=", parameter, value), because=reason, gap=True)
         if not self._is_shown_concave(move):
             d.say(
@@ -215,8 +226,12 @@ class Search(Profile):
             self.d.say(self.note)
         elif scores:
             these = "this" if len(scores) == 1 else "these"
+            has_psi = any(p.parts[0] == "digamma" for move in scores for p in move.score.walk())
             self.d.say(
-                f"Setting {these} to zero gives no closed form for {about}, so the maximum has to "
+                r"Here $\psi = \Gamma' / \Gamma$ is the digamma function. "
+                * has_psi
+                + f"Setting {these} to zero gives no closed form for {about}, so the maximum has "
+                "to "
                 "be found numerically."
             )
         else:

@@ -99,7 +99,8 @@ def _panel(axes: Any, answers: Answers, surface: Surface, place: int) -> None:
         )
     axes.set_xlabel(f"${surface.axes[place].parameter}$")
     axes.set_xlim(values[0], values[-1])
-    axes.set_ylim(bottom=0)
+    if not (has_prior and is_alone):
+        axes.set_ylim(0, 1.05)
 
 
 def _relative(logs: Any) -> Any:
@@ -113,16 +114,17 @@ def _window(surface: Surface, place: int, along: Callable[[Any], Any]) -> Any:
         values = integers_of(surface)[:, 0]
         return values[_relative(surface.at(along(values))) > np.exp(-_VISIBLE_DROP)][:60]
     t = np.linspace(-FAR, FAR, 2001)
+    logs = surface.at(along(axis.value(t)))
+    # A density that is unbounded at an end is judged by its mass there, not by its height.
+    is_spike = any(logs[end] == logs.max() > logs[near] + 1 for end, near in ((0, 400), (-1, -400)))
     for _ in range(3):
-        logs = surface.at(along(axis.value(t)))
-        mass = np.cumsum(_relative(logs + axis.log_stretch(t)))
-        first, last = np.searchsorted(mass, mass[-1] * np.array([0.001, 0.99]))
-        low, high = axis.value(t[[first, last]])
-        t = np.linspace(
-            t[max(np.searchsorted(mass, mass[-1] * 1e-6) - 1, 0)],
-            t[min(np.searchsorted(mass, mass[-1] * (1 - 1e-6)) + 1, len(t) - 1)],
-            2001,
-        )
+        logs = surface.at(along(values := axis.value(t))) + is_spike * axis.log_stretch(t)
+        heights = _relative(logs)
+        wide, core = (np.flatnonzero(heights >= least * heights.max()) for least in (0.02, 0.5))
+        t = np.linspace(t[max(wide[0] - 1, 0)], t[min(wide[-1] + 1, len(t) - 1)], 2001)
+    reach = 1.5 * (values[core[-1]] - values[core[0]])
+    low = max(values[wide[0]], values[core[0]] - reach)
+    high = min(values[wide[-1]], values[core[-1]] + reach)
     lower, upper = surface.sample.ends(surface.model.ranges[axis.parameter])
-    margin = 0.3 * (high - low)
+    margin = 0.2 * (high - low)
     return np.linspace(max(low - margin, lower), min(high + margin, upper), 402)[1:-1]

@@ -109,11 +109,8 @@ class _Arithmetic:
             return []
         d.assume(Definition(formula.symbol, term), *formula.support)
         where = [_replaced(each, self._short) for each in formula.support]
-        d.say(
-            f"For {listed(where)}, the {formula.quantity} is"
-            if where
-            else f"The {formula.quantity} is"
-        )
+        name = " ".join(filter(None, (formula.family, formula.quantity)))
+        d.say(f"For {listed(where)}, the {name} is" if where else f"The {name} is")
         return [d.calc(formula.symbol).equals(filled)]
 
     def _work_out(self, d: Writer, symbol: Term, term: Term) -> Known:
@@ -135,15 +132,22 @@ class _Arithmetic:
         if 0 < value < _SMALLEST_DECIMAL and not isinstance(symbol, Symbol):
             logarithm = numeric.evaluate(Function("log", (closed,)))
             return d.calc(Function("log", (symbol,))).approximately(as_decimal(logarithm, 2))
+        if isinstance(value, Fraction) and (places := _places_of(value)):
+            return c.equals(as_decimal(value, places))
         return c.approximately(as_decimal(value, None))
 
     def _as_written(self, value: Fraction) -> Term | None:
         """A short decimal if the data have decimals, or else a short fraction, if there is one."""
-        places = next((n for n in range(6) if (value * 10**n).denominator == 1), None)
+        places = _places_of(value)
         if places and self._has_decimals:
             return as_decimal(value, places)
         is_short = places == 0 or abs(value.numerator) * value.denominator < 10**_LONGEST_FRACTION
         return as_term(value) if is_short and abs(value) < 10**15 else None
+
+
+def _places_of(value: Fraction) -> int | None:
+    """How many decimal places write it exactly, if a few do."""
+    return next((n for n in range(6) if (value * 10**n).denominator == 1), None)
 
 
 def _replaced(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -92,7 +92,8 @@ def _result(work: Notation, formula: Formula, tally: Tally | None) -> Result:
         },
         value=answer.value,
         log_value=answer.log_value,
-        note=" ".join(filter(None, (formula.note, answer.note))),
+        caveat=formula.note,
+        remark=answer.note,
     )
 
 

@@ -10,7 +10,7 @@ from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
 from derivekit.solving.model import mentions
 from derivekit.solving.stating.formulas import Formula, read_conditions, reading
-from derivekit.solving.stating.letters import Letters, key_of, symbols_in
+from derivekit.solving.stating.letters import Letters, key_of, stem_of, symbols_in
 from derivekit_verify import numeric
 from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.distributions import DISTRIBUTIONS, Distribution, distribution_named
@@ -42,6 +42,10 @@ def named(given: Any, what: str) -> Named | None:
         titles = ", ".join(each.title for each in DISTRIBUTIONS)
         raise InputError(f"{what} names no known distribution: give a formula, or one of {titles}")
     return None
+
+
+def is_an_argument(variable: Term, name: Named) -> bool:
+    return stem_of(variable) in re.findall(r"\\[A-Za-z]+|[A-Za-z]", name.arguments or "")
 
 
 def written_out(

@@ -83,6 +83,7 @@ def read_formulas(given: Statement) -> Formulas:
     title = ""
     if name := standard.named(given.density, "the density"):
         title = name.distribution.title
+        data.sort(key=lambda each: not standard.is_an_argument(each, name))
         density, more = standard.written_out(name, data[-1], parameters, data, "the density")
         conditions += more
     else:
