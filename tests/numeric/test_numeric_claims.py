@@ -136,6 +136,18 @@ def test_assumptions_that_allow_nothing_never_pass(sampled, assume):
     assert isinstance(sampled("x = x", *assume), Unknown)
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        (r"\int_{-\infty}^\infty [x > 0] \sqrt{x} e^{-x} dx = \sqrt{\pi} / 2",),
+        (r"1234 \approx 1200",),
+        (r"p^a q \propto_p p^a", "p + q = 1", "p > 0", "q > 0"),
+    ],
+)
+def test_what_depends_on_a_convention_is_left_undecided(sampled, step):
+    assert isinstance(sampled(*step), Unknown)
+
+
 def test_no_value_anywhere_never_passes(sampled):
     assert isinstance(sampled(r"\log x = \log(2x)", "x < 0"), Unknown)
 

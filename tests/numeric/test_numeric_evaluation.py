@@ -15,24 +15,7 @@ x = Symbol("x")
 ANGLES = "sin cos tan cot sec csc asin acos atan sinh cosh tanh"
 REFERENCES = {
     name: getattr(mpmath, name)
-    for name in [
-        "exp",
-        "log",
-        "sqrt",
-        "gamma",
-        "digamma",
-        "factorial",
-        "zeta",
-        "sin",
-        "cos",
-        "tan",
-        "cot",
-        "sec",
-        "csc",
-        "asin",
-        "acos",
-    ]
-    + ["atan", "sinh", "cosh", "tanh", "erf", "erfc", "erfinv"]
+    for name in f"exp log sqrt gamma digamma factorial zeta erf erfc erfinv {ANGLES}".split()
 } | {"Phi": mpmath.ncdf}
 fractions = st.fractions(-50, 50, max_denominator=1000)
 

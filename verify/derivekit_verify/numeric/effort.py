@@ -17,6 +17,10 @@ class NoValue(EvaluationError):
     """The term certainly has no value. The message says why."""
 
 
+class Masked(NoValue):
+    """A factor has no value where an indicator beside it is zero. Many authors mean 0 by that."""
+
+
 class Diverges(NoValue):
     """An integral, series or limit grows without bound (sign ±1) or never settles (sign 0)."""
 

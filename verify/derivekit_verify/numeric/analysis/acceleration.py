@@ -83,7 +83,7 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
         if exponent >= 64 and size(value) < min(-1e6, size(found[-2][1])):
             return 0
     if len(found) < 4:
-        return _explodes(effort, density)
+        return 0
     last = found[-4:]
     if any(may_be_zero(value) for _, value in last):
         return 0
@@ -100,8 +100,8 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
     return sign(found[-1][1]) if borderline or rising else 0
 
 
-def _explodes(effort: Effort, density: Callable[[int], Real]) -> int:
-    """For a density that is out of reach further out: whether it grows exponentially to 2^20."""
+def explodes(effort: Effort, density: Callable[[int], Real]) -> int:
+    """For a density that is costly further out: its sign if it grows exponentially to 2^20."""
     try:
         values = [to_good_bits(effort, partial(density, e), 4, e) for e in (14, 17, 20)]
     except Unsure:

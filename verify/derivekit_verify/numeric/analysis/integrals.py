@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
 from derivekit_verify.numeric.analysis import quadrature
-from derivekit_verify.numeric.analysis.acceleration import unbounded_tail
+from derivekit_verify.numeric.analysis.acceleration import explodes, unbounded_tail
 from derivekit_verify.numeric.analysis.periodic import Periodic
 from derivekit_verify.numeric.analysis.quadrature import End, Integrand
 from derivekit_verify.numeric.analysis.roots import Roots
@@ -25,7 +25,14 @@ from derivekit_verify.numeric.arithmetic.balls import (
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Values, as_function
 from derivekit_verify.numeric.compiling.landmarks import landmarks
-from derivekit_verify.numeric.effort import ROUGH_BITS, Diverges, NoValue, OutOfReach, Unsure
+from derivekit_verify.numeric.effort import (
+    ROUGH_BITS,
+    Diverges,
+    Masked,
+    NoValue,
+    OutOfReach,
+    Unsure,
+)
 from derivekit_verify.numeric.structure import (
     dependent_parts,
     has_light_tails,
@@ -37,7 +44,7 @@ from derivekit_verify.terms import Integral
 # The meshes that are tried in turn, for single, double and deeper integrals.
 MESHES = (
     ((24, 10, True), (64, 12, False), (256, 12, False)),
-    ((8, 6, True), (16, 8, True), (32, 8, False), (64, 8, False)),
+    ((8, 6, True), (12, 6, True), (16, 8, True), (32, 8, False), (64, 8, False)),
     ((4, 4, True), (8, 5, True), (16, 5, False)),
 )
 # The bits that a grid is asked for, and the fewest that are worth having.
@@ -87,7 +94,7 @@ class Integrator:
             if best[0] >= (GRID_BITS[self.nesting] if rough else 32):
                 break
             light = False
-            if not examined and (best[0] < 8 or stage) and stage >= bool(self.nesting):
+            if not examined and (best[0] < 8 or stage > self.nesting):
                 points, examined = self._examined(values, lower, upper), True
             if not self.nesting and stage < 2:
                 points = self._cut_at_peaks(values, points)
@@ -107,7 +114,7 @@ class Integrator:
 
     def _meshes(self, rough: bool) -> Sequence[tuple[int, int, bool]]:
         meshes = MESHES[self.nesting] if self._grids else ()
-        return meshes[1:] if self.nesting and not rough else meshes
+        return meshes[2:] if self.nesting and not rough else meshes
 
     @cached_property
     def _grids(self) -> Any:
@@ -191,8 +198,14 @@ class Integrator:
 
         found = set()
         with suppress(NoValue):
+            if (
+                self.nesting
+                and end is None
+                and (side := explodes(effort, partial(density, stretch=8)))
+            ):
+                return side
             for stretch in (8, 11, 13):
-                found.add(unbounded_tail(effort, lambda e: density(e, stretch)))  # noqa: B023
+                found.add(unbounded_tail(effort, partial(density, stretch=stretch)))
                 if 0 in found:
                     break
         return found.pop() if len(found) == 1 else 0
@@ -207,7 +220,8 @@ def _refuse_gaps(function: Integrand, lower: End, upper: End) -> None:
             try:
                 function(place * (1 + Fraction(1, 1 << 30)) + Fraction(1, 1 << 80))
             except NoValue as error:
-                raise NoValue(f"{error}, inside an integral") from None
+                kind = Masked if isinstance(error, Masked) else NoValue
+                raise kind(f"{error}, inside an integral") from None
         except Unsure:
             continue
 

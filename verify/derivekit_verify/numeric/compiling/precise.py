@@ -11,7 +11,7 @@ from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_ball, divid
 from derivekit_verify.numeric.arithmetic.special import FUNCTIONS, as_integer
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Formula, Values
-from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge
+from derivekit_verify.numeric.effort import Diverges, Masked, NoValue, OutOfReach, TooLarge
 from derivekit_verify.numeric.structure import uses
 from derivekit_verify.terms import (
     ONE,
@@ -19,8 +19,10 @@ from derivekit_verify.terms import (
     Boundary,
     Cases,
     Indexed,
+    Indicator,
     Integral,
     Limit,
+    Mul,
     Product,
     Relation,
     SimplexIntegral,
@@ -60,6 +62,22 @@ class Precise(Compiler):
             return as_ball(partial_result, self.effort.bits)
         self.effort.spend(bits / 20)
         return partial_result
+
+    def _build(self, term: Term) -> Formula:
+        formula = super()._build(term)
+        factors = term.factors if isinstance(term, Mul) else ()
+        if not (masks := [self.compile(each) for each in factors if isinstance(each, Indicator)]):
+            return formula
+
+        def product(values: Values) -> Any:
+            try:
+                return formula(values)
+            except NoValue as error:
+                if any(mask(values) == 0 for mask in masks):
+                    raise Masked(str(error)) from None
+                raise
+
+        return product
 
     def analysis(self, term: Term) -> Formula:
         formula = self._analysis(term)

@@ -24,6 +24,7 @@ from derivekit_verify.numeric.effort import (
     ROUGH_BITS,
     Diverges,
     Effort,
+    Masked,
     NoValue,
     OutOfReach,
     TooLarge,
@@ -150,6 +151,8 @@ class Comparison:
         if isinstance(left, NoValue) and isinstance(right, NoValue):
             return Result.SKIPPED
         if isinstance(left, NoValue) or isinstance(right, NoValue):
+            if isinstance(left, Masked) or isinstance(right, Masked):
+                raise OutOfReach("a factor has no value where an indicator is 0: write it as cases")
             value = right if isinstance(left, NoValue) else left
             if (
                 self.analytic

@@ -6,7 +6,7 @@ from fractions import Fraction
 from derivekit_verify.binding import Name, free_names, substitute
 from derivekit_verify.numeric.arithmetic.balls import Exact
 from derivekit_verify.numeric.compiling.landmarks import Landmark, own_landmarks
-from derivekit_verify.numeric.sampler.drawing import Kind, Style
+from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.structure import (
     Loop,
     infinity,
@@ -28,7 +28,6 @@ from derivekit_verify.terms import (
     Term,
 )
 
-_TAIL_KINDS: tuple[Kind, ...] = ("round", "tie")
 # Small and round points come first, so that the first counterexample is a simple one.
 ESSENTIAL = (
     Style("round", 0, full=True),
@@ -78,15 +77,23 @@ LAST = (
 SWEEP = tuple(Style("generic", reach, full=True) for reach in range(7, 11))
 # Closed ends together with small values of the other variables.
 EDGES = (Style("edge", 1, signs="unit"),) * 3
-TAILS = tuple(Style(kind, 1, tail=power) for power in (0, 1, 2) for kind in _TAIL_KINDS)
+TAILS = (
+    *(Style("round", 1, tail=power) for power in (0, 1, 2)),
+    Style("tie", 1, tail=0),
+    Style("tie", 1, signs="negative", tail=1),
+)
 LARGEST_SIZE = 5000
+# Where the search for each aim starts from.
+AIMED = (Style("round", 1, full=True), Style("generic", 2), Style("small", 1), Style("round", 2))
 MOST_AIMS = 12
 
 
 def far_sizes(claim: Term, thresholds: Iterable[Exact]) -> list[int]:
     """Sizes beyond the usual ones at which the step's own constants could begin to matter."""
-    constants = [abs(each) for each in thresholds if each not in (0, 1, 2, Fraction(1, 2))]
-    sizes = {int(times * max(c, Fraction(1) / c)) + 1 for c in constants for times in (1, 2, 4)}
+    constants = [
+        abs(Fraction(each)) for each in thresholds if each not in (0, 1, 2, Fraction(1, 2))
+    ]
+    sizes = {int(times * max(c, 1 / c)) + 1 for c in constants for times in (1, 2, 4)}
     bounds = any(
         isinstance(part, Relation) and part.op[0] in "<>" for part in (claim, *claim.children)
     )

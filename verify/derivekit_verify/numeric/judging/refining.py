@@ -1,6 +1,7 @@
 """Moving from a sampled point: toward a failure of an inequality, or toward a simpler failure."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 
@@ -14,17 +15,18 @@ from derivekit_verify.numeric.sampler.drawing import ROUND
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 
 Found = tuple[Point, Failure]
+LONG = 16
 SIMPLEST = (*ROUND[:2], 0, *ROUND[2:])
 
 
-def _moved(search: Search, point: Point, key: Key, value: Real) -> Point:
-    """Raises `Rejected` if no allowed point is found with that value."""
-    if not point.allows(key, value):
+def _moved(search: Search, point: Point, values: Mapping[Key, Real]) -> Point:
+    """Raises `Rejected` if no allowed point is found with those values."""
+    if not all(point.allows(key, value) for key, value in values.items()):
         raise Rejected
-    moved = point.changed({key: value})
+    moved = point.changed(values)
     if search.space.rules or moved.out_of_bounds():
         sizes = search.space.domains.sizes
-        search.space.settle(moved, lambda other: other != key and name_of_key(other) not in sizes)
+        search.space.settle(moved, lambda key: key not in values and name_of_key(key) not in sizes)
     return moved
 
 
@@ -54,7 +56,7 @@ def closest_call(search: Search) -> Found | None:
                 for key, value in _steps(search, point, step):
                     with suppress(Rejected):
                         search.effort.spend(25)
-                        moved = _moved(search, point, key, value)
+                        moved = _moved(search, point, {key: value})
                         if (found := margin(moved)) < best - 1e-13:
                             point, best = moved, found
                 step = step if best < before - abs(before) / 50 else step / 4
@@ -78,27 +80,42 @@ def _rounded(search: Search, point: Point) -> Point:
     """A strict inequality often fails only at one round point, which descent merely nears."""
     for key, value in list(point.items()):
         with suppress(Rejected):
-            point = _moved(search, point, key, tidy(as_fraction(value).limit_denominator(12)))
+            point = _moved(search, point, {key: tidy(as_fraction(value).limit_denominator(12))})
     return point
 
 
 def simplest(search: Search, found: Found, depth: Depth) -> Found:
     """Smaller sizes and rounder values, for as long as the claim still fails."""
     sizes, reads = search.space.domains.sizes, search.space.reads
-    with suppress(Unsure, Rejected, OverflowError), search.effort.at_most(25_000):
-        for key in sorted(reads(found[0]), key=lambda each: name_of_key(each) not in sizes):
-            point, failure = found
-            is_size = name_of_key(key) in sizes
-            for value in _simpler(point, key, is_size) if key in reads(point) else ():
-                with suppress(Rejected):
-                    moved = _moved(search, point, key, value)
-                    # Meeting the constraints again may have made other values uglier.
-                    if not is_size and _ugliness(moved, point) >= _ugliness(point, point):
-                        continue
-                    outcome = search.attempt(moved, depth)
-                    if isinstance(outcome, Failure) and outcome.one_sided <= failure.one_sided:
-                        found = moved, outcome
-                        break
+
+    def takes(values: Mapping[Key, Real], is_size: bool = False) -> bool:
+        nonlocal found
+        point, failure = found
+        with suppress(Rejected):
+            moved = _moved(search, point, values)
+            # Meeting the constraints again may have made other values uglier.
+            if is_size or _ugliness(moved, point) < _ugliness(point, point):
+                outcome = search.attempt(moved, depth)
+                if isinstance(outcome, Failure) and outcome.one_sided <= failure.one_sided:
+                    found = moved, outcome
+                    return True
+        return False
+
+    with suppress(Unsure, Rejected, OverflowError), search.effort.at_most(40_000):
+        for key in reads(found[0]):
+            value = found[0][key]
+            if isinstance(value, int) and (name_of_key(key) in sizes or value > 12):
+                least = max(0, int(found[0].span(key).ends[0] or 0))
+                small = range(least, min(value, least + 12)) if value >= 0 else range(-1, value, -1)
+                if not any(takes({key: n}, True) for n in small):
+                    rest = range(least + 12, value)
+                    bisect_left(rest, True, key=lambda n, key=key: takes({key: n}, True))  # type: ignore[misc]
+        keys = [key for key in reads(found[0]) if name_of_key(key) not in sizes]
+        for name in dict.fromkeys(map(name_of_key, keys)):
+            family = [key for key in keys if name_of_key(key) == name]
+            # The elements of a long sequence move together.
+            for group in [family] if len(family) > LONG else [[key] for key in family]:
+                any(takes(dict.fromkeys(group, value)) for value in _simpler(found[0], group[0]))
     return found
 
 
@@ -112,11 +129,8 @@ def _ugliness(point: Point, keys: Iterable[Key]) -> float:
     return sum(_rank(point[key]) for key in keys)
 
 
-def _simpler(point: Point, key: Key, is_size: bool) -> list[Real]:
-    value, span = point[key], point.span(key)
-    if is_size and isinstance(value, int):
-        least = max(0, int(span.ends[0] or 0))
-        return [*range(least, min(value, least + 12)), *range(-1, max(value, -4), -1)]
+def _simpler(point: Point, key: Key) -> list[Real]:
+    value = point[key]
     near = [tidy(Fraction(f"{float(value):.{digits}g}")) for digits in (1, 2, 3)]
     allowed = [each for each in SIMPLEST if point.allows(key, each)]
     alike = [each for each in allowed if abs(each - float(value)) < 0.5]

@@ -54,7 +54,7 @@ def with_integer_limits(problem: Problem) -> Problem:
 
     def whole(term: Term) -> Term:
         if isinstance(term, Limit) and infinity(term.point) and term.variable in integers:
-            stepped = {term.variable: call("floor", term.variable)}
+            stepped: dict[Term, Term] = {term.variable: call("floor", term.variable)}
             return replace(term, body=substitute(whole(term.body), stepped))
         return term.map(whole)
 

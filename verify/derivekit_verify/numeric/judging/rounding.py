@@ -35,7 +35,7 @@ def half_unit(relation: Relation) -> Term:
 
 
 def may_be_rounded(side: Term, gap: Real) -> bool:
-    """Whether the side is a number such as 1200, and the gap within its last digit that is not 0."""
+    """Whether the side is a number such as 1200, and the gap too small to change its 12."""
     if not isinstance(side, Number) or side.places or not side.value or side.value % 10:
         return False
     unit = 10

@@ -4,26 +4,23 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derivekit_verify.binding import SubstitutionError, free_names
-from derivekit_verify.numeric.arithmetic.balls import Real
-from derivekit_verify.numeric.compiling.formulas import Key
-from derivekit_verify.numeric.display import show, show_key
+from derivekit_verify.claims import Proportional
 from derivekit_verify.numeric.effort import EvaluationError, Unsure
 from derivekit_verify.numeric.judging import depths, plans
 from derivekit_verify.numeric.judging.comparison import QUICK, Comparison, Failure, Result
 from derivekit_verify.numeric.judging.refining import Found, closest_call, simplest
+from derivekit_verify.numeric.judging.reporting import counterexample, description
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
-from derivekit_verify.numeric.sampler.arbitrary import function_name
-from derivekit_verify.numeric.sampler.domains import name_of_key
 from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
-MOST_SHOWN = 40
 GLANCE_WORK = 60_000
 ADVICE = "split the step into smaller ones, or narrow its assumptions"
 NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
 NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
+NO_PARTNER = "the variables of ∝ could not be varied alone; write the others in terms of them"
 FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
 
 
@@ -60,7 +57,7 @@ def _closed(search: Search) -> Held | Counterexample | Unknown:
     except Rejected:
         return Unknown(NO_POINT)
     if isinstance(outcome, Failure):
-        return _counterexample(search, (point, outcome))
+        return counterexample(search, (point, outcome))
     return Held(1, "when evaluated") if outcome is Result.HELD else Unknown(NO_VALUE)
 
 
@@ -76,18 +73,19 @@ def failure_or_support(search: Search) -> Found | None:
     if tally.held and search.space.remote and not any(map(search.is_allowed, tally.held)):
         raise _NoSample(NO_POINT)
     if not tally.held:
-        raise _NoSample(NO_VALUE if tally.skipped else NO_POINT)
+        skipped = NO_PARTNER if isinstance(search.claim, Proportional) else NO_VALUE
+        raise _NoSample(skipped if tally.skipped else NO_POINT)
     return None
 
 
 def _sample(search: Search) -> Held | Counterexample | Unknown:
     if found := failure_or_support(search):
-        return _counterexample(search, simplest(search, found, QUICK))
+        return counterexample(search, simplest(search, found, QUICK))
     tally = search.tally
     if found := _deep_failure(search):
-        return _counterexample(search, found)
+        return counterexample(search, found)
     count = len({frozenset(point.items()) for point in tally.held})
-    return Held(count, _description(search, count))
+    return Held(count, description(search, count))
 
 
 def _deep_failure(search: Search) -> Found | None:
@@ -121,47 +119,6 @@ def _deep_failure(search: Search) -> Found | None:
     if doubts and not settled:
         raise doubts[0]
     return None
-
-
-def _description(search: Search, count: int) -> str:
-    tally, sizes = search.tally, []
-    for name in sorted(search.space.domains.sizes):
-        taken = [value for point in tally.held if isinstance(value := point.get(name.text), int)]
-        if taken and not name.arity and min(taken) < max(taken):
-            sizes.append(f"{name.text} from {min(taken)} to {max(taken)}")
-    text = f"at {count} sampled point{'s' * (count != 1)}"
-    text += f", with {' and '.join(sizes)}" if sizes else ""
-    return text + (f" ({len(tally.doubts)} more could not be evaluated)" if tally.doubts else "")
-
-
-def _counterexample(search: Search, found: Found) -> Counterexample:
-    point, failure = found
-    keys: list[Key] = []
-    with suppress(Unsure, Rejected):
-        search.effort.work += POINT_WORK
-        keys = search.space.reads(point)
-        # What the equations among the assumptions read shows that they hold here.
-        for each in search.space.constraints(point):
-            keys += each.keys if each.rule.is_equation else []
-    sizes = search.space.domains.sizes
-    names = list(dict.fromkeys(map(name_of_key, keys)))
-
-    def order(key: Key) -> tuple[object, ...]:
-        name = name_of_key(key)
-        return name not in sizes, name.arity > 0, names.index(name), key[1:] if name.arity else ()
-
-    values: dict[Key, Real] = {key: point[key] for key in sorted(keys, key=order)}
-    values |= dict(failure.where)
-    shown: dict[str, str] = {}
-    for key, value in values.items():
-        if function := isinstance(key, str) and function_name(key):
-            shown[function] = "a smooth function drawn at random"
-        else:
-            shown[show_key(key)] = show(value, 10)
-    pairs = list(shown.items())
-    if len(pairs) > MOST_SHOWN:
-        pairs[MOST_SHOWN:] = [(r"\ldots", f"{len(pairs) - MOST_SHOWN} more values")]
-    return Counterexample(tuple(pairs), failure.left, failure.right)
 
 
 @lru_cache(maxsize=128)

@@ -87,6 +87,7 @@ class Search:
         self, style: Style, extra: Sequence[Rule] = (), attempts: int = ATTEMPTS
     ) -> Iterator[Point]:
         """Allowed points, in styles that drift from the one asked for when that has none."""
+        work = POINT_WORK / (80 if extra and not self.analytic else 8 if style.tail is None else 1)
         for attempt in range(attempts):
             varied = style
             if attempt:
@@ -97,7 +98,7 @@ class Search:
                 share = style.share * (0.7 if attempt > 1 and style.kind != "round" else 1)
                 varied = style._replace(reach=reach, full=False, signs=signs, share=share)
             try:
-                with self.effort.at_most(POINT_WORK / (80 if extra and not self.analytic else 8)):
+                with self.effort.at_most(work):
                     point = self.space.draw(varied, extra)
             except Rejected:
                 continue
@@ -128,8 +129,9 @@ class Search:
         tally = self.tally
         extreme = style.kind in ("small", "large", "threshold") or style.tail is not None
         usual = style.reach < 7 and not extreme
-        work = POINT_WORK / (16 if extra or not usual else 4 if len(tally.held) > 2 else 1)
-        work = POINT_WORK / 3 if style.reach > 24 or style.tail is not None else work
+        work = POINT_WORK / (3 if usual or style.reach > 24 or style.tail is not None else 16)
+        if usual and not extra and len(tally.held) < 5:
+            work = POINT_WORK
         for point in self.points(style, extra, attempts):
             if self.analytic and not self.space.has_sequences:
                 if (values := frozenset(point.items())) in self._tried:
@@ -141,6 +143,10 @@ class Search:
                 continue
             except Unsure as doubt:
                 if extra:
+                    # Beyond a pole of one side is just where the other may diverge.
+                    if self.analytic and not extra[0].is_equation:
+                        tally.ordinary_doubts += 4
+                        tally.doubts.append(doubt)
                     return self._at_irrational_root(point, extra[0])
                 # Large sizes and extreme values may be beyond reach; ordinary points may not.
                 ordinary = usual and (style.reach < 2 or not self.space.domains.sizes)
@@ -198,7 +204,7 @@ class Search:
         for style in self.styles():
             if self.effort.work < POINT_WORK:
                 break
-            if found := self.try_style(style):
+            if found := self.try_style(style, attempts=ATTEMPTS if style.tail is None else 1):
                 return found
         sizes = sum(not name.arity for name in self.space.domains.sizes)
         for reach in plans.far_sizes(self.claim, self.space.urn.thresholds):
@@ -209,7 +215,7 @@ class Search:
         aims = plans.aims(self.claim, self.space.domains.never_negative())
         rules = [Rule(self.effort, aim) for aim in aims]
         stop = self.effort.work - 15_000 * (1 + 4 * self.analytic)
-        for style in (Style("round", 1, full=True), Style("generic", 2), Style("round", 2)):
+        for style in plans.AIMED:
             for rule in rules:
                 if self.effort.work > stop and (found := self.try_style(style, [rule], attempts=1)):
                     return found

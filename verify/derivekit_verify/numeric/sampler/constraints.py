@@ -12,7 +12,18 @@ from derivekit_verify.numeric.judging.trials import compile_trial
 from derivekit_verify.numeric.sampler.domains import name_of_key
 from derivekit_verify.numeric.sampler.points import Point, Reads, Rejected
 from derivekit_verify.numeric.structure import infinity, quantifiers, uses
-from derivekit_verify.terms import Add, ForAll, Indexed, Neg, Number, Relation, Sum, Symbol, Term
+from derivekit_verify.terms import (
+    Add,
+    Constant,
+    ForAll,
+    Indexed,
+    Neg,
+    Number,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+)
 
 # Where "for every k" is tried when nothing in the problem says which k matter.
 WINDOW = range(-3, 9)
@@ -36,7 +47,7 @@ class Rule:
     @cached_property
     def is_linear(self) -> bool:
         """Whether it only adds variables and numbers, as on a simplex."""
-        adding = Add | Neg | Sum | Symbol | Indexed | Number
+        adding = Add | Neg | Sum | Symbol | Indexed | Number | Constant
         return all(isinstance(p, adding) for side in self.core.children for p in side.walk())
 
     def instances(

@@ -139,7 +139,9 @@ def draw(
     elif kind == "zero":
         special = 0 if 0 in span or not span.closed[0] else span.lower
     elif kind == "tie" and earlier:
-        special = earlier[0] if style.share == 1 else random.choice(earlier)
+        special = (
+            earlier[0] if style.share == 1 else random.choice(earlier) * random.choice((1, 1, -1))
+        )
     elif kind == "threshold":
         step = random.choice((1, 1) if span.integer else (Fraction(1, 100), Fraction(1, 2), 1))
         special = random.choice(thresholds) + random.choice((-step, 0, step))

@@ -72,6 +72,9 @@ def _proposals(point: Point, target: Constraint, keys: list[Key]) -> Iterator[di
             if not span.integer:
                 beyond = distance * random.choice((1.1, 1.5, 2)) or random.choice((-0.5, 0.5))
                 yield {key: tidy(value + Fraction(f"{beyond:.2g}"))}
+                # If that was out of bounds, go most of the way to the end that it lay beyond.
+                if (end := span.ends[beyond > 0]) is not None:
+                    yield {key: tidy(end + Fraction(f"{float(value - end) / 20:.1g}"))}
             else:
                 past = 0 if target.rule.is_equation else math.copysign(0.51, distance)
                 aimed = int(value) + round(distance + past)

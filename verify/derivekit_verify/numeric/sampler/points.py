@@ -63,11 +63,12 @@ class Point(dict[Key, Real]):
     def __missing__(self, key: Key) -> Real:
         if len(self) > MOST_VALUES:
             raise TooLarge("it has too many variables")
-        if self.style.tail is not None and name_of_key(key) in self.urn.fading:
+        fading = self.style.tail is not None and name_of_key(key) in self.urn.fading
+        if fading and not isinstance(key, str):
             *row, index = key
             if abs(int(index)) > FIRST_TERMS:
                 anchor = self[(*row, FIRST_TERMS if int(index) > 0 else -FIRST_TERMS)]
-                value = anchor * Fraction(FIRST_TERMS, abs(int(index))) ** self.style.tail
+                value = anchor * Fraction(FIRST_TERMS, abs(int(index))) ** (self.style.tail or 0)
                 if self.allows(key, value):
                     return value
         self[key] = value = self.drawn(key, self.style)
@@ -88,6 +89,13 @@ class Point(dict[Key, Real]):
                 v for k, v in islice(self.items(), 12) if name_of_key(k) not in urn.domains.sizes
             ]
         try:
+            if (
+                style.kind == "tie"
+                and style.signs == "negative"
+                and name != name_of_key(next(iter(self), key))
+            ):
+                # Sequences that cancel one another.
+                earlier = [-each for each in earlier]
             value = draw(span, style, urn.random, urn.thresholds, earlier)
             if name in urn.fading and style.tail is None:
                 faded = value * Ball(1, 0, -sum(abs(int(index)) for index in key[1:]), 160)
