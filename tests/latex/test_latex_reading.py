@@ -58,6 +58,8 @@ def test_reads_as(text, term):
         (r"$\Bigl( a + b \Bigr)^2.$", "(a+b)^2"),
         (r"{n \choose k}", r"\binom nk"),
         (r"\mathbf{1}_{\{x = k\}} I(x=k) \mathbb 1\{x=k\}", "[x=k][x=k][x=k]"),
+        (r"1_{x > 0} + \mathbb{1}_{(0, 1]}(x)", r"[x > 0] + [x \in (0, 1]]"),
+        (r"1 + q + q^2 + \cdots = s", r"\sum_{i=0}^\infty q^i = s"),
         (r"\delta_{jk}", "[j=k]"),
         (r"\hat{\theta_k}", r"\hat\theta_k"),
         (r"{b_0}^{a} {x}_i", r"b_0^a x_i"),
@@ -179,3 +181,39 @@ def test_proportionality_finds_its_variable():
 def test_an_expectation_is_not_an_arbitrary_function():
     with pytest.raises(ReadError, match="no definition"):
         read_step(r"\mathbb{E}[aX] = a \mathbb{E}[X]")
+
+
+@pytest.mark.parametrize(
+    ("step", "assume", "cause"),
+    [
+        ("1,001 = 1", [], "comma"),
+        ("1e-3 = 0.001", [], "power of ten"),
+        ("x^T y = y^T x", [], "transpose"),
+        (r"\frac{du}{dx} = 0", [], "depends on"),
+        ("p(x, y) = p(y, x)", [], "no definition"),
+        ("e^{i t} e^{-i t} = 1", [], "complex"),
+        (r"\psi(1) = -\gamma", [], "Euler"),
+        (r"\int_0^1 f(x) \, dx \ge 0", [r"f(x) \ge 0"], "all its arguments"),
+        (r"m = \operatorname{argmin}_x x^2", [], "only form"),
+    ],
+)
+def test_a_step_that_would_be_misunderstood_is_refused(step, assume, cause):
+    with pytest.raises(ReadError, match=cause):
+        read_step(step, assume)
+
+
+def test_a_subscript_that_counts_nothing_is_part_of_the_name():
+    claim, (bound,) = read_step(r"x - \mu_x = z_{\alpha/2} \sigma_y", [r"\sigma_x > 0"])
+    assert not any(isinstance(part, Indexed | ForAll) for part in (*claim.walk(), *bound.walk()))
+    claim, _ = read_step(r"\prod_{k=1}^K t_k^{[x = k]} = t_x")
+    assert claim.right == Indexed("t", (x,))
+
+
+def test_an_equation_at_one_point_is_no_definition():
+    point, constant = read_assumptions(["F(m) = 1/2", "f(x) = 1/2"])
+    assert not isinstance(point, Definition) and isinstance(constant, Definition)
+
+
+def test_a_maximum_reads_back():
+    claim = read(r"\arg\max_{a, b} a b = (1, 2)")
+    assert claim.variables == (a, b) and read(str(claim)) == claim

@@ -58,6 +58,8 @@ NOTES = {
         r"$$m = \int_0^\infty x \, 2 e^{-x} dx = 2 \int_0^\infty x e^{-x} dx$$",
         ("x e^{-x} dx$", "x e^{x} dx$"),
     ),
+    "thousands": (r"$$4 \cdot 500 = 2,000$$", ("2,000", "3,000")),
+    "Bayes": (r"$$p(a|b) = \frac{p(b|a) p(a)}{p(b)}$$", ("p(a)}{p(b)}", "p(b)}{p(a)}")),
     "rounding": (r"$$\frac{35}{12} = 2.92$$", ("2.92", "2.29")),
 }
 
@@ -85,6 +87,8 @@ def test_a_true_note_holds_and_its_slip_is_refuted(name):
         (r"$$s = \sum_{i=1}^n p_i (x_i - 1) = \sum_{i=1}^n p_i x_i - 1$$", "p_i = 1"),
         (r"As $u$ is orthogonal to $v$, $$S = (u + v)^2 = u^2 + v^2$$", "not stated"),
         (r"For a martingale, $$m = E[X_{n+1} \mid X_n] = X_n$$", "prose"),
+        (r"$$w = \frac{n_1}{n} - n_2 = 1 - \frac{n_2}{n} - n_2 + 0 n_1$$", "n = n_1 + n_2"),
+        (r"$$F = \int_a^x \mathcal{U}(z; a, b) dz = a - a + \int_b^x 0 dz$$", "cases"),
         (r"$$\pi_i t_{ij} = \pi_j t_{ji}$$", "not stated"),
     ],
 )

@@ -1,11 +1,9 @@
 """The conventions by which written assumptions say more than their letters do."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from derivekit_verify.binding import free_names, name_of
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define, match
+from derivekit_verify.binding import depends_on, free_names, name_of
+from derivekit_verify.definitions import define
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.latex.vocabulary import DIGITS, EQUALITIES, LETTERS, SIGNS
@@ -13,8 +11,15 @@ from derivekit_verify.terms import (
     And,
     Apply,
     Binder,
+    Boundary,
     Defined,
+    Derivative,
+    Extreme,
+    ForAll,
     Indexed,
+    IntegerIn,
+    Integral,
+    Product,
     Relation,
     Sum,
     Symbol,
@@ -23,7 +28,6 @@ from derivekit_verify.terms import (
 )
 
 _NUMERIC = DIGITS | {".", "-", "+", "/", r"\infty", r"\frac", "{}"}
-_RANDOM = {"E", "Var", "Cov", "Corr", "P", "Pr"}
 
 
 def declare(assumptions: Iterable[list[Token]], scope: Scope) -> None:
@@ -75,7 +79,14 @@ def _as_definition(condition: Term) -> Term | None:
         return None
     head, body = condition.left, condition.right
     if isinstance(head, Apply):
-        return define(head, body)
+        definition = define(head, body)
+        # F(m) = 1/2 is about one point, where f(x) = 1/2 is about all.
+        points = [
+            each
+            for each in definition.variables
+            if each in head.args and not depends_on(body, each)
+        ]
+        return condition if any(each.name not in set("stuvxyz") for each in points) else definition
     if not isinstance(head, Symbol | Indexed):
         return None
     own = set(free_subscripts(head))
@@ -119,45 +130,41 @@ def fixed_indices(term: Term) -> set[str]:
 
 
 def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
-    """Make `σ_X` one name, where X is a capital that only ever appears as a subscript."""
+    """Make `σ_X`, `μ_x` and `z_{α/2}` plain names: their subscripts do not count anything."""
+    parts = [part for term in terms for part in term.walk()]
+    counted = set[Term](map(Symbol, "ijklmn"))
+    continuous = set[Term]()
+    for part in parts:
+        if isinstance(part, Sum | Product | Extreme | ForAll | IntegerIn):
+            counted.update(each for end in part.children[-3:] for each in end.walk())
+        elif isinstance(part, Integral | Boundary | Derivative):
+            continuous.add(part.variable)
+    counted -= continuous
+    sequences = {
+        p.name for p in parts if isinstance(p, Indexed | Apply) and counted & set(p.indices)
+    }
+
+    def is_tag(letter: Symbol, name: str) -> bool:
+        if letter in counted or (name in sequences and letter not in continuous):
+            return False
+        if letter.name.isupper():
+            return letter.name not in scope.alone
+        return letter in continuous or letter.name[0] in "xyz\\"
 
     def is_label(term: Indexed | Apply) -> bool:
-        return all(
-            isinstance(index, Symbol) and index.name.isupper() and index.name not in scope.alone
-            for index in term.indices
-        )
+        inside = [part for index in term.indices for part in index.walk()]
+        letters = [part for part in inside if isinstance(part, Symbol)]
+        nested = any(isinstance(part, Indexed) for part in inside)
+        return bool(letters) and not nested and all(is_tag(each, term.name) for each in letters)
 
-    return [labelled(term, is_label) for term in terms]
+    return [_labelled(term, is_label) for term in terms]
 
 
-def labelled(term: Term, is_label: Callable[[Indexed | Apply], bool]) -> Term:
+def _labelled(term: Term, is_label: Callable[[Indexed | Apply], bool]) -> Term:
     """The term with the chosen subscripts made part of their names."""
     if isinstance(term, Indexed | Apply) and term.indices and is_label(term):
         name = str(Indexed(term.name, term.indices))
         if isinstance(term, Indexed):
             return Symbol(name)
         term = Apply(name, term.args, term.given, (), term.separator, term.brackets)
-    return term.map(lambda child: labelled(child, is_label))
-
-
-def operator_word(term: Apply) -> str:
-    """The name without its font or subscript: `Var` for `\\mathrm{Var}`."""
-    return re.sub(r"\\math[a-z]+|[{}\\]", "", term.name.partition("_")[0])
-
-
-def unexplained(claim: Term, assumptions: Sequence[Term]) -> str:
-    """Why the claim cannot be taken at its word: `E[X]` is not just some function of X."""
-    definitions = [each for each in assumptions if isinstance(each, Definition)]
-    for part in claim.walk():
-        if not isinstance(part, Apply):
-            continue
-        has_meaning = (
-            operator_word(part) in _RANDOM
-            or part.given
-            or (len(operator_word(part)) > 1 and part.name.startswith(r"\mathrm"))
-        )
-        if (has_meaning or part.name == r"\Gamma") and all(
-            match(each.head, part, each.variables) is None for each in definitions
-        ):
-            return f"{part} has no definition: give one as an assumption"
-    return ""
+    return term.map(lambda child: _labelled(child, is_label))

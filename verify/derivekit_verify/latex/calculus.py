@@ -42,6 +42,8 @@ def at_differential(cursor: Cursor, ahead: int = 0) -> bool:
         return False
     if cursor.peek(ahead).text != "d":
         return True
+    if cursor.peek(ahead + 1).spaced and not cursor.peek(ahead).spaced:
+        return False
     # A plain d is a letter if the open integrals have enough differentials after it.
     later = 0
     for place in range(ahead + 1, len(cursor.tokens) - cursor.position):

@@ -1,11 +1,12 @@
 """Relations, membership of sets, and the words that join them."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, cast
 
 from derivekit_verify.binding import free_names
-from derivekit_verify.claims import Proportional
-from derivekit_verify.latex import expressions, operators, sets
+from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.latex import expressions, names, operators, sets
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import RELATIONS, SIGNS
@@ -80,6 +81,7 @@ def _clauses(cursor: Cursor, tokens: list[Token]) -> Term:
     runs = [run for run in split(tokens, ",", ";", r"\land", r"\quad") if run]
     if not runs:
         raise cursor.over(tokens).unexpected()
+    _refuse_commas_in_numbers(tokens, runs)
     found: list[Term] = []
     subjects: list[list[Token]] = []
     while runs:
@@ -109,6 +111,17 @@ def _clauses(cursor: Cursor, tokens: list[Token]) -> Term:
         cursor.parse(subjects[0], expressions.expression)
         raise subjects[0][0].error("expected a condition, with a sign such as = or <")
     return sets.conjunction(found)
+
+
+def _refuse_commas_in_numbers(tokens: list[Token], runs: list[list[Token]]) -> None:
+    if any(token.text == r"\dots" for token in tokens):
+        return
+    for one, other in pairwise(runs):
+        is_number = (
+            one[-1].text.isdigit() and other[0].text.isdigit() and one[-1].end + 1 == other[0].start
+        )
+        if is_number and not all(any(token.text in SIGNS for token in run) for run in (one, other)):
+            raise other[0].error("a comma stands inside a number: write 1000, 1{,}000 or 0.5")
 
 
 def _is_open_chain(first: list[Token], last: list[Token]) -> bool:
@@ -149,6 +162,8 @@ def _listed_range(
 
 def _chain(cursor: Cursor, tokens: list[Token]) -> Term:
     inner = cursor.over(tokens)
+    if _accept_argmax(inner):
+        return _maximum(inner)
     left = expressions.expression(inner)
     links: list[Term] = []
     while inner.text in SIGNS:
@@ -165,6 +180,27 @@ def _chain(cursor: Cursor, tokens: list[Token]) -> Term:
     if inner.text:
         raise inner.unexpected()
     return sets.conjunction(links)
+
+
+def _accept_argmax(cursor: Cursor) -> bool:
+    spelt_out = (cursor.text, cursor.peek(1).text) == (r"\arg", r"\max")
+    found = spelt_out or names.upright_word(cursor) == ("argmax", 2)
+    cursor.position += 2 * found
+    return found
+
+
+def _maximum(cursor: Cursor) -> Term:
+    """What follows arg max: the variables, the objective, = and the point."""
+    below = split(cursor.script("_") or [], ",")
+    variables = tuple(cursor.parse(run, operators.bound_variable) for run in below)
+    objective = expressions.expression(cursor)
+    sign = cursor.expect("=")
+    point = cursor.tokens[cursor.position :]
+    runs = split(point[0].items, ",") if len(variables) > 1 and len(point) == 1 else [list(point)]
+    if len(runs) != len(variables):
+        raise sign.error("expected one value for each variable, in brackets")
+    values = tuple(cursor.parse(run, expressions.expression) for run in runs)
+    return Maximum(objective, variables, values)
 
 
 def _proportional_variable(cursor: Cursor) -> Term:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from derivekit_verify.latex import calculus, conditions, dots, functions, names, operators
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import DIGITS, SIGNS
+from derivekit_verify.latex.vocabulary import DIGITS, LETTERS, SIGNS
 from derivekit_verify.terms import (
     OO,
     Div,
@@ -17,6 +17,7 @@ from derivekit_verify.terms import (
     Pow,
     Product,
     Sum,
+    Symbol,
     Term,
     times,
     total,
@@ -37,7 +38,7 @@ def expression(cursor: Cursor) -> Term:
     start = cursor.peek()
     terms: list[Term] = []
     while (sign := cursor.accept("+", "-")) or not terms:
-        if cursor.text == r"\dots" and cursor.peek(1).text in ("+", "-", ""):
+        if cursor.text == r"\dots" and cursor.peek(1).text in _ENDS:
             if sign and sign.text == "-" and cursor.peek(1).text == "+":
                 raise sign.error(dots.UNCLEAR)
             cursor.take()
@@ -153,6 +154,12 @@ def postfix(cursor: Cursor, term: Term) -> Term:
 def power(cursor: Cursor, base: Term, exponent: list[Token]) -> Term:
     if spelling(exponent) in _TRANSPOSES:
         raise exponent[0].error("vectors and matrices are not supported")
+    if spelling(exponent) == "T" and base != E and "T" not in cursor.scope.alone:
+        if cursor.text in LETTERS and not cursor.peek().spaced:
+            cursor.scope.either(
+                exponent[0], "this may be a transpose, and matrices are not supported"
+            )
+        return Pow(base, Symbol("T"))
     value = cursor.parse(exponent, expression)
     return Function("exp", (value,)) if base == E else Pow(base, value)
 
@@ -160,6 +167,12 @@ def power(cursor: Cursor, base: Term, exponent: list[Token]) -> Term:
 def _primary(cursor: Cursor) -> Term:
     token = cursor.peek()
     text, adjacent = token.text, cursor.peek(1).start == token.end
+    if (
+        text == "1"
+        and cursor.peek(1).text == "_"
+        and (event := functions.indicator(cursor)) is not None
+    ):
+        return event
     if text in DIGITS or (text == "." and cursor.peek(1).text in DIGITS and adjacent):
         return _number(cursor)
     if functions.starts_function(cursor):
@@ -211,6 +224,10 @@ def _number(cursor: Cursor) -> Number:
         elif not (spelling([token]) == "{,}" and _thousands(cursor, 1)):
             break
         last = cursor.take()
+    if cursor.text in ("e", "E") and cursor.peek().start == last.end:
+        ahead = [cursor.peek(1), cursor.peek(2)][: 1 + (cursor.peek(1).text in "+-")]
+        if ahead[-1].text in DIGITS and ahead[-1].end == last.end + 1 + len(ahead):
+            raise cursor.peek().error(r"write a power of ten as \cdot 10^{-3}")
     if digits.endswith("."):
         raise last.error("a digit must follow the decimal point")
     if len(digits) > _MAX_DIGITS:

@@ -103,8 +103,8 @@ def _operand(cursor: Cursor, word: str) -> Term:
 
 def named(cursor: Cursor) -> Term:
     """Whatever starts with a letter: a variable, a constant, an indicator or a function."""
-    if (indicator := _indicator(cursor)) is not None:
-        return indicator
+    if (event := indicator(cursor)) is not None:
+        return event
     found = names.written(cursor)
     if cursor.text in _BRACKETS and _is_call(cursor, found, cursor.peek()):
         return _call(cursor, found, cursor.take())
@@ -131,9 +131,9 @@ def named(cursor: Cursor) -> Term:
     return names.raised(cursor, found, term)
 
 
-def _indicator(cursor: Cursor) -> Term | None:
+def indicator(cursor: Cursor) -> Term | None:
     """`I(x = k)`, `\\mathbb{1}[x = k]` or `\\mathbf{1}_{\\{x = k\\}}`."""
-    length = 1 if cursor.text in words.LETTERS else 2
+    length = 1 if cursor.text in (*words.LETTERS, "1") else 2
     argument = cursor.peek(length - 1)
     letter = spelling(argument.items or [argument])
     name = letter if length == 1 else f"{cursor.text}{{{letter}}}"
@@ -143,6 +143,12 @@ def _indicator(cursor: Cursor) -> Term | None:
     group = cursor.peek(length + below)
     if group.text not in (("{}",) if below else _BRACKETS):
         return None
+    point = cursor.peek(length + 2)
+    if below and point.text == "()" and not any(t.text in words.SIGNS for t in group.walk()):
+        member = [*point.items, replace(point, text=r"\in", items=[]), *group.items]
+        if group.items and group.items[0].items:
+            cursor.position += length + 3
+            return Indicator(cursor.parse(member, conditions.condition))
     if len(group.items) == 1 and group.items[0].text in _BRACKETS:
         group = group.items[0]
     if not any(item.text in words.SIGNS for item in group.items):

@@ -106,6 +106,8 @@ def _stem(cursor: Cursor) -> Written:
         cursor.position += length - 1
         if word in LETTERS and not word.isalpha():
             return Written(token, word)
+        if word in ("argmax", "argmin"):
+            raise token.error(r"the only form understood is \arg\max_x f(x) = value")
         if not _WORD.fullmatch(word):
             raise token.error("expected a name in upright letters")
         return Written(token, rf"\mathrm{{{word}}}")

@@ -109,7 +109,7 @@ def joint(before: Term, text: str, after: Term, piece: str) -> str:
         if not (isinstance(inside, t.Add | t.Indicator) and (plain or named == t.PI)):
             return r" \, "
     if (
-        text.endswith(("!", "d", r"\Delta"))
+        text.endswith(("!", "d", r"\Delta", "^T"))
         or isinstance(after, t.Apply)
         or isinstance(before, t.Apply)
     ):

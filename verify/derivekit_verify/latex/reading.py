@@ -9,6 +9,7 @@ from derivekit_verify.binding import SubstitutionError, free_names
 from derivekit_verify.latex import assumptions, conditions, expressions
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.meanings import misunderstandings
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import SIGNS
@@ -60,7 +61,7 @@ def read_step(step: str, assume: Iterable[str] = ()) -> tuple[Term, tuple[Term, 
     sources += [(step, run, conditions.condition) for run in split(tokens, r"\implies")]
     *given, claim = assumptions.with_labels(_read_together(sources, scope), scope)
     closed = (*assumptions.close(given[:stated]), *given[stated:])
-    if cause := assumptions.unexplained(claim, closed):
+    for cause in misunderstandings(claim, closed):
         raise ReadError(cause, 1, step)
     return claim, closed
 

@@ -131,4 +131,4 @@ SPECIAL_LETTERS = {
 }
 # Letters that are taken for functions before brackets, unless they also stand alone.
 FUNCTION_LETTERS = frozenset("fghFGHL") | _commands("ell phi varphi")
-INDICATOR_NAMES = frozenset({"I", r"\mathrm{I}", r"\mathbb{I}", r"\mathbb{1}", r"\delta"})
+INDICATOR_NAMES = frozenset({"1", "I", r"\mathrm{I}", r"\mathbb{I}", r"\mathbb{1}", r"\delta"})

@@ -157,9 +157,13 @@ def _mended(goal: Goal, allowance: int, same_names: bool) -> Iterator[Goal]:
     letters = [each for each in _letters(goal.left + goal.right) if name_of(each) in free]
     lost = [each for each in letters if name_of(each) not in free_names(goal.right)]
 
+    unlinked = free_names(goal.left) ^ free_names(goal.right)
+
     def is_plausible(left: Term, right: Term) -> bool:
         is_trivial = left == right and len(goal.parts) < _SHORT
-        return not is_trivial and (not same_names or free_names(left) == free_names(right))
+        return not is_trivial and (
+            not same_names or free_names(left) ^ free_names(right) <= unlinked
+        )
 
     for place in (1, 0, *range(2, len(goal.terms))):
         term, before, after = goal.terms[place], goal.terms[:place], goal.terms[place + 1 :]

@@ -125,7 +125,8 @@ def _about_distribution(reading: Reading, context: Context) -> str:
             with suppress(NoReading):
                 if holds(finite(reading.goal, context, dependence), context):
                     return f"it holds if {words}"
-    if operators & MOMENTS and any(map(context.law_of, reading.goal.parts)):
+    randoms = filter(context.is_random, reading.goal.parts)
+    if operators & MOMENTS and context.laws and all(map(context.law_of, randoms)):
         return "it rests on the stated distributions, whose joint moments are not worked out"
     special = context.says(_CENTRED) or context.says(_SPECIAL, nearby=True)
     if (special and operators & MOMENTS) or context.says("uniform|symmetr|equally", nearby=True):
@@ -150,6 +151,8 @@ def _usual_conditions(reading: Reading, context: Context) -> Iterator[Sequence[T
     yield [each >= 3 for each in variables if each in whole]
     if {Name("p"), Name("q")} <= set(names):
         yield [Relation("=", Symbol("q"), 1 - Symbol("p"))]
+    for whole_name, parts in _splits(reading):
+        yield [Relation("=", whole_name, parts)]
     for each in variables:
         if isinstance(each, Indexed) and len(each.indices) == 1:
             yield from _totals(each, _N in variables, context)
@@ -161,11 +164,26 @@ def _usual_conditions(reading: Reading, context: Context) -> Iterator[Sequence[T
                 yield [Relation("=", rule.head, rule.body)]
 
 
+def _splits(reading: Reading) -> Iterator[tuple[Term, Term]]:
+    """Totals that often go unsaid: n = n_1 + n_2, and α_0 = Σ α_i."""
+    present = set(reading.goal.parts)
+    for size in "nN":
+        halves = [[Symbol(f"{size}_{k}"), Indexed(size, (as_term(k),))] for k in (1, 2)]
+        found = [each for half in halves for each in half if each in present]
+        if Symbol(size) in present and len(found) == 2:
+            yield Symbol(size), found[0] + found[1]
+    sums = [part for part in reading.goal.parts if isinstance(part, Sum) and part.lower == ONE]
+    for part in dict.fromkeys(reading.goal.parts):
+        if isinstance(part, Indexed) and part.indices == (ZERO,) and sums:
+            yield part, Sum(Indexed(part.name, (_I,)), _I, ONE, sums[0].upper)
+
+
 def _totals(element: Indexed, has_size: bool, context: Context) -> Iterator[list[Term]]:
     total = Sum(element, _I, ONE, context.length_of(element.name))
     if element.name in _PROBABILITIES or context.says("sums? (up )?to (one|1)|weights"):
         yield [element > 0, Relation("=", total, ONE)]
     if context.says(_CENTRED) or ("epsilon" in element.name and context.says("residual")):
         yield [Relation("=", total, ZERO)]
-    if has_size and element.name.isalpha() and context.says("counts|number of|frequenc"):
+    counts = element.name == "n" or context.says("counts|number of|frequenc")
+    if has_size and element.name.isalpha() and counts:
         yield [Relation("=", total, _N)]

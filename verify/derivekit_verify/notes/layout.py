@@ -184,7 +184,9 @@ def _clauses(row: list[Token]) -> Iterator[tuple[Link, list[Token]]]:
         inside = before in _OPERATORS | _SIGNS or after in _OPERATORS | _SIGNS
         if token.text == r"\quad" and (inside or not clause):
             continue
-        if (
+        if token.text == "," and _is_in_number(tokens, place):
+            clause.append(replace(token, text="{}", items=[token]))
+        elif (
             (token.text == "," and _is_in_list(clause, tokens[place + 1 :]))
             or (token.text == "." and after in words.DIGITS)
             or not _separates(token, before, after)
@@ -216,6 +218,14 @@ def _link_after(token: Token, link: Link) -> Link:
     if token.text == r"\forall" or _QUALIFYING.search(token.words):
         return "qualifies"
     return "explains" if _EXPLAINING.search(token.words) else link
+
+
+def _is_in_number(tokens: list[Token], place: int) -> bool:
+    """Whether a comma is that of 1,000 or 0,5."""
+    around = tokens[max(0, place - 1) : place + 2]
+    digits = len(around) == 3 and around[0].text.isdigit() and around[2].text.isdigit()
+    is_list = any(token.text == r"\dots" for token in tokens[place : place + 6])
+    return digits and around[0].end + 1 == around[2].start and not is_list
 
 
 def _is_in_list(before: list[Token], after: list[Token]) -> bool:

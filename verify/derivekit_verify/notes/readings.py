@@ -21,6 +21,7 @@ from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, 
 from derivekit_verify.notes.statements import HOLDS
 from derivekit_verify.notes.worlds import World
 from derivekit_verify.terms import (
+    ZERO,
     Add,
     And,
     Apply,
@@ -114,7 +115,7 @@ def _explicit(
     if written.has(Derivative) and any(map(_hides_its_variable, written.parts)):
         raise NoReading
     doubt = "it rests on a range that is not stated" * ranges.guessed
-    if written.has(Cases):
+    if written.has(Cases) or any(isinstance(p, Binder) and p.body == ZERO for p in written.parts):
         doubt = "it rests on which of the cases is meant"
     if with_laws and (
         context.doubts_its_laws or any(_may_hide_randomness(p, context) for p in goal.parts)

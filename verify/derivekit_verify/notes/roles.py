@@ -114,7 +114,7 @@ def has_grounds(place: int, context: Context) -> bool:
     sign, text = statement.chain.signs[place], statement.piece.text
     row = text[sign.end :].partition("\\\\")[0]
     words = " ".join((statement.sentence, sign.words, *re.findall(r"\\text\w*\{([^}]*)", row)))
-    return bool(_GROUNDS.search(words))
+    return bool(_GROUNDS.search(words)) or context.is_case(statement)
 
 
 def _invites_work(term: Term) -> bool:

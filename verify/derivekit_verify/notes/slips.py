@@ -1,6 +1,7 @@
 """The small edits that would undo a slip of the pen."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derivekit_verify.terms import (
     ONE,
@@ -73,6 +74,9 @@ def _own_edits(
             yield from ((1, 2 * term), (2, term / 2))
         case Div(above, below):
             yield from ((2, Div(below, above)), (2, above), (2, term / 2), (2, term**2))
+            factors = above.factors if isinstance(above, Mul) else ()
+            for place, factor in enumerate(factors):
+                yield 1, Div(_with_child(above, place, below), factor)
         case Pow(base, exponent):
             yield from ((1, base), (1, Pow(base, Neg(exponent))))
         case Function("exp", (exponent,)):
@@ -81,6 +85,8 @@ def _own_edits(
             yield 1, inner
         case Apply():
             yield 1, term**2
+            if len(term.args) == len(term.given) == 1:
+                yield 1, replace(term, args=term.given, given=term.args)
         case Number(value) if value.denominator == 1:
             yield from ((1, as_term(other)) for other in (value + 1, value - 1, value / 2))
         case Symbol() | Indexed():

@@ -160,10 +160,14 @@ def _side(chain: Chain, tokens: list[Token], notation: Notation) -> tuple[Term, 
 
 
 def _refuse_matrices(section: list[Statement]) -> None:
-    """A capital is a matrix if the prose says so, or if it shares a formula with a transpose."""
+    """A capital is a matrix if the prose says so, or if it stands with a transpose or an I_n."""
     matrices = {name for each in section for name in _MATRIX.findall(each.lead + each.tail)}
     for statement in section:
-        if any(isinstance(side, ReadError) and side.cause == MATRICES for side in statement.sides):
+        causes = [side.cause for side in statement.sides if isinstance(side, ReadError)]
+        names = (name for term in statement.terms for name in free_names(term) if not name.arity)
+        identities = {name.text for name in names if re.fullmatch("I_[a-z]", name.text)}
+        if MATRICES in causes or identities:
+            matrices |= identities
             matrices.update(_plain_letters(statement.chain.tokens()))
     matrices = {name for name in matrices if name.lstrip("\\")[0].isupper()} - _NOT_MATRICES
     for statement in section:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from derivekit_verify.latex.assumptions import operator_word
+from derivekit_verify.latex.meanings import operator_word
 from derivekit_verify.terms import Apply, Indexed, Symbol, Term
 
 MEAN, VARIANCE, COVARIANCE = r"\mathrm{E}", r"\mathrm{Var}", r"\mathrm{Cov}"

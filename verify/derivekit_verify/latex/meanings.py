@@ -1,0 +1,55 @@
+"""Names in a step that mean more than the checker would take them to."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import match
+from derivekit_verify.latex.assumptions import free_subscripts
+from derivekit_verify.terms import Apply, Binder, Derivative, Function, Symbol, Term
+
+_WITH_A_USUAL_MEANING = {"E", "Var", "Cov", "Corr", "P", "Pr", "Gamma", "sigma", "phi", "varphi"}
+_I = Symbol("i")
+
+
+def operator_word(term: Apply) -> str:
+    """The name without its font or subscript: `Var` for `\\mathrm{Var}`."""
+    return re.sub(r"\\math[a-z]+|[{}\\]", "", term.name.partition("_")[0])
+
+
+def misunderstandings(claim: Term, assumptions: Sequence[Term]) -> Iterator[str]:
+    """Why the claim cannot be taken at its word: `E[X]` is not just some function of X."""
+    definitions = [each for each in assumptions if isinstance(each, Definition)]
+    mentioned = frozenset().union(*map(free_names, assumptions))
+    unmentioned = free_names(claim) - mentioned
+
+    def is_undefined(term: Term) -> bool:
+        return all(match(each.head, term, each.variables) is None for each in definitions)
+
+    for part in claim.walk():
+        match part:
+            case Apply() if _has_a_usual_meaning(part) and is_undefined(part):
+                yield f"{part} has no definition: give one as an assumption"
+            case Derivative(Symbol() as body, variable) if body != variable and is_undefined(body):
+                yield f"nothing says how {body} depends on {variable}: write {body}({variable})"
+            case Function("exp", (exponent,)) if Name("i") in unmentioned & free_names(exponent):
+                if _I not in set(free_subscripts(claim)):
+                    yield "complex numbers are not supported: if i is real, give it an assumption"
+            case Function("digamma") if Name(r"\gamma") in unmentioned:
+                yield r"\gamma is read as a variable: for Euler's constant write -\psi(1)"
+    bound = {name_of(part.variable) for part in claim.walk() if isinstance(part, Binder)}
+    for condition in (each for each in assumptions if not isinstance(each, Definition)):
+        calls = [
+            part for part in condition.walk() if isinstance(part, Apply) and is_undefined(part)
+        ]
+        for call in calls:
+            if free_names(call) & free_names(condition) & (bound - free_names(claim)):
+                yield f"an assumption about {call} for all its arguments is not supported"
+
+
+def _has_a_usual_meaning(call: Apply) -> bool:
+    word = operator_word(call)
+    is_worded = len(word) > 1 and call.name.startswith(r"\mathrm")
+    is_joint = word in ("p", "q") and len(call.args) > 1
+    return word in _WITH_A_USUAL_MEANING or bool(call.given) or is_worded or is_joint
