@@ -64,6 +64,7 @@ def test_maximum_on_a_simplex(value, right):
         ("x^{-N}", r"\max_{1 \le n \le N} y_n", (r"N \ge 1", r"0 < y_n \le x"), True),
         ("x^{-N}", r"\min_{1 \le n \le N} y_n", (r"N \ge 1", r"0 < y_n \le x"), False),
         ("x", "1", ("x < 1",), False),
+        ("e^{-x^2} + 2 e^{-(x - 50)^2}", "0", (), False),
         ("x (7 - x)", "2", (r"x \in \mathbb{Z}",), False),
     ],
 )

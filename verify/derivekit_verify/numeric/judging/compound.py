@@ -182,7 +182,7 @@ class MaximumTrial:
         )
 
     def _rivals(self, point: Point, best: Point, keys: list[Key], deep: bool) -> Iterator[Point]:
-        """Allowed points far from the claimed one, then ever nearer to it."""
+        """Allowed points far from the claimed one, ever nearer to it, and at the step's numbers."""
         space, random = self.space, self.space.urn.random
         yield point
         kinds: tuple[Kind, ...] = ("edge", random.choice(("generic", "large", "small")))
@@ -194,6 +194,9 @@ class MaximumTrial:
             for key in random.sample(keys, min(len(keys), 3 if deep else 1)):
                 by = step * (absolute(best[key]) + step) if key in real else 1
                 moves += ({key: best[key] + by}, {key: best[key] - by})
+        if deep:
+            marks = [way * mark for mark in space.urn.thresholds[:12] for way in (1, -1)]
+            moves += ({key: mark} for key in keys if isinstance(key, str) for mark in marks)
         for move in moves:
             if all(best.allows(key, value) for key, value in move.items()):
                 with suppress(Rejected):

@@ -80,6 +80,7 @@ EDGES = (Style("edge", 1, signs="unit"),) * 3
 TAILS = (
     *(Style("round", 1, tail=power) for power in (0, 1, 2)),
     Style("tie", 1, tail=0),
+    Style("zero", 1, tail=0),
     Style("tie", 1, signs="negative", tail=1),
 )
 LARGEST_SIZE = 5000

@@ -83,6 +83,9 @@ class Point(dict[Key, Real]):
         swept = span.integer and style.full and not urn.domains.sizes and key == urn.first_integer
         if span.integer and (swept or name in urn.domains.sizes):
             return draw_size(span, style, urn.random, urn.thresholds)
+        if style.tail is not None and style.kind == "zero" and name in urn.fading:
+            # A factor of zero, beside a sequence whose sum diverges.
+            style = style._replace(kind="round")
         earlier: list[Real] = []
         if style.kind == "tie":
             earlier = [
