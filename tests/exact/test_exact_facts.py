@@ -99,6 +99,8 @@ def test_the_code_and_the_docs_name_exactly_the_listed_facts():
         for file in folder.rglob("*.py")
         for call in re.findall(r"use\((.*)\)", file.read_text(encoding="utf-8"))
     ]
+    moves = (folder.parent / "proofs" / "moves.py").read_text(encoding="utf-8")
+    calls += re.findall(r"Inference\((.*)\)", moves)
     assert {name for call in calls for name in re.findall(r'"([a-z-]+)"', call)} == set(FACTS)
     page = (ROOT / "docs" / "trust.md").read_text(encoding="utf-8")
     rows = dict(re.findall(r"^\| `([a-z-]+)` \|(.*)$", page, re.MULTILINE))

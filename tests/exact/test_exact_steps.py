@@ -11,7 +11,7 @@ from exact_helpers import is_proved, lines_of, parsed
 from derivekit_verify import exact
 from derivekit_verify.claims import Maximum, Proportional
 from derivekit_verify.latex import read, read_step
-from derivekit_verify.problem import pose
+from derivekit_verify.problem import Problem, pose
 from derivekit_verify.terms import ONE, Integral, Neg, Relation, SimplexIntegral, Symbol
 from derivekit_verify.verdicts import Unknown
 
@@ -157,6 +157,9 @@ def test_dirichlet_expectations(factor, mean, least, holds):
         r"\int_0^1 x^{1000000} e^{x} dx = 1",
         r"\frac{1}{x^{10^{30}} - 1} + \frac{1}{x - 1} = 1",
         r"\sum_{k=1}^{n} k^{5000} = 1",
+        r"\sum_{k=1}^{2000} \frac{1}{k^{50} + 1} = 1",
+        r"\frac{1}{(a + b + c + d + f + g)^8 + 1} = \frac{1}{(a + b + c)^8 (d + f)^7 - 1}",
+        r"\ln(x^{24} y^{23} z^{22} + (x + y + z)^4 + w^{24} v^{11}) = 1",
         r"\frac{d^{20}}{dx^{20}} \Gamma(1 + e^{x}) = 1",
         "".join(f"(x_{{{n}}} + y_{{{n}}})" for n in range(40)) + " = 1",
     ],
@@ -169,7 +172,7 @@ def test_deep_nesting_is_no_crash():
     x = term = Symbol("x")
     for _ in range(150):
         term = Integral(Neg(term), x, ONE, Symbol("y"))
-    assert isinstance(exact.prove(pose(Relation("=", term, ONE), ())), Unknown)
+    assert isinstance(exact.prove(Problem(Relation("=", term, ONE), ())), Unknown)
 
 
 def test_plain_steps_leave_sympy_unloaded():

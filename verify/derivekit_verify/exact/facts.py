@@ -5,7 +5,8 @@ and the trigonometric functions on their domains; the rules of differentiation; 
 of finite sums and products; the linearity of convergent sums, integrals and limits; and the
 definitions of Γ and B by their integrals, of ψ as Γ'/Γ, of erf by its integral and of ζ by its
 series. All else is named here. A proof checks the conditions, lists the names that it used, and
-can be forbidden any of them.
+can be forbidden any of them. The rules in `derivekit_verify.proofs` report their facts by these
+names too.
 """
 
 from typing import NamedTuple
@@ -102,7 +103,15 @@ FORMULAS = (
 )
 
 THEOREMS = (
-    NamedFact("change-of-variables", "Substitution in an integral, by a smooth monotone map."),
+    NamedFact(
+        "by-parts",
+        "Integration by parts, where both parts are smooth and the boundary term exists.",
+    ),
+    NamedFact(
+        "change-of-variables",
+        "Substitution in an integral, by a smooth monotone map. In the plane, by a smooth map that "
+        "its inverse shows to be one-to-one, for an integrand that is not negative (Tonelli).",
+    ),
     NamedFact(
         "dirichlet-integral",
         "The integral of Π θ_k^(α_k − 1) over the simplex is Π Γ(α_k) / Γ(Σ α_k), for α_k > 0.",
@@ -116,7 +125,7 @@ THEOREMS = (
         "₂F₁(a, b; c; 1) = Γ(c) Γ(c − a − b) / (Γ(c − a) Γ(c − b)), for c > a + b.",
     ),
     NamedFact("growth", "Logarithms grow more slowly than powers, and powers than exponentials."),
-    NamedFact("induction", "Induction on the length of a sum or product."),
+    NamedFact("induction", "Induction on an integer, such as the length of a sum or product."),
     NamedFact(
         "leibniz",
         "A smooth integrand over a finite range, and the gamma, beta and Dirichlet integrals in "

@@ -13,7 +13,9 @@ from typing import Any
 from derivekit_verify.exact.work import spend
 
 Polynomial = dict[tuple[int, ...], int]
-MOST_TERMS, MOST_VARIABLES, HIGHEST_DEGREE, MOST_BITS = 80, 9, 24, 200
+MOST_TERMS, HIGHEST_DEGREE, MOST_BITS = 80, 24, 200
+# SymPy factors in dense arrays, so the product of the degrees counts, however few the terms.
+LARGEST_ARRAY = 4000
 
 
 HIGHEST_DIVIDEND = 400
@@ -44,7 +46,7 @@ def divide(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
         return None
     if dividend == divisor:
         return {(0,) * len(degrees): 1}
-    spend(len(dividend) * len(divisor) + sum(degrees) ** 2 // 4)
+    spend(len(dividend) * (len(divisor) + len(dividend) // 50) + sum(degrees) ** 2 // 4)
     ring = _ring(len(degrees))
     quotient, remainder = ring(dividend).div(ring(divisor))
     return None if remainder else _plain(quotient)
@@ -63,13 +65,13 @@ def factors(polynomial: Polynomial) -> list[Polynomial]:
     degrees = _degrees(polynomial)
     is_large = (
         len(polynomial) > MOST_TERMS
-        or sum(map(bool, degrees)) > MOST_VARIABLES
+        or prod(degree + 1 for degree in degrees) > LARGEST_ARRAY
         or max(degrees, default=0) > HIGHEST_DEGREE
         or max(map(abs, polynomial.values())).bit_length() > MOST_BITS
     )
     if is_large or len(polynomial) == 1 or _is_plainly_irreducible(polynomial, degrees):
         return [polynomial]
-    spend(10 * len(polynomial) * sum(degrees))
+    spend(10 * len(polynomial) * sum(degrees) + 4 * prod(degree + 1 for degree in degrees))
     return _factor_list(frozenset(polynomial.items()), len(degrees))
 
 

@@ -159,6 +159,7 @@ class Form:
                 if inner not in found:
                     found[inner] = None
                     pending.append(inner)
+        spend(len(pending) // 16)
         return pending
 
     def open_atoms(self) -> list[Atom]:
@@ -202,7 +203,11 @@ class Form:
 
 
 def _plain(value: Rational) -> Rational:
-    return value.numerator if value.denominator == 1 else value
+    """Every coefficient passes through here, so this is where long numbers are paid for."""
+    top, bottom = value.numerator, value.denominator
+    if (bits := top.bit_length() + bottom.bit_length()) > 2000:
+        spend(bits // 2000 * (1 + bottom.bit_length() // 2000))
+    return top if bottom == 1 else value
 
 
 def _digest(monomial: Monomial, level: int) -> int:
@@ -330,6 +335,7 @@ def partition(form: Form, wanted: Callable[[Form], object]) -> tuple[Form, Form]
 
 def collect(form: Form, unknown: Atom) -> dict[Exponent, Form]:
     """The coefficient of each power of the atom. It may also occur deeper in the coefficients."""
+    spend(len(form.terms) // 8)
     found: dict[Exponent, dict[Monomial, Rational]] = {}
     for monomial, c in form.terms.items():
         rest = tuple(power for power in monomial if power[0] is not unknown)

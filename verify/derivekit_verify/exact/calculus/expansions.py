@@ -278,6 +278,8 @@ class Expansion:
         closed, lower, upper = each.args
         if self.w.name not in closed.free:
             ends = [end if is_infinite(end) else self.limit(self.of(end)) for end in (lower, upper)]
+            if ends[0] == ends[1] and is_infinite(ends[0]) and ends[0] in (lower, upper):
+                return self.unknown("vanishing")  # The tail of what converges.
             if all(
                 new == old or is_infinite(new)
                 for new, old in zip(ends, (lower, upper), strict=True)

@@ -45,7 +45,7 @@ def bounds(scope: Scope, form: Form) -> tuple[Bound | None, Bound | None]:
         return {places.setdefault(m, len(places)): int(c) for m, c in terms.items()}
 
     rows: list[Row] = []
-    relevant = _relevant(scope, form)
+    relevant = _relevant(scope, form) if len(form.terms) <= MOST_ROWS else []
     if not relevant:
         return None, None
     for known, allowed in relevant:
@@ -75,7 +75,7 @@ def _relevant(scope: Scope, form: Form) -> list[tuple[Form, int]]:
             known += magnitudes.built_in_bounds(scope, lone, atoms)
             atoms.append(lone)
         for other, allowed in known:
-            if allowed < ANY and allowed != NONZERO:
+            if allowed < ANY and allowed != NONZERO and len(other.terms) <= MOST_ROWS:
                 found[other, allowed] = None
                 monomials += [m for m in other.terms if m and m not in monomials]
         if len(found) > MOST_ROWS:

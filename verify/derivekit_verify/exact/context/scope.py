@@ -27,7 +27,7 @@ from derivekit_verify.exact.algebra.masks import (
 )
 from derivekit_verify.exact.context import instances, integrality, signs
 from derivekit_verify.exact.context.knowledge import Fact, Nearness, Range
-from derivekit_verify.exact.work import ledger, spend, wish
+from derivekit_verify.exact.work import Stuck, ledger, spend, wish
 
 DEEPEST_QUESTION = 24
 
@@ -89,6 +89,8 @@ class Scope:
         return entered
 
     def _enter(self, lower: Form, upper: Form, discrete: bool) -> tuple[Scope, Atom]:
+        if lower == forms.INFINITY or upper == forms.MINUS_INFINITY:
+            raise Stuck("a range starts at infinity")
         inner, index = self.with_variable()
         inner.range, inner.is_discrete = Range(index, lower, upper), discrete
         side = NONNEGATIVE if discrete else POSITIVE

@@ -39,15 +39,15 @@ def holds(reader: Reader, claim: terms.Term, depth: int = CASE_DEPTH) -> bool:
             ends = reader.integer(lower), reader.integer(upper)
             return _for_all(reader, body, index, *ends, depth)
     current = ledger()
-    start = len(current.wishes)
+    start, before = len(current.wishes), current.left
     try:
         if _directly(reader, claim):
             return True
     except Stuck as stuck:
         current.memory.setdefault("obstacle", str(stuck))
-    wishes = (
-        [each for each in dict.fromkeys(current.wishes[start:]) if each[0].free] if depth else []
-    )
+    if not depth or before - current.left > SEARCH:
+        return False
+    wishes = [each for each in dict.fromkeys(current.wishes[start:]) if each[0].free]
     usable = (each for each in wishes if _is_worth_cases(scope, *each))
     for test, allowed in islice(usable, WISHES_TRIED if depth == CASE_DEPTH else 1):
         spend(100)
@@ -161,6 +161,7 @@ def _in_proportion(
     for each in variables:
         name, arity = binding.name_of(each)
         names |= {reader.sequence(name, arity)} if arity else reader.form(each).free
+    names = _tied_to(scope, names)
     left, right = aligning.aligned(scope, [left, right])
     (a, top), (b, bottom) = scope.factor(left), scope.factor(right)
     if not a or not b:
@@ -176,6 +177,25 @@ def _in_proportion(
         and domains.has_value(scope, factor)
         and inequalities.shows(scope, factor, NONZERO)
     )
+
+
+def _tied_to(scope: Scope, names: set[str]) -> set[str]:
+    """With these, the names that an equation may make move too. A length or a subscript cannot."""
+    groups = [_names_of_values(fact.form) for fact in scope.facts if fact.property == NOUGHT]
+    while tied := [group for group in groups if group & names and not group <= names]:
+        names = names.union(*tied)
+    return names
+
+
+def _names_of_values(form: Form) -> set[str]:
+    found: set[str] = set()
+    for each in form.shallow_atoms():
+        if each.kind == "var":
+            found |= {each.name} if each.name[0] not in "#?" else set()
+        else:
+            inside = each.args[:1] if each.kind == "sum" else each.args
+            found = found.union(*map(_names_of_values, inside))
+    return found
 
 
 def _agree_as_shown(reader: Reader, left: terms.Term, right: terms.Term) -> bool:

@@ -38,7 +38,7 @@ def holds(claim: Maximum, assumptions: tuple[terms.Term, ...]) -> bool:
     stepwise = all(isinstance(each, terms.Symbol) for each in point) and len(point) <= 3
     return (
         within(5_000, claims.holds, reader, claim.objective <= best, 0)
-        or (stepwise and within(150_000, _one_at_a_time, reader, claim, best))
+        or (stepwise and within(180_000, _one_at_a_time, reader, claim, best))
         or claims.holds(reader, claim.objective <= best)
     )
 
@@ -77,7 +77,7 @@ def _one_at_a_time(reader: Reader, claim: Maximum, best: terms.Term) -> bool:
             current = following
         return zero.is_zero(scope, current - reader.form(best))
 
-    return any(within(60_000, rises_along, order) for order in permutations(moves))
+    return any(within(110_000, rises_along, order) for order in permutations(moves))
 
 
 def _where_it_matters(

@@ -35,6 +35,7 @@ from derivekit_verify.exact.calculus import integrals, simplex
 from derivekit_verify.exact.context import domains, signs
 from derivekit_verify.exact.context.knowledge import Fact, Range
 from derivekit_verify.exact.summation import hypergeometric, products, sums
+from derivekit_verify.exact.translation import functions
 from derivekit_verify.exact.work import Stuck, attempt, ledger
 
 if TYPE_CHECKING:
@@ -53,8 +54,6 @@ def sum_or_product(
     reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int = 0
 ) -> Form:
     scope, name = reader.scope, term.variable.name
-    if lower == INFINITY or upper == MINUS_INFINITY:
-        raise Stuck("a range starts at infinity")
     if sums.is_empty(scope, lower, upper):
         return _combine(term, ())
     count = None if is_infinite(lower) or is_infinite(upper) else (upper - lower + 1).whole
@@ -66,9 +65,15 @@ def sum_or_product(
     if count is not None and count <= sums.ALWAYS_WRITTEN_OUT:
         return written_out()
     if count is not None and count <= sums.MOST_WRITTEN_OUT:
-        value = attempt(_over_range, reader, term, lower, upper, cuts)
+        is_table = _is_data(term) and any(isinstance(part, terms.Cases) for part in term.walk())
+        value = None if is_table else attempt(_over_range, reader, term, lower, upper, cuts)
         return written_out() if value is None else value
     return _over_range(reader, term, lower, upper, cuts)
+
+
+def _is_data(term: terms.Ranged) -> bool:
+    """Whether each term is a number, with no variable left in it."""
+    return not binding.free_names(term)
 
 
 def integral(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cuts: int = 0) -> Form:
@@ -191,6 +196,11 @@ def extreme(reader: Reader, term: terms.Extreme) -> Form:
     if is_infinite(lower) or is_infinite(upper):
         raise Stuck("a maximum over infinitely many values")
     reader.require(upper - lower, NONNEGATIVE, "the range of a maximum may be empty")
+    count = (upper - lower + 1).whole
+    if count and count <= sums.MOST_WRITTEN_OUT and _is_data(term):
+        places = ({term.variable.name: lower + step} for step in range(count))
+        values = [reader.moved(reader.scope, place).form(term.body) for place in places]
+        return functions.apply(reader, term.kind, values)
     inner, index = reader.scope.inside(lower, upper, discrete=True)
     side = 1 if term.kind == "max" else -1
     body = reader.moved(inner, {term.variable.name: index.form}).form(term.body)
