@@ -126,7 +126,7 @@ class Approach:
 
         def at(exponent: int, shift: int, whole: bool = self.whole) -> Real:
             """The value at a distance of about 2^-exponent. The shift breaks any period."""
-            effort.spend(self.cost * effort.slowdown)
+            effort.spend(30 + self.cost * effort.slowdown)
             count: Real = (1 << exponent) + shift if exponent < 5000 else Ball(1, 0, exponent, 64)
             if self.infinite:
                 between = 0 if whole or self.costly else Fraction(shift, 8)

@@ -102,7 +102,7 @@ class Series:
         self.lower = compiler.whole(term.lower)
         inner, self.cell = compiler.binding(index)
         self.body = inner.compile(body)
-        self.cost = weight(body) * compiler.node_cost
+        self.cost = 8 + weight(body) * compiler.node_cost
         self.can_look_ahead = not is_costly_in(body, index)
         waves = (*JUMPS, "sin", "cos", "tan", "cot", "sec", "csc", "factorial2")
         self.is_smooth = (self.can_look_ahead and not counts_with(body, index)) and not any(

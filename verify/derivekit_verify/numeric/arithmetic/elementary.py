@@ -70,6 +70,7 @@ def smooth(effort: Effort, function: Any, x: Real, cost: float = 12) -> Ball:
 
 
 def pi(effort: Effort) -> Ball:
+    effort.spend(4)
     return from_raw(library().mpf_pi(effort.bits), effort.bits)
 
 
