@@ -213,3 +213,22 @@ def test_short_arithmetic_runs_on_with_only_its_value_boxed():
     [row] = nodes(solution, page.Row)
     assert row.right.endswith(r" = \boxed{9}")
     assert not row.result
+
+
+def test_a_card_with_much_working_shows_only_results():
+    sheet = Sheet("T")
+    sheet.question("Short").answer(square)
+    sheet.question("Long").answer(square, *(square.at(a=n, b=2) for n in range(3)))
+    short, long = body(sheet, "cards")
+    assert len(nodes(short, page.Row)) == 4
+    assert (len(nodes(long, page.Row)), len(nodes(long, page.Display))) == (0, 4)
+
+
+def test_a_step_that_a_table_repeats_is_spared_when_there_are_others_to_blank():
+    @derivation("Answer")
+    def answer(d):
+        d.calc(a * 0 + 6 * 7).equals(42)
+
+    sheet = Sheet("T")
+    sheet.question("Q").answer(square, answer, table(["n"], [[42]]))
+    assert text(body(sheet, "gaps")).count(" 42 ") == text(body(sheet, "solutions")).count(" 42 ")

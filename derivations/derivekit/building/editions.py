@@ -188,13 +188,18 @@ class _Cards(_Edition):
         for part in (*question.parts, question):
             if back := part.on_card or part.answered:
                 asked = [*question.asked, *(() if part is question else part.asked)]
-                yield page.Card(title + self.blocks(asked), self.blocks(back))
+                yield page.Card(title + self.side(asked), self.side(back))
 
-    def item(self, item: Item) -> page.Blocks:
-        if not isinstance(item, Derivation):
-            return super().item(item)
-        is_short = len(item.lines) <= MOST_ROWS_ON_A_CARD
-        return self.working(item, None) if is_short else _statement(item)
+    def side(self, items: list[Item]) -> page.Blocks:
+        rows = sum(len(item.lines) for item in items if isinstance(item, Derivation))
+        blocks: list[page.Block] = []
+        for item in items:
+            if not isinstance(item, Derivation):
+                blocks += self.item(item)
+            else:
+                is_short = rows <= MOST_ROWS_ON_A_CARD
+                blocks += self.working(item, None) if is_short else _statement(item)
+        return tuple(blocks)
 
 
 def _chain(rows: list[tuple[Line, page.Row | page.Gap]]) -> page.Chain:

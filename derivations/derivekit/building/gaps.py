@@ -90,12 +90,15 @@ class Blanks:
             is_unique = all(self._printed.count(text) == 1 for text in hidden if _is_long(text))
             if is_unique and any(map(_is_long, hidden)) and not rows[at].line.is_result:
                 chosen += [at] * (at - 1 not in chosen)
-        unasked = [
+        # A repeated step is a last resort, for a sheet that has no other derivation to blank.
+        seen = self._asked if len(self._rows) == 1 else self._printed
+        allowed = 0 if len(self._rows) == 1 else 1
+        spare = [
             at
             for at, hidden in steps.items()
-            if not any(_is_long(text) and text in self._asked for text in hidden)
+            if all(seen.count(text) <= allowed for text in hidden if allowed or _is_long(text))
         ]
-        return chosen or unasked[-1:]
+        return chosen or spare[-1:]
 
     def applied(self, derivation: Derivation, rows: list[page.Row]) -> list[page.Row | page.Gap]:
         if derivation not in self._rows:
@@ -115,7 +118,8 @@ class Blanks:
             right = row.right
             for latex in self._long_sides:
                 right = right.replace(latex, BLANK)
-            if right != BLANK and not repeats(f"{row.left} {row.relation} {right}"):
+            is_legible = right != BLANK and right.count(BLANK) == 1
+            if is_legible and not repeats(f"{row.left} {row.relation} {right}"):
                 return replace(row, right=right)
             keeps_left = True
         if keeps_left and not repeats(row.left):
