@@ -136,3 +136,12 @@ def test_a_variance_in_the_prose_is_not_that_of_every_variable():
         r"$$W = \frac{X^2}{\sigma^2} = \left( \frac{X}{\sigma^2} \right)^2$$"
     )
     assert verdicts(text) == "definition refuted"
+
+
+def test_an_inequality_is_not_shown_by_its_copy():
+    assert "holds" not in verdicts(r"$$a^2 + b \le a b^2$$ As we saw, $$a^2 + b \le a b^2$$")
+
+
+def test_a_condition_from_the_prose_is_used_and_named():
+    (found,) = findings(r"Take $x > 0$. $$\sqrt{x^2} = x$$")
+    assert found.verdict == "proved" and "given $x > 0$" in found.reason

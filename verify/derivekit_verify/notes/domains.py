@@ -55,7 +55,7 @@ def _by_laws(names: frozenset[Name], context: Context) -> Iterator[Term]:
     for law in context.laws:
         stated = [*law.ranges]
         own = name_of(law.variable)
-        for text in {own.text, own.text.lower()}:
+        for text in dict.fromkeys((own.text, own.text.lower())):
             if Name(text, own.arity + law.is_vector) in names:
                 indices = law.variable.children
                 stated += law.holds(Indexed(text, indices) if indices else Symbol(text))

@@ -40,6 +40,7 @@ def confirm(reading: Reading, context: Context) -> Outcome:
     reasons += ["to the digits shown"] * (reading.goal.op == "~=")
     reasons += ["it follows from an equation before it"] * bool(reading.goal.premise)
     reasons += [f"with ${_quoted(rule.head, rule.body)}$" for rule in reading.goal.rules]
+    reasons += [f"given ${each}$" for each in reading.given if each in context.stated]
     return Outcome(verdict.status, "; ".join(reasons), reading)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from derivekit_verify.binding import free_names
 from derivekit_verify.latex.errors import ReadError
-from derivekit_verify.latex.tokens import Token
+from derivekit_verify.latex.tokens import Token, spelling, tokenize
 from derivekit_verify.latex.vocabulary import EQUALITIES, LETTERS
 from derivekit_verify.notes.layout import ASIDES, Chain, chains
 from derivekit_verify.notes.notation import MATRICES, Notation
@@ -133,7 +133,7 @@ def _statements(pieces: Sequence[Piece]) -> Iterator[Statement]:
             ]
             yield from found
             waiting = found if displayed else waiting
-            lead = "" if displayed else f"{lead}${piece.text}$"
+            lead = "" if displayed else f"{lead[-600:]}${_respelt(piece.text)}$"
         else:
             headings = len(_HEADING.findall(piece.text))
             section, in_theorem = section + headings, in_theorem and not headings
@@ -145,6 +145,14 @@ def _statements(pieces: Sequence[Piece]) -> Iterator[Statement]:
             statement.tail = (
                 lead if len(statement.tail) < 300 and len(lead) < 600 else statement.tail
             )
+
+
+def _respelt(formula: str) -> str:
+    """So that the prose reads the same with μ as with `\\mu`."""
+    try:
+        return spelling(tokenize(formula))
+    except ReadError:
+        return formula
 
 
 def _side(chain: Chain, tokens: list[Token], notation: Notation) -> tuple[Term, ...] | ReadError:

@@ -114,7 +114,9 @@ def _stated(reading: Reading, assumed: tuple[Term, ...], context: Context) -> li
     return [
         each
         for each in context.stated
-        if free_names(each) <= names and free_names(each) & own and each not in assumed
+        if free_names(each) <= names
+        and free_names(each) & own
+        and each not in (*assumed, reading.claim)
     ]
 
 
