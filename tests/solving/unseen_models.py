@@ -199,6 +199,16 @@ UNSEEN = {
         **gamma_prior("k"),
         values={**AB, "c": 2},
     ),
+    "exponentiated exponential": Case(
+        r"\alpha e^{-x} (1 - e^{-x})^{\alpha-1}",
+        r"\alpha",
+        rf"x > 0; \alpha > 0; {POSITIVE_AB}",
+        TIMES,
+        lambda x, a: stats.exponweib.logpdf(x, a, 1),
+        [POSITIVE],
+        **gamma_prior(r"\alpha"),
+        values=AB,
+    ),
     "frechet": Case(
         r"\frac{\alpha}{s} \left(\frac{x}{s}\right)^{-1-\alpha} e^{-(x/s)^{-\alpha}}",
         "s",

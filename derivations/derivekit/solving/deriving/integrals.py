@@ -134,11 +134,10 @@ def _shifted(powers: Powers) -> Powers:
 
 
 def cancelled(powers: Powers) -> Powers:
-    opened = powers.opened(lambda _, exponent: bool(exponent.is_Rational))
-    desk = powers.desk
-    growths = (
-        powers.growth,
-        factored(powers.growth),
-        sum_of(map(sympy.factor_terms, parts_of(powers.growth))),
-    )
-    return Powers(desk, opened.exponents, min(growths, key=lambda each: size_of(desk.read(each))))
+    def is_worth_opening(base: Term, exponent: Any) -> bool:
+        return bool(exponent.is_Rational) and all(p.parts[0] != "exp" for p in base.walk())
+
+    desk, opened = powers.desk, powers.opened(is_worth_opening)
+    whole = opened.growth
+    forms = (whole, factored(whole), sum_of(map(sympy.factor_terms, parts_of(whole))))
+    return replace(opened, growth=min(forms, key=lambda each: size_of(desk.read(each))))

@@ -224,6 +224,8 @@ class Search(Profile):
         if idle := [each for each in self.open if not mentions(self.objective, [each])]:
             self.note = f"The data do not determine {listed(idle)}, so the maximum is not unique."
             self.d.say(self.note)
+            if constants := self.desk.model.constants:
+                self.note += f" If any of {listed(constants)} varies, name it as a covariate."
         elif scores:
             these = "this" if len(scores) == 1 else "these"
             has_psi = any(p.parts[0] == "digamma" for move in scores for p in move.score.walk())
