@@ -217,3 +217,8 @@ def test_an_equation_at_one_point_is_no_definition():
 def test_a_maximum_reads_back():
     claim = read(r"\arg\max_{a, b} a b = (1, 2)")
     assert claim.variables == (a, b) and read(str(claim)) == claim
+
+
+def test_an_index_bound_outside_the_brackets_is_not_summed_again():
+    outer = read(r"\sum_{j=1}^n (a_j + \sum_{i \ne j} a_i)")
+    assert [part.variable for part in outer.walk() if isinstance(part, Sum)] == [j, i]

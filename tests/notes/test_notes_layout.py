@@ -43,6 +43,11 @@ def test_spelling_does_not_change_a_verdict():
         (r"$$\int_0^1 2x \, dx = \left[ x^2 \right]_0^1 = 1$$", "holds holds"),
         (r"$$\int x e^x \, dx = (x - 1) e^x + C$$", "holds"),
         (r"$$\prod_{i=1}^n x_i \cdot c = c \prod_{i=1}^n x_i$$", "holds"),
+        (r"$$(\sum_{i=1}^n a_i)^2 = \sum_i a_i^2 + 2 \sum_{i<j} a_i a_j$$", "holds"),
+        (
+            r"$$\sum_{j \ne i} a_j = \sum_{j=1}^n a_j - a_i, \quad i = 1, \dots, n$$",
+            "holds definition",
+        ),
         (r"$$s := a + b$$", "definition"),
     ],
 )

@@ -26,6 +26,7 @@ class Cursor:
         self.tokens, self.scope, self.depth = tokens, scope, depth
         self.position = 0
         self.in_arguments = False
+        self.enclosing: tuple[str, ...] = ()
         self._end = Token("", end, end)
         # What has been opened at this level, and so decides where a product ends.
         self.indices: list[str] = []
@@ -57,7 +58,7 @@ class Cursor:
     def over(self, tokens: Sequence[Token]) -> "Cursor":
         end = tokens[-1].end if tokens else self.peek(-1 if self.position else 0).start
         inner = Cursor(tokens, self.scope, end, self.depth)
-        inner.in_arguments = self.in_arguments
+        inner.in_arguments, inner.enclosing = self.in_arguments, (*self.enclosing, *self.indices)
         return inner
 
     def parse(self, tokens: Sequence[Token], rule: Callable[["Cursor"], Result]) -> Result:

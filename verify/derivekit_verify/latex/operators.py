@@ -157,9 +157,9 @@ def _stated(
 
 def _is_second_index(cursor: Cursor, other: Term) -> bool:
     """In `\\sum_{i<j}`, j is summed over too, unless it has a value already."""
-    if not isinstance(other, Symbol) or other.name in cursor.indices:
+    if not isinstance(other, Symbol) or other.name in (*cursor.enclosing, *cursor.indices):
         return False
-    return other.name not in cursor.scope.free and other.name in "ijklmn"
+    return other.name in "ijklmn" and not cursor.scope.has_value(other.name)
 
 
 def _between(cursor: Cursor, sides: list[list[Token]], signs: list[str]) -> list[_Range]:

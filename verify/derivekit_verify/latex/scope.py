@@ -32,6 +32,10 @@ class Scope:
         """Whether the caller will find out what a name such as `g^{-1}` means."""
         return False
 
+    def has_value(self, letter: str) -> bool:
+        """Whether an index stands outside every sum."""
+        return letter in self.free
+
     def either(self, token: Token, doubt: str) -> bool:
         """Choose between two readings: true for the more usual one. This scope refuses to."""
         if self.surveying:

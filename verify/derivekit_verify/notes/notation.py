@@ -17,6 +17,7 @@ from derivekit_verify.notes.events import event, is_event
 from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
 from derivekit_verify.terms import (
     MINUS_OO,
+    ONE,
     OO,
     Add,
     Apply,
@@ -28,6 +29,8 @@ from derivekit_verify.terms import (
     Mul,
     Neg,
     Pow,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
@@ -68,6 +71,9 @@ class NoteScope(Scope):
         self.doubts.append(doubt)
         return self.usual
 
+    def has_value(self, letter: str) -> bool:
+        return self.either(Token(letter, 0, 0), "it may be summed over too")
+
     def sum_limits(self, token: Token, index: Symbol, like: Term | None, over: str) -> Limits:
         return UNSTATED, Symbol(over or "?")
 
@@ -85,7 +91,6 @@ class Notation:
 
     def __init__(self, sides: Sequence[list[Token]]) -> None:
         self.scope = NoteScope(surveying=True)
-        self.scope.free.update("ijklmn")
         self._sequences = {
             a.text
             for side in sides
@@ -132,6 +137,8 @@ class Notation:
                 name = str(Indexed(term.name, fixed))
                 rest = tuple(i for i, run in zip(term.indices, runs, strict=True) if run)
                 term = Indexed(name, rest) if rest else Symbol(name)
+        elif isinstance(term, Sum | Product) and is_unstated(term) and _is_index(term.upper):
+            term = replace(term, lower=ONE)
         elif isinstance(term, Integral):
             term = replace(
                 term, lower=_plainly_infinite(term.lower), upper=_plainly_infinite(term.upper)
@@ -183,6 +190,11 @@ class Notation:
             raise sign.error(MATRICES)
         after.pop(0)
         return _written(rf"{{\sum_i {second}_i^2}}", sign)
+
+
+def _is_index(limit: Term) -> bool:
+    """True for the upper limit that a sum over i < j has."""
+    return not isinstance(limit, Symbol) or limit.name in set("ijklmn")
 
 
 def _with_capital(term: Term) -> Term:

@@ -138,7 +138,8 @@ def _unknown_function(goal: Goal) -> str:
     one, other = ({shape_of(p) for p in side.walk() if isinstance(p, Apply)} for side in sides)
     binders = (part for part in goal.parts if isinstance(part, Binder | Derivative))
     summed = {p for each in binders for p in each.body.walk() if isinstance(p, Apply)}
-    doubtful = (one ^ other) or summed
+    calls = (part for part in goal.parts if isinstance(part, Apply))
+    doubtful = {call for call in calls if shape_of(call) in one ^ other} or summed
     return f"it rests on what ${min(map(str, doubtful), key=len)}$ is" if doubtful else ""
 
 
