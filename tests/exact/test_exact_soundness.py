@@ -97,13 +97,13 @@ CARELESS_LAWS = (
     r"\prod_{k=1}^{n} <A>^{<P>} = <A>^{\sum_{k=1}^{n} <P>}",
     r"\ln \prod_{k=1}^{n} <P> = \sum_{k=1}^{n} \ln<P>",
     r"\sum_{k=0}^{\infty} <A>^k = \frac{1}{1 - <A>}",
-    r"\int_{x}^{y} \frac{d}{dt} <Q> \, dt = \left. <Q> \right|_{t=y} - \left. <Q> \right|_{t=x}",
+    r"\int_{x}^{y} \frac{d}{dt} (t + <Q>) \, dt = \left[ t + <Q> \right]_{t=x}^{y}",
     r"\int_0^1 <Q> \, dt - \int_0^1 <Q> \, dt = 0",
     r"\int_0^\infty <Q> \cdot e^{-t} \, dt < \infty",
     r"\lim_{t \to x} <Q> = \left. <Q> \right|_{t=x}",
     r"\lim_{t \to \infty} \frac{<Q>}{t} = 0",
-    r"\frac{d}{dx} |<A>| = \frac{d}{dx} <A>",
-    r"0 \cdot \frac{d}{dx} <A> = 0 \cdot <A>",
+    r"\frac{d}{dx} |x + <A>| = \frac{d}{dx} (x + <A>)",
+    r"0 \cdot \frac{d}{dx} (x + <A>) = 0 \cdot <A>",
 )
 SHAPES = (
     *("(@ + @)", "(@ - @)", r"(@ \cdot @)", r"(\frac{@}{@})", "(@^{@})", "(@^2)", "(e^{@})"),

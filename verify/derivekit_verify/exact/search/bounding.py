@@ -44,7 +44,7 @@ def bounds_of(scope: Scope, unknown: Atom) -> Iterator[tuple[Form, int, bool]]:
 
 
 def _polynomials(form: Form) -> Iterator[tuple[Atom, list[Form]]]:
-    for each in form.factors():
+    for each in sorted(form.factors(), key=lambda each: each.kind != "var"):
         found = forms.coefficients(form, each) if each.kind not in ("base", "e") else None
         if found and len(found) <= 9:
             yield each, found

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 
 from derivekit_verify import binding, terms
 from derivekit_verify.claims import Maximum
-from derivekit_verify.exact.algebra import rebuilding
+from derivekit_verify.exact.algebra import forms, rebuilding
 from derivekit_verify.exact.algebra.forms import Atom, Form, as_atom
-from derivekit_verify.exact.algebra.masks import NONNEGATIVE
+from derivekit_verify.exact.algebra.masks import NEGATIVE, NONNEGATIVE
+from derivekit_verify.exact.calculus import derivatives
 from derivekit_verify.exact.context import domains
 from derivekit_verify.exact.search import claims, inequalities, monotonicity, zero
 from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import within
 
 if TYPE_CHECKING:
+    from derivekit_verify.exact.context.scope import Scope
     from derivekit_verify.exact.translation.reading import Reader
 
 
@@ -38,7 +40,7 @@ def holds(claim: Maximum, assumptions: tuple[terms.Term, ...]) -> bool:
     stepwise = all(isinstance(each, terms.Symbol) for each in point) and len(point) <= 3
     return (
         within(5_000, claims.holds, reader, claim.objective <= best, 0)
-        or (stepwise and within(180_000, _one_at_a_time, reader, claim, best))
+        or (stepwise and within(130_000, _one_at_a_time, reader, claim, best))
         or claims.holds(reader, claim.objective <= best)
     )
 
@@ -64,6 +66,9 @@ def _one_at_a_time(reader: Reader, claim: Maximum, best: terms.Term) -> bool:
         for v, x in zip(claim.variables, claim.values, strict=True)
     ]
 
+    if len(moves) > 1 and all(forms.coefficients(objective, unknown) for unknown, _ in moves):
+        return _is_top_of_quadratic(scope, objective, dict(moves))
+
     def rises_along(order: tuple[tuple[Atom, Form], ...]) -> bool:
         current = objective
         for unknown, value in order:
@@ -77,7 +82,7 @@ def _one_at_a_time(reader: Reader, claim: Maximum, best: terms.Term) -> bool:
             current = following
         return zero.is_zero(scope, current - reader.form(best))
 
-    return any(within(110_000, rises_along, order) for order in permutations(moves))
+    return any(within(60_000, rises_along, order) for order in permutations(moves))
 
 
 def _where_it_matters(
@@ -120,3 +125,20 @@ def _ranges_read(
         yield from _ranges_read(term.body, sequences, bound | {term.variable: ends})
     for child in term.children[2 * isinstance(term, terms.Binder) :]:
         yield from _ranges_read(child, sequences, bound)
+
+
+def _is_top_of_quadratic(scope: Scope, objective: Form, point: dict[Atom, Form]) -> bool:
+    """The gradient vanishes, and the Hessian is constant with pivots that are all negative."""
+    slopes = [derivatives.derivative(scope, objective, unknown) for unknown in point]
+    rows = [
+        [derivatives.derivative(scope, slope, unknown) for unknown in point] for slope in slopes
+    ]
+    if any(unknown.name in entry.free for row in rows for entry in row for unknown in point):
+        return False
+    while rows:
+        (pivot, *top), *rest = rows
+        if not inequalities.secures(scope, pivot, NEGATIVE):
+            return False
+        # Each row is multiplied by -pivot, which keeps the signs and avoids a division.
+        rows = [[row[0] * t - e * pivot for t, e in zip(top, row[1:], strict=True)] for row in rest]
+    return all(zero.is_zero(scope, rebuilding.substitute(scope, each, point)) for each in slopes)
