@@ -33,6 +33,7 @@ MISTAKES = {
     "the k that varies": lambda d: d.calc(Sum(dk.real("z_k"), (k, 1, N))).equals(0),
     "with the constant": lambda d: d.calc(dk.real("pi")).equals(dk.pi),
     "needs its conclude()": lambda d: d.calc(N**3).equals(N, using=d.induct(N < 2, N).hypothesis),
+    "the variables that were named": lambda d: d.calc(x).proportional_to(1, y),
     "AttributeError": lambda d: d.clac(x),
 }
 

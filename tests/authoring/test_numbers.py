@@ -116,3 +116,11 @@ def test_the_limit_of_a_sum_must_be_given_a_whole_number():
     )
     with pytest.raises(dk.InputError, match="assumes"):
         _ = triangle.at(n=2.5).value
+
+
+def test_lists_in_one_sum_must_be_equally_long():
+    x, y = dk.sequence("x y")
+    dot = dk.derivation("Dot")(lambda d: d.define("S", dk.Sum(x["k"] * y["k"], ("k", 1, "N"))))
+    assert dot.at(x=(1, 2), y=(3, 4)).value == 11
+    with pytest.raises(dk.InputError, match="both 2 and 3"):
+        _ = dot.at(x=(1, 2), y=(1, 2, 3)).value

@@ -51,6 +51,7 @@ def test_an_expression_is_not_a_step():
         (r"\frac{d}{dz} s = 0", [r"s = \frac{1}{1 + e^{-z}}"], "refuted"),
         ("a x = 1", [r"a = \frac{1}{x}"], "proved"),
         (r"\sum_{k=1}^{3} a_k = 6 + 3 k", ["a_i = i + k"], "proved"),
+        (r"\sigma s_1 = 0", [r"s_n = \sqrt{n \sigma^2}"], "refuted"),
         ("a = 6", ["a = 2 b", "b = 3"], "proved"),
         ("b = 2", ["a = 2 b", "a = 4"], "proved"),
         (

@@ -189,7 +189,6 @@ def test_an_expectation_is_not_an_arbitrary_function():
         ("1,001 = 1", [], "comma"),
         ("1e-3 = 0.001", [], "power of ten"),
         ("x^T y = y^T x", [], "transpose"),
-        (r"\frac{du}{dx} = 0", [], "depends on"),
         ("p(x, y) = p(y, x)", [], "no definition"),
         ("e^{i t} e^{-i t} = 1", [], "complex"),
         (r"\psi(1) = -\gamma", [], "Euler"),

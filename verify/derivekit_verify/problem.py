@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.binding import Name, SubstitutionError, depends_on, free_names, name_of
 from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import match, unfold
+from derivekit_verify.definitions import match, out_of_the_way, unfold
 from derivekit_verify.dependence import Connections, as_functions
 from derivekit_verify.terms import (
     Add,
@@ -56,7 +56,7 @@ def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in _conjuncts(assumption)]
     if not any(
-        isinstance(p, Derivative | Integral | Limit) for t in (claim, *stated) for p in t.walk()
+        isinstance(p, Derivative | Binder) for t in (claim, *stated) for p in t.walk()
     ):
         return _written_out(claim, stated)
     definitions = [each for each in stated if isinstance(each, Definition)]
@@ -91,12 +91,10 @@ def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
     conditions += equations
     conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     conditions = [unfold(each, definitions) for each in conditions]
+    bodies = (each.body for each in definitions if isinstance(each.head, Symbol))
+    conditions += [Defined(body) for body in bodies if _can_lack_value(body)]
+    conditions += _elements_have_values(claim, definitions)
     claim = unfold(claim, definitions)
-    conditions += [
-        _quantified(each, Defined(each.body))
-        for each in definitions
-        if not isinstance(each.head, Apply) and _can_lack_value(each.body)
-    ]
     conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     _refuse_hidden_dependence(claim)
     return Problem(claim, tuple(dict.fromkeys(conditions)))
@@ -164,6 +162,26 @@ def _quantified(definition: Definition, condition: Term) -> Term:
         if isinstance(variable, Symbol):
             condition = for_every(variable, condition)
     return condition
+
+
+def _elements_have_values(term: Term, definitions: Sequence[Definition]) -> Iterator[Term]:
+    """`s_n = √n` gives values to the elements that the claim uses, and none to `s_{-1}`."""
+    if not any(isinstance(each.head, Indexed) for each in definitions):
+        return
+    if isinstance(term, Indexed):
+        if (body := unfold(term, definitions)) != term and _can_lack_value(body):
+            yield Defined(body)
+    elif isinstance(term, Sum | Product | Extreme | ForAll):
+        term = out_of_the_way(term, definitions)
+        limits = [unfold(each, definitions) for each in term.children[2:]]
+        for fact in _elements_have_values(term.body, definitions):
+            is_varying = depends_on(fact, term.variable)
+            yield ForAll(fact, term.variable, *limits) if is_varying else fact
+    else:
+        for child in term.children:
+            for fact in _elements_have_values(child, definitions):
+                if not (isinstance(term, Binder) and depends_on(fact, term.variable)):
+                    yield fact
 
 
 def _can_lack_value(term: Term) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from derivekit.authoring.context import definitions_in
 from derivekit.authoring.known import Known
 from derivekit.authoring.notation import Limits, for_each
 from derivekit.authoring.page import Page, line_for, unique
@@ -91,6 +92,10 @@ class Calculation:
         link = Proportional(
             self.line, self._expression(line), tuple(map(self._page.context.adopt, variables))
         )
+        sides = (link.left, link.right)
+        meant = (*sides, *definitions_in(sides, self._page.context.definitions))
+        if not any(depends_on(each, variable) for each in meant for variable in link.variables):
+            raise InputError(f"neither side of {link} has the variables that were named")
         return self._add(link, because, support(self._page, using, self.line), gap)
 
     def _state(self, op: Any, line: Operand, because: str, using: Any, gap: bool) -> Known:

@@ -62,7 +62,8 @@ class Data:
         conditions = [each for each in result.hypotheses if not isinstance(each, Definition)]
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
-        for condition in (*conditions, *overridden):
+        conditions += (each for each in overridden if isinstance(each.left, Symbol))
+        for condition in conditions:
             self._require(condition)
         values = (*self._scalars.values(), *(v for t in self._tables.values() for v in t.values()))
         self.has_decimals = any(
@@ -107,26 +108,21 @@ class Data:
         """A sum from 1 to K over a sequence that was given makes K its length."""
         for part in (part for term in self._about for part in term.walk()):
             if isinstance(part, Sum | Product | Extreme | ForAll) and part.lower == ONE:
-                size = self._extent(part.variable, part.body, unfolding=False)
-                if (
-                    size
-                    and isinstance(part.upper, Symbol)
-                    and self.meaning(part.upper) == part.upper
-                ):
+                is_open = isinstance(part.upper, Symbol) and self.meaning(part.upper) == part.upper
+                for size in self._extents(part.variable, part.body) if is_open else ():
                     stated = self._scalars.setdefault(part.upper, as_term(size))
                     if stated != as_term(size):
                         raise InputError(f"{part.upper} cannot be both {stated} and {size}")
 
-    def _extent(self, index: Term, term: Term, *, unfolding: bool = True) -> int | None:
-        """How many values were given for a sequence that this index is a subscript of."""
-        for part in (self._unfolded(term) if unfolding else term).walk():
+    def _extents(self, index: Term, term: Term) -> Iterator[int]:
+        """How many values were given for each sequence that this index is a subscript of."""
+        for part in term.walk():
             if (
                 isinstance(part, Indexed)
                 and name_of(part) in self._tables
                 and index in part.indices
             ):
-                return max(self._tables[name_of(part)])[part.indices.index(index)]
-        return None
+                yield max(self._tables[name_of(part)])[part.indices.index(index)]
 
     def _require(self, condition: Term) -> None:
         if not self.fixes(condition):
@@ -140,7 +136,7 @@ class Data:
 
     def _range(self, binder: Sum | Product | Extreme | ForAll) -> range | None:
         if binder.lower == MINUS_OO:
-            size = self._extent(binder.variable, binder.body)
+            size = min(self._extents(binder.variable, self._unfolded(binder.body)), default=0)
             return range(1, size + 1) if size else None
         ends = [self.put_into(end) for end in (binder.lower, binder.upper)]
         if any(map(free_names, ends)) or any(p.parts == ("oo",) for e in ends for p in e.walk()):

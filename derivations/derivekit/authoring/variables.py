@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal
 
 from derivekit.errors import InputError
+from derivekit_verify.binding import fresh_symbol
 from derivekit_verify.latex import read
 from derivekit_verify.terms import (
     MINUS_OO,
@@ -142,7 +143,10 @@ class Sequence:
         return Vector(self.name, self._facts(1))
 
     def _facts(self, arity: int) -> tuple[Term, ...]:
-        every = tuple(Symbol("k" + "'" * place) for place in range(arity))
+        in_use = (*self.bounds.facts(ZERO), self.adds_to_one_over or ZERO)
+        every: tuple[Symbol, ...] = ()
+        while len(every) < arity:
+            every += (fresh_symbol(Symbol("k"), *in_use, *every),)
         element = Indexed(self.name, every)
         facts = [(fact, every) for fact in self.bounds.facts(element)]
         if self.adds_to_one_over is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from derivekit.remembering import remembered
 from derivekit.rules.rule import Rule, outcome, rewriting
 from derivekit.rules.tidy import negated, sign_and_factors, tidy
 from derivekit_verify.binding import depends_on
@@ -24,6 +25,7 @@ from derivekit_verify.terms import (
 )
 
 
+@remembered
 def rearranged(term: Term, work: Callable[[Any], Any]) -> Term:
     """Each side, and the inside of each sum, integral and function, put through SymPy."""
     from derivekit.rules.workbench import through_sympy

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.remembering import remembered
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
 from derivekit.rules.sums import constant_and_rest, constants_out
 from derivekit.rules.tidy import tidy
@@ -100,6 +101,7 @@ def _only_term(term: Sum | Product, x: Term) -> Term | None:
     return None
 
 
+@remembered
 def _by_the_chain_rule(term: Term, x: Term) -> Term:
     from derivekit.rules.workbench import Workbench
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.remembering import remembered
 from derivekit.rules.algebra import cancelled, multiplied_out, rearranged
 from derivekit.rules.rule import Outcome, Rule, everywhere
 from derivekit.rules.sums import split_up
@@ -99,6 +100,7 @@ def solve_for(unknown: Operand) -> Rule:
     return _on_relation("solve_for", work)
 
 
+@remembered
 def solutions(equation: Relation, x: Term) -> list[Term]:
     import sympy
 

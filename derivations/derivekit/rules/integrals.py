@@ -7,6 +7,7 @@ from typing import Any
 from derivekit.authoring import notation
 from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.remembering import remembered
 from derivekit.rules.derivatives import derivative
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import constant_and_rest
@@ -39,6 +40,7 @@ def _on_first_integral(
     return Rule(name, needs, apply)
 
 
+@remembered
 def _antiderivative(body: Term, x: Term) -> Term:
     from derivekit.rules.workbench import Workbench
 
@@ -111,6 +113,7 @@ def change_variables(old: Mapping[Any, Operand], over: Sequence[notation.Limits]
     return _on_first_integral("change_variables", "nested integrals in the old variables", work)
 
 
+@remembered
 def _inverse_and_jacobian(
     values: Mapping[Term, Term], new: Sequence[Term], over: Sequence[notation.Limits]
 ) -> tuple[tuple[Term, ...], Term]:
@@ -168,6 +171,7 @@ def take_limit() -> Rule:
     return Rule("take_limit", "a limit, or an antiderivative between limits", apply)
 
 
+@remembered
 def _limit(limit: Limit) -> Term:
     from derivekit.rules.workbench import Workbench
 

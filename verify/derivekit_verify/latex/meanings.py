@@ -7,7 +7,7 @@ from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import match
 from derivekit_verify.latex.assumptions import free_subscripts
-from derivekit_verify.terms import Apply, Binder, Derivative, Function, Symbol, Term
+from derivekit_verify.terms import Apply, Binder, Function, Symbol, Term
 
 _WITH_A_USUAL_MEANING = {"E", "Var", "Cov", "Corr", "P", "Pr", "Gamma", "sigma", "phi", "varphi"}
 _I = Symbol("i")
@@ -31,8 +31,6 @@ def misunderstandings(claim: Term, assumptions: Sequence[Term]) -> Iterator[str]
         match part:
             case Apply() if _has_a_usual_meaning(part) and is_undefined(part):
                 yield f"{part} has no definition: give one as an assumption"
-            case Derivative(Symbol() as body, variable) if body != variable and is_undefined(body):
-                yield f"nothing says how {body} depends on {variable}: write {body}({variable})"
             case Function("exp", (exponent,)) if Name("i") in unmentioned & free_names(exponent):
                 if _I not in set(free_subscripts(claim)):
                     yield "complex numbers are not supported: if i is real, give it an assumption"
