@@ -89,6 +89,7 @@ def test_a_true_note_holds_and_its_slip_is_refuted(name):
         (r"For a martingale, $$m = E[X_{n+1} \mid X_n] = X_n$$", "prose"),
         (r"$$w = \frac{n_1}{n} - n_2 = 1 - \frac{n_2}{n} - n_2 + 0 n_1$$", "n = n_1 + n_2"),
         (r"$$F = \int_a^x \mathcal{U}(z; a, b) dz = a - a + \int_b^x 0 dz$$", "cases"),
+        (r"As $n \to \infty$, $$h = \frac{n-1}{n} v = v$$", "limit"),
         (r"$$\pi_i t_{ij} = \pi_j t_{ji}$$", "not stated"),
     ],
 )

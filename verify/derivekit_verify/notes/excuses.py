@@ -23,6 +23,7 @@ from derivekit_verify.terms import (
     Function,
     Indexed,
     IntegerIn,
+    Limit,
     Number,
     Relation,
     Sum,
@@ -80,6 +81,10 @@ def _loosely(reading: Reading, context: Context) -> str:
     ]
     if _LOOSE.search(" ".join(words)):
         return "the words round it say that it is not meant exactly"
+    if not goal.has(Limit) and re.search(
+        r"\\to\+?\\infty|\blarge\b|in the limit", statement.sentence
+    ):
+        return "the words before it say that it holds only in a limit"
     sides = (goal.left, goal.right)
     if all(isinstance(side, Add) and any(map(_is_constant, side.terms)) for side in sides):
         return "it holds only if its constant changes from line to line"
