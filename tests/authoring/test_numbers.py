@@ -124,3 +124,10 @@ def test_lists_in_one_sum_must_be_equally_long():
     assert dot.at(x=(1, 2), y=(3, 4)).value == 11
     with pytest.raises(dk.InputError, match="both 2 and 3"):
         _ = dot.at(x=(1, 2), y=(1, 2, 3)).value
+
+
+def test_an_element_past_the_end_is_refused_inside_an_integral_too():
+    x, (k, u) = dk.sequence("x"), dk.indices("k u")
+    shifted = dk.Integral(u * dk.Sum(x[k + 1], (k, 1, 3)), (u, 0, 1))
+    with pytest.raises(dk.InputError, match="needs x_4"):
+        _ = dk.derivation("Shifted")(lambda d: d.define("S", shifted)).at(x=(1, 2, 4)).value

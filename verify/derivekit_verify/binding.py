@@ -7,9 +7,11 @@ from itertools import count
 from typing import NamedTuple, TypeVar
 
 from derivekit_verify.terms import (
+    And,
     At,
     Binder,
     Derivative,
+    ForAll,
     Indexed,
     SimplexIntegral,
     Symbol,
@@ -182,3 +184,22 @@ def canonical(term: Term, depth: int = 0) -> Term:
     body = canonical(_rename(term.body, term.variable, variable), depth + 1)
     parts = (canonical(p, depth + 1) if isinstance(p, Term) else p for p in term.parts[2:])
     return type(term)(body, variable, *parts)
+
+
+def quantifiers(condition: Term) -> tuple[list[ForAll], Term]:
+    """The quantifiers in front of a condition, outermost first, and what is left."""
+    ranges = []
+    while isinstance(condition, ForAll):
+        ranges.append(condition)
+        condition = condition.body
+    return ranges, condition
+
+
+def conjuncts(condition: Term) -> Iterator[Term]:
+    """The conditions that together make up this one, each under its own quantifiers."""
+    if isinstance(condition, And):
+        yield from (part for each in condition.conditions for part in conjuncts(each))
+    elif isinstance(condition, ForAll):
+        yield from (replace(condition, body=part) for part in conjuncts(condition.body))
+    else:
+        yield condition

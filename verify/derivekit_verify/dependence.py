@@ -13,6 +13,7 @@ from derivekit_verify.terms import (
     And,
     Apply,
     At,
+    Binder,
     Cases,
     Derivative,
     Indexed,
@@ -134,6 +135,18 @@ class Connections:
                         f"it fails if {each.head} does not vary with {index}: give it a subscript"
                     )
         return ""
+
+
+def doubt_about_functions(claim: Term, conditions: Sequence[Term]) -> str:
+    """`f(x) ≥ 0` is assumed at x alone, though its author may well mean it everywhere."""
+    used = {part for part in claim.walk() if isinstance(part, Apply)}
+    bound = {part.variable for part in claim.walk() if isinstance(part, Binder)}
+    for condition in conditions if used else ():
+        stated = {part for part in condition.walk() if isinstance(part, Apply)}
+        names = {each.name for each in stated if any(isinstance(a, Symbol) for a in each.args)}
+        if any(f.name in names and (f not in stated or bound & set(f.args)) for f in used):
+            return f"it fails if {condition} holds at one point only: define the function instead"
+    return ""
 
 
 def as_functions(term: Term, functions: dict[Name, tuple[Term, ...]]) -> Term:

@@ -4,13 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from derivekit_verify.binding import Name, SubstitutionError, depends_on, free_names, name_of
+from derivekit_verify.binding import (
+    Name,
+    SubstitutionError,
+    conjuncts,
+    depends_on,
+    free_names,
+    name_of,
+)
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import match, out_of_the_way, unfold
-from derivekit_verify.dependence import Connections, as_functions
+from derivekit_verify.dependence import Connections, as_functions, doubt_about_functions
 from derivekit_verify.terms import (
     Add,
-    And,
     Apply,
     Binder,
     Defined,
@@ -54,9 +60,9 @@ class Problem:
 
 def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
-    stated = [part for assumption in assumptions for part in _conjuncts(assumption)]
+    stated = [part for assumption in assumptions for part in conjuncts(assumption)]
     if not any(
-        isinstance(p, Derivative | Binder) for t in (claim, *stated) for p in t.walk()
+        isinstance(p, Derivative | Binder | Apply) for t in (claim, *stated) for p in t.walk()
     ):
         return _written_out(claim, stated)
     definitions = [each for each in stated if isinstance(each, Definition)]
@@ -80,7 +86,8 @@ def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
         letters = ", ".join(name.text for name in functions)
         doubt = f"it holds if {letters} is constant, but not for every function: say which is meant"
         return replace(_written_out(varying, given), doubt=doubt, other=plain)
-    return replace(plain, doubt=connections.doubt_about(claim, definitions))
+    doubt = connections.doubt_about(claim, definitions)
+    return replace(plain, doubt=doubt or doubt_about_functions(plain.claim, plain.assumptions))
 
 
 def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
@@ -98,15 +105,6 @@ def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
     conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     _refuse_hidden_dependence(claim)
     return Problem(claim, tuple(dict.fromkeys(conditions)))
-
-
-def _conjuncts(condition: Term) -> Iterator[Term]:
-    if isinstance(condition, And):
-        yield from (part for each in condition.conditions for part in _conjuncts(each))
-    elif isinstance(condition, ForAll):
-        yield from (replace(condition, body=part) for part in _conjuncts(condition.body))
-    else:
-        yield condition
 
 
 def _sort_definitions(

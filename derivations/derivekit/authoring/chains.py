@@ -1,6 +1,5 @@
 """The two shapes of working: an expression rewritten line by line, and a chain of equations."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +11,10 @@ from derivekit.authoring.variables import Sequence as Family
 from derivekit.errors import InputError
 from derivekit.rules.lemmas import Citation, cite
 from derivekit.rules.rule import Outcome, Rule, apply_in_turn
-from derivekit_verify.binding import depends_on, free_names
+from derivekit_verify.binding import depends_on, free_names, quantifiers
 from derivekit_verify.claims import Proportional
 from derivekit_verify.proofs import compose
-from derivekit_verify.terms import Condition, ForAll, Operand, Relation, Term
+from derivekit_verify.terms import Condition, Operand, Relation, Term
 
 
 def support(page: Page, using: Any, line: Term) -> Outcome:
@@ -165,7 +164,7 @@ class Equations:
     ) -> Known:
         """State the next equation. Unless given limits, its indices range as in the line above."""
         statement = self._page.context.adopt(for_each(equation, for_all))
-        for outer in reversed(list(_quantifiers(self.line))):
+        for outer in reversed(quantifiers(self.line)[0]):
             if depends_on(statement, outer.variable):
                 statement = replace(outer, body=statement)
         return self._add(statement, because, support(self._page, using, self.line), gap)
@@ -182,9 +181,3 @@ class Equations:
             is_premise=True,
         )
         return self.known
-
-
-def _quantifiers(statement: Term) -> Iterable[ForAll]:
-    while isinstance(statement, ForAll):
-        yield statement
-        statement = statement.body

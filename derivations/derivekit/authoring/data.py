@@ -7,10 +7,11 @@ from typing import Any
 
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
+from derivekit.authoring.tables import as_number, cells, lookup
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
 from derivekit_verify import numeric
-from derivekit_verify.binding import Name, free_names, name_of, substitute
+from derivekit_verify.binding import Name, free_names, name_of, quantifiers, substitute
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import unfold_once
 from derivekit_verify.problem import integer_conventions, pose
@@ -20,7 +21,6 @@ from derivekit_verify.terms import (
     And,
     Apply,
     Binder,
-    Cases,
     Derivative,
     Extreme,
     ForAll,
@@ -83,9 +83,9 @@ class Data:
         quantified = [p.variable for p in self._about[0].walk() if isinstance(p, ForAll)]
         variable = variable_named(key, (*self._about, *quantified), is_table)
         if not is_table:
-            self._scalars[variable] = _number(value)
+            self._scalars[variable] = as_number(value)
             return
-        table = dict(_cells(value))
+        table = dict(cells(value))
         if not 0 < len(table) <= LARGEST_TABLE:
             raise InputError(f"{key} needs 1 to {LARGEST_TABLE} values, but has {len(table)}")
         shape = [range(1, size + 1) for size in max(table)]
@@ -180,8 +180,8 @@ class Data:
             )
         term = term.map(lambda child: self._looked_up(child, longest))
         if isinstance(term, Indexed) and name_of(term) in self._lists:
-            if all(isinstance(index, Number) for index in term.indices):
-                return self._cell(term)
+            if not any(map(free_names, term.indices)):
+                return self._cell(Indexed(term.name, tuple(map(self._index, term.indices))))
             return lookup(self._lists[name_of(term)], term.indices)
         return term
 
@@ -234,9 +234,8 @@ class Data:
         """The subscripts that were not given, each with the values that it can take."""
         ranges: dict[Term, range] = {}
         limits = [each for each in self._about if isinstance(each, IntegerIn)]
-        while isinstance(equation, ForAll):
-            limits.append(IntegerIn(*equation.parts[1:]))
-            equation = equation.body
+        stated_for, equation = quantifiers(equation)
+        limits += [IntegerIn(*each.parts[1:]) for each in stated_for]
         subscripts = (i for p in equation.walk() if isinstance(p, Indexed) for i in p.indices)
         for index in dict.fromkeys(subscripts):
             if isinstance(index, Symbol) and name_of(index) in free_names(equation):
@@ -253,10 +252,10 @@ class Data:
     def instances(self, equation: Term) -> Iterator[Relation]:
         """The equation at each value of its free subscripts."""
         ranges = self.free_indices(equation)
-        while isinstance(equation, ForAll):
-            if equation.variable in self._scalars:
-                self._require(IntegerIn(*equation.parts[1:]))
-            equation = equation.body
+        stated_for, equation = quantifiers(equation)
+        for each in stated_for:
+            if each.variable in self._scalars:
+                self._require(IntegerIn(*each.parts[1:]))
         for values in product(*ranges.values()):
             chosen = dict(zip(ranges, map(as_term, values), strict=True))
             instance = substitute(equation, chosen)
@@ -275,32 +274,6 @@ class Data:
 def _can_hold(conditions: tuple[Term, ...]) -> bool:
     """Whether the variables that the data leave open have values that meet the conditions."""
     return isinstance(numeric.sample(pose(And(conditions), conditions)), Held)
-
-
-def _number(value: Any) -> Term:
-    if free_names(found := as_term(value)):
-        raise InputError(f"at() takes numbers, but got {found}: to put in variables, use cite()")
-    return found
-
-
-def _cells(values: Any) -> Iterator[tuple[tuple[int, ...], Term]]:
-    for place, value in enumerate(values, 1):
-        if hasattr(value, "__len__") and not isinstance(value, str):
-            yield from (((place, *rest), cell) for rest, cell in _cells(value))
-        else:
-            yield (place,), _number(value)
-
-
-def lookup(values: Any, indices: tuple[Term, ...], before: int = 0) -> Term:
-    """The element at the indices, as a choice by halving. Beyond its ends a list repeats them."""
-    if not indices:
-        return as_term(values)
-    index, half = indices[0], len(values) // 2
-    if not half or isinstance(index, Number):
-        place = int(index.value) - 1 - before if isinstance(index, Number) else 0
-        return lookup(values[max(0, min(place, len(values) - 1))], indices[1:])
-    halves = (lookup(values[:half], indices, before), lookup(values[half:], indices, before + half))
-    return Cases(halves, (Relation("<=", index, as_term(before + half)),))
 
 
 def _joined(binder: Term, parts: tuple[Term, ...]) -> Term:

@@ -8,6 +8,7 @@ from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Display, Line, Remark, Step
 from derivekit.errors import InputError, Source, caller
+from derivekit_verify.binding import quantifiers
 from derivekit_verify.claims import Definition, Proportional
 from derivekit_verify.definitions import unfold_once
 from derivekit_verify.latex import range_latex, sign_latex
@@ -133,14 +134,18 @@ def unique(items: Iterable[Item]) -> tuple[Item, ...]:
 
 def line_for(statement: Term, reason: str = "", *, gap: bool = False) -> Line:
     """The row that prints a whole statement."""
-    ranges = []
-    while isinstance(statement, ForAll):
-        ranges.append(range_latex(statement))
-        statement = statement.body
+    ranges, statement = quantifiers(statement)
     if not isinstance(statement, Relation | Proportional | Definition):
         raise InputError(f"expected one equation or inequality, such as Eq(a, b), got {statement}")
     left, right = map(str, statement.children[:2])
-    return Line(left, sign_latex(statement), right, r",\ ".join(ranges), reason, is_gap=gap)
+    return Line(
+        left,
+        sign_latex(statement),
+        right,
+        r",\ ".join(map(range_latex, ranges)),
+        reason,
+        is_gap=gap,
+    )
 
 
 def _with_value(statement: Term) -> Term:

@@ -17,12 +17,13 @@ from derivekit_verify.binding import (
     canonical,
     element,
     free_names,
+    quantifiers,
     substitute,
 )
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import match, unfold_once
 from derivekit_verify.proofs import Cite, Lemma, Rewrite, Theorem
-from derivekit_verify.terms import Add, And, ForAll, Indexed, Relation, Symbol, Term, Vector, total
+from derivekit_verify.terms import Add, And, Indexed, Relation, Symbol, Term, Vector, total
 
 Values = dict[Term, Term]
 
@@ -72,22 +73,15 @@ def cite(source: Any, values: Mapping[Any, Any] | None = None, /, **named: Any) 
 
 def _equations(statement: Term) -> Iterator[Term]:
     for each in statement.conditions if isinstance(statement, And) else (statement,):
-        if (bare := _unquantified(each)[0]).parts[0] == "=" and isinstance(bare, Relation):
+        if (bare := quantifiers(each)[1]).parts[0] == "=" and isinstance(bare, Relation):
             yield each
-
-
-def _unquantified(statement: Term) -> tuple[Term, list[Term]]:
-    indices: list[Term] = []
-    while isinstance(statement, ForAll):
-        indices.append(statement.variable)
-        statement = statement.body
-    return statement, indices
 
 
 def _rewritten(
     line: Term, known: Known, equation: Term, fixed: Values, backwards: bool, context: Context
 ) -> Outcome | None:
-    relation, unknowns = _unquantified(equation)
+    ranges, relation = quantifiers(equation)
+    unknowns: list[Term] = [each.variable for each in ranges]
     old, new = relation.children[::-1] if backwards else relation.children
     if known.lemma:
         defined = {each.head for each in known.hypotheses if isinstance(each, Definition)}

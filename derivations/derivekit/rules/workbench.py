@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from derivekit_verify.binding import canonical, depends_on
+from derivekit_verify.binding import canonical, depends_on, quantifiers
 from derivekit_verify.sympy_bridge import Reading, Writing
 from derivekit_verify.terms import (
     ONE,
@@ -13,7 +13,6 @@ from derivekit_verify.terms import (
     Add,
     Constant,
     Div,
-    ForAll,
     Function,
     Indexed,
     IntegerIn,
@@ -59,8 +58,7 @@ def through_sympy(term: Term, work: Callable[[Any], Any]) -> Term:
 
 def _is_declared_positive(term: Term) -> bool:
     for fact in term.facts if isinstance(term, Symbol | Indexed) else ():
-        while isinstance(fact, ForAll):
-            fact = fact.body
+        fact = quantifiers(fact)[1]
         if isinstance(fact, Relation) and (fact.op, fact.right) == (">", ZERO):
             return True
         if isinstance(fact, IntegerIn) and fact.lower == ONE:

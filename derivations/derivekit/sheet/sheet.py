@@ -17,7 +17,8 @@ from derivekit.sheet.domains import Domain
 from derivekit.sheet.parameters import Dependent, Parameters, Values
 from derivekit.sheet.questions import Contents, Question, filling
 from derivekit.sheet.values import Value, latex_of, results_in
-from derivekit_verify.terms import ForAll, Relation, Term
+from derivekit_verify.binding import quantifiers
+from derivekit_verify.terms import Relation, Term
 
 Writer = TypeVar("Writer", bound=Callable[..., object])
 
@@ -187,8 +188,7 @@ def sheet_of(derivations: Sequence[Derivation]) -> Sheet:
 
 
 def _task(result: Term) -> str:
-    while isinstance(result, ForAll):
-        result = result.body
+    result = quantifiers(result)[1]
     if not isinstance(result, Relation):
         return "Derive this result, giving a reason for each step."
     wanted = "an expression for" if result.op in ("=", "~=") else "a bound on"

@@ -13,7 +13,6 @@ from derivekit_verify.terms import (
     Cases,
     Div,
     Extreme,
-    ForAll,
     Function,
     Indexed,
     Indicator,
@@ -142,12 +141,3 @@ def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bo
         case Add() | Mul() | Div() | Function("factorial" | "beta"):
             return all(is_never_negative(child, positive) for child in term.children)
     return not term.children and not isinstance(term, Ranged | At)
-
-
-def quantifiers(condition: Term) -> tuple[list[ForAll], Term]:
-    """The quantifiers in front of a condition, outermost first, and what is left."""
-    ranges = []
-    while isinstance(condition, ForAll):
-        ranges.append(condition)
-        condition = condition.body
-    return ranges, condition

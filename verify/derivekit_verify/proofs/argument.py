@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from derivekit_verify import exact
-from derivekit_verify.binding import SubstitutionError, canonical
+from derivekit_verify.binding import SubstitutionError, canonical, conjuncts
 from derivekit_verify.problem import Problem
 from derivekit_verify.proofs.moves import Cite, DoesNotApplyError, Induction, Inference, Rewrite
 from derivekit_verify.proofs.scope import Assumptions, inside
-from derivekit_verify.terms import And, Binder, Derivative, Relation, SimplexIntegral, Term
+from derivekit_verify.terms import Binder, Derivative, Relation, SimplexIntegral, Term
 from derivekit_verify.verdicts import Proof, Unknown
 
 
@@ -37,7 +37,7 @@ class Argument:
                 return self._by_induction(move, Problem(claim, given))
             if isinstance(move, Cite):
                 premise = self._accept(move.premise(given))
-                given = (*given, *_conjuncts(premise)) if premise is not None else given
+                given = (*given, *conjuncts(premise)) if premise is not None else given
             elif isinstance(move, Rewrite):
                 unmet = len(self.unmet)
                 rewritten, *premises = (self._rewrite(t, move, given) for t in (claim, *given))
@@ -95,7 +95,3 @@ def _is_same(one: Term, other: Term) -> bool:
 
 def _is_reflexive(claim: Term) -> bool:
     return isinstance(claim, Relation) and claim.op == "=" and _is_same(claim.left, claim.right)
-
-
-def _conjuncts(condition: Term) -> tuple[Term, ...]:
-    return condition.conditions if isinstance(condition, And) else (condition,)

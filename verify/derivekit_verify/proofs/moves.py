@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from derivekit_verify.binding import depends_on, substitute
+from derivekit_verify.binding import depends_on, quantifiers, substitute
 from derivekit_verify.problem import Problem
 from derivekit_verify.proofs.scope import Assumptions, between, forgetting, is_smooth, ordered
 from derivekit_verify.proofs.theorems import Theorem
@@ -79,9 +79,9 @@ class Cite(Warrant):
     def _instance(self, given: Assumptions, *, quantified: bool) -> tuple[Term, list[Problem]]:
         problem = self.lemma.theorem.problem
         statement, hypotheses = problem.claim, list(problem.assumptions)
-        while isinstance(statement, ForAll) and not quantified:
-            hypotheses.append(IntegerIn(statement.variable, statement.lower, statement.upper))
-            statement = statement.body
+        if not quantified:
+            ranges, statement = quantifiers(statement)
+            hypotheses += [IntegerIn(each.variable, each.lower, each.upper) for each in ranges]
         values = dict(zip(self.lemma.variables, self.values, strict=True))
         claims = [substitute(each, values) for each in hypotheses]
         for variable, value in values.items():

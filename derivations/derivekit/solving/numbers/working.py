@@ -5,9 +5,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from derivekit.authoring.data import Data, lookup
+from derivekit.authoring.data import Data
 from derivekit.authoring.evaluation import as_decimal
 from derivekit.authoring.known import Known
+from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
 from derivekit.rules.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, listed

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from derivekit.authoring.data import lookup
+from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy

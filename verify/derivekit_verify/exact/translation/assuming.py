@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivekit_verify import terms
+from derivekit_verify.binding import quantifiers
 from derivekit_verify.exact.algebra import masks
 from derivekit_verify.exact.algebra.forms import is_infinite, multiply
 from derivekit_verify.exact.algebra.masks import INTEGER, NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT
@@ -45,8 +46,7 @@ def assume_all(reader: Reader, conditions: Iterable[terms.Term]) -> None:
 
 
 def _intricacy(condition: terms.Term) -> tuple[int, int]:
-    while isinstance(condition, terms.ForAll):
-        condition = condition.body
+    condition = quantifiers(condition)[1]
     size = sum(
         not isinstance(
             part, terms.Symbol | terms.Number | terms.Neg | terms.Constant | terms.Indexed

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from derivekit_verify.binding import quantifiers
 from derivekit_verify.numeric.compiling.derivatives import call
-from derivekit_verify.numeric.structure import infinity, is_series, quantifiers
+from derivekit_verify.numeric.structure import infinity, is_series
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
     ZERO,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.binding import Name, free_names, name_of, quantifiers
 from derivekit_verify.numeric.compiling.formulas import Cell, Key
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort, NoValue, TooLarge, Unsure
@@ -11,7 +11,7 @@ from derivekit_verify.numeric.judging.comparison import CAREFUL, QUICK, Comparis
 from derivekit_verify.numeric.judging.trials import compile_trial
 from derivekit_verify.numeric.sampler.domains import name_of_key
 from derivekit_verify.numeric.sampler.points import Point, Reads, Rejected
-from derivekit_verify.numeric.structure import infinity, quantifiers, uses
+from derivekit_verify.numeric.structure import infinity, uses
 from derivekit_verify.terms import (
     Add,
     Constant,

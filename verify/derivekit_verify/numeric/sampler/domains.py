@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.binding import Name, free_names, name_of, quantifiers
 from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Key, Values
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort
@@ -15,7 +15,6 @@ from derivekit_verify.numeric.structure import (
     is_never_negative,
     is_series,
     needs_analysis,
-    quantifiers,
 )
 from derivekit_verify.terms import (
     MINUS_OO,
