@@ -142,11 +142,20 @@ def doubt_about_functions(claim: Term, conditions: Sequence[Term]) -> str:
     used = {part for part in claim.walk() if isinstance(part, Apply)}
     bound = {part.variable for part in claim.walk() if isinstance(part, Binder)}
     for condition in conditions if used else ():
+        if isinstance(condition, Definition) and not _mentions_itself(condition):
+            continue
         stated = {part for part in condition.walk() if isinstance(part, Apply)}
         names = {each.name for each in stated if any(isinstance(a, Symbol) for a in each.args)}
         if any(f.name in names and (f not in stated or bound & set(f.args)) for f in used):
             return f"it fails if {condition} holds at one point only: define the function instead"
     return ""
+
+
+def _mentions_itself(definition: Definition) -> bool:
+    head, parts = definition.head, definition.body.walk()
+    return isinstance(head, Apply) and any(
+        isinstance(p, Apply) and p.name == head.name for p in parts
+    )
 
 
 def as_functions(term: Term, functions: dict[Name, tuple[Term, ...]]) -> Term:

@@ -87,7 +87,7 @@ def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
         doubt = f"it holds if {letters} is constant, but not for every function: say which is meant"
         return replace(_written_out(varying, given), doubt=doubt, other=plain)
     doubt = connections.doubt_about(claim, definitions)
-    return replace(plain, doubt=doubt or doubt_about_functions(plain.claim, plain.assumptions))
+    return replace(plain, doubt=doubt or doubt_about_functions(claim, stated))
 
 
 def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
