@@ -90,6 +90,12 @@ def test_short_brackets_and_terms_stay_whole():
     assert [line[:3] for line in break_formula(terms, 12.0)[1:]] == ["{}+", "{}-"]
 
 
+def test_equations_side_by_side_part_between_them():
+    pair = r"p(x \mid t) = \prod_{k=1}^{K} t_k^{[x = k]}, \qquad N_k = \sum_{n=1}^{N} [x_n = k]."
+    _, second = break_formula(pair, 16.0)
+    assert second.startswith("N_k =")
+
+
 def test_a_fraction_is_kept_while_shrinking_a_little_will_do():
     assert break_formula(SIX_GAMMAS, 16.0) == (SIX_GAMMAS,)
 

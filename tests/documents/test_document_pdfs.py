@@ -14,6 +14,7 @@ from derivekit_templates import (
     Document,
     DocumentError,
     Figure,
+    Listing,
     Part,
     Question,
     Renderer,
@@ -110,6 +111,13 @@ def test_chains_cross_pages_and_headings_are_not_stranded(renderer, text_of):
     for page in pages:
         last = page.strip().splitlines()[:-1]
         assert "why" in "".join(last).strip()[-10:]
+
+
+def test_a_page_ends_between_functions_and_not_within_one(renderer, text_of):
+    code = "\n\n\n".join(f"def f{n}():\n" + "    pass\n" * 9 + "    return" for n in range(12))
+    pages = text_of(pdf_of(renderer, Document("T", (Listing(code),)))).split("\f")[:-1]
+    assert len(pages) > 2
+    assert all(page.count("pass") == 9 * page.count("def") for page in pages)
 
 
 def test_typst_is_tagged_with_alternative_text():

@@ -144,7 +144,11 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
             before, before_role = last
             if before_role == "function" and role != "open" and atom.head != r"\left":
                 delicate[-1] = True
-            if before_role == "comma":
+            follows_quad = atoms[position - 1].head in (r"\quad", r"\qquad")
+            if before_role == "comma" and follows_quad:
+                # Equations that stand side by side part here, before either is broken.
+                breaks.append(_Break(position, 1.5 * cost - 90))
+            elif before_role == "comma":
                 breaks.append(_Break(position, 1.5 * cost + 10))
             elif role == "relation" and before_role != "relation" and before.head != r"\not":
                 if atoms[position - 1].head != r"\not":
@@ -153,7 +157,7 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
                 breaks.append(_Break(position, cost + 25 * (atom.head not in "+-"), "{}"))
             elif atom.head in SIZES and atom.opener == "/":
                 breaks.append(_Break(position, cost + 10))
-            elif atoms[position - 1].head in (r"\quad", r"\qquad"):
+            elif follows_quad:
                 breaks.append(_Break(position, cost))
             elif not (delicate[-1] or within_bars) and _multiplies(before, before_role, atom, role):
                 breaks.append(_Break(position, cost + _PRODUCT_COST, _TIMES))
@@ -177,7 +181,7 @@ def _possible_breaks(atoms: list[Atom]) -> list[_Break]:
         last = atom, role
     if any(place.cost == 0 for place in breaks):
         # In a sum, one more line is better than a break within a term.
-        return [replace(place, cost=place.cost + 65 * (place.cost > 10)) for place in breaks]
+        return [replace(place, cost=place.cost + 95 * (place.cost > 10)) for place in breaks]
     return breaks
 
 

@@ -92,13 +92,17 @@ class Column:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table, or one band of the columns of a wide one. Only a `long` one crosses pages."""
+    """A table, or one band of the columns of a wide one. Only a `long` one crosses pages.
+
+    The rows of a `tall` one hold full-size fractions, and need more space between them.
+    """
 
     kind: ClassVar = "table"
     columns: tuple[Column, ...]
     header: tuple[Prose, ...]
     rows: tuple[tuple[Prose, ...], ...]
     long: bool
+    tall: bool
     caption: Prose = ()
     anchor: str = ""
 
@@ -115,11 +119,14 @@ class Picture:
 
 @dataclass(frozen=True)
 class Source:
-    """Code or its output. `size` is that of its type, and `lines` are wrapped to fit."""
+    """Code or its output. `size` is that of its type.
+
+    Its lines are wrapped to fit, and come in `runs`. A page may end only between two runs.
+    """
 
     kind: ClassVar = "listing"
     text: str
-    lines: tuple[str, ...]
+    runs: tuple[tuple[str, ...], ...]
     size: float
     is_output: bool
     keep: bool = False

@@ -76,6 +76,8 @@ def lay_out(document: Document, width: float, macros: Mapping[str, str]) -> Page
     items = planner.blocks(body, width)
     if broken := sorted(planner.cited - planner.targets.keys()):
         raise DocumentError(f"[@{broken[0]}] refers to nothing that this document prints")
+    if document.closing and items:
+        items = (*items[:-1], _kept(items[-1]))
     return Page(document, items, planner.targets, width)
 
 
@@ -221,8 +223,23 @@ def _tied(item: Item, following: Item) -> Item:
             return replace(item, keep=True)
         case Source() if isinstance(following, Source) and following.is_output:
             return replace(item, keep=True)
-        case Lines(kind, lines) if _responds(following):
+        case Lines() if isinstance(following, Indented) or _responds(following):
+            return _kept(item)
+        case Lines() if isinstance(following, Lines) and len(following.lines) == 1:
+            # A conclusion stays with its working, but a run of single lines may break anywhere.
+            return _kept(item) if len(item.lines) > 1 else item
+    return item
+
+
+def _kept(item: Item) -> Item:
+    """Keep the end of an item on the same page as what follows it."""
+    match item:
+        case Text() | Source():
+            return replace(item, keep=True)
+        case Lines(kind, lines):
             return Lines(kind, (*lines[:-1], replace(lines[-1], keep=True)))
+        case Indented(items):
+            return Indented((*items[:-1], _kept(items[-1])))
     return item
 
 

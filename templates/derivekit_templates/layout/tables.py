@@ -1,5 +1,7 @@
 """Give a table's columns their widths, and cut a table that is too wide into bands."""
 
+from itertools import chain
+
 from ..errors import DocumentError
 from ..model import Math, Prose, Table
 from .items import Column, Grid
@@ -29,6 +31,7 @@ def plan_table(table: Table, width: float) -> list[Grid]:
         min(max(_roomy(max(map(widest_word, cells))), min(wide, 7.0)), width / 2 - _PADDING)
         for cells, wide in zip(columns, natural, strict=True)
     ]
+    tall = any(isinstance(x, Math) and "dfrac" in x.latex for row in rows for x in chain(*row))
     grids = []
     for band in _bands(least, width):
         spare = width - sum(least[place] + _PADDING for place in band)
@@ -41,6 +44,7 @@ def plan_table(table: Table, width: float) -> list[Grid]:
                 _cells(table.header, widths) if table.header else (),
                 tuple(_cells(row, widths) for row in rows),
                 long=len(table.rows) * (1 if share == 1 or not wanted else 4) > _LONGEST_UNBROKEN,
+                tall=tall,
             )
         )
     return grids

@@ -1,6 +1,7 @@
 """Measure prose, and make its formulas and code fit a given width."""
 
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 from ..formulas.breaking import break_formula
 from ..formulas.metrics import formula_width, text_width
@@ -10,6 +11,7 @@ from .items import Fitted, Source
 MONOSPACE = 0.6
 _REFERENCE_WIDTH = 4.5
 _CODE_SIZES = (0.82, 0.77, 0.72, 0.68)
+_SHORTEST_RUN, _LONGEST_RUN = 4, 18
 
 
 def prose_width(prose: Prose) -> float:
@@ -50,7 +52,16 @@ def _width(inline: Inline) -> float:
 
 
 def fit_prose(prose: Prose, width: float) -> Prose:
-    return tuple(piece for inline in prose for piece in _fit(inline, width))
+    tied = (*starmap(_tied, pairwise(prose)), *prose[-1:])
+    return tuple(piece for inline in tied for piece in _fit(inline, width))
+
+
+def _tied(inline: Inline, following: Inline) -> Inline:
+    """No line begins with the number of “by (3)” or “class 1”."""
+    is_number = isinstance(following, Math) and following.latex.isdigit()
+    if (is_number or isinstance(following, Ref)) and isinstance(inline, str) and inline[-1:] == " ":
+        return inline[:-1] + "\u00a0"
+    return inline
 
 
 def _fit(inline: Inline, width: float) -> Iterator[Inline]:
@@ -78,4 +89,15 @@ def fit_source(text: str, width: float, is_output: bool) -> Source:
         wrapped.append(line[:columns])
         for start in range(columns, len(line), columns - 4):
             wrapped.append("... " + line[start : start + columns - 4])
-    return Source(text, tuple(wrapped), size, is_output)
+    return Source(text, tuple(_runs(wrapped)), size, is_output)
+
+
+def _runs(lines: list[str]) -> Iterator[tuple[str, ...]]:
+    """Cut code before each definition, and within one only if it is too long to move whole."""
+    start = 0
+    for place in range(_SHORTEST_RUN, len(lines) - _SHORTEST_RUN + 1):
+        begins_block = not lines[place - 1] and lines[place][:1].strip()
+        if place - start >= (_SHORTEST_RUN if begins_block else _LONGEST_RUN):
+            yield tuple(lines[start:place])
+            start = place
+    yield tuple(lines[start:])

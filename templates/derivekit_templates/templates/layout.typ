@@ -22,7 +22,8 @@
 ))
 #let reason(width, body) = box(width: width, text(10pt, quiet, top-edge: 0.7em, par(leading: 0.28em, body)))
 #let listing(size, code, ruled: true, ..options) = block(
-  inset: (left: 0.9em, y: 0.155 * size), stroke: (left: if ruled { 1pt + faint }), ..options,
+  inset: (left: 0.9em, y: 0.155 * size), stroke: (left: if ruled { 1pt + faint }),
+  breakable: false, ..options,
   { show raw: set text(size); raw(block: true, code) },
 )
 #let picture(width, alt, svg) = context {
