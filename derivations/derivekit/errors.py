@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 _HERE = Path(__file__).parent
 _WRITTEN_AS_A_USER = (_HERE / "library", _HERE / "sheets")
+_INSTALLED = {sysconfig.get_paths()[kind] for kind in ("stdlib", "purelib", "platlib")}
 _PACKAGES = {"derivekit", "derivekit_verify", "derivekit_templates"}
 
 
@@ -69,9 +70,8 @@ def _first_authors_line(frames: Iterable[tuple[FrameType, int]]) -> Source | Non
 def is_authors(file: str, module: str) -> bool:
     if any(map(Path(file).is_relative_to, _WRITTEN_AS_A_USER)):
         return True
-    installed = (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
     return not (
         module.partition(".")[0] in _PACKAGES
         or file.startswith("<frozen")
-        or any(map(Path(file).is_relative_to, installed))
+        or any(map(Path(file).is_relative_to, _INSTALLED))
     )

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from derivekit.errors import InputError
+from derivekit.memory import collect_seldom
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -196,6 +197,7 @@ def _serve(function: Callable[[Any], Any], pipe: Any) -> None:
     # Leave by an exception, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     os.dup2(2, 1)
+    collect_seldom()
     with suppress(EOFError, OSError):
         while True:
             item = pipe.recv()

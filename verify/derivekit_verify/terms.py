@@ -17,7 +17,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, TypeVar, dataclass_transform
 
 Node = TypeVar("Node", bound="Term")
@@ -35,19 +34,21 @@ class Term:
     """A node of the tree. Python's operators build larger terms; `==` compares structure."""
 
     field_names: tuple[str, ...] = ()
+    parts: tuple[Any, ...]
+    children: tuple[Term, ...]
+    _hash: int
 
-    @cached_property
-    def parts(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self.field_names)
-
-    @cached_property
-    def children(self) -> tuple[Term, ...]:
-        flat = (x for part in self.parts for x in (part if isinstance(part, tuple) else (part,)))
-        return tuple(x for x in flat if isinstance(x, Term))
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.parts))
+    def __post_init__(self) -> None:
+        own = self.__dict__
+        own["parts"] = parts = tuple([own[name] for name in self.field_names])
+        own["_hash"] = hash((type(self).__name__, parts))
+        children: list[Term] = []
+        for part in parts:
+            if isinstance(part, Term):
+                children.append(part)
+            elif isinstance(part, tuple):
+                children += [each for each in part if isinstance(each, Term)]
+        own["children"] = tuple(children)
 
     def __hash__(self) -> int:
         return self._hash
@@ -63,14 +64,16 @@ class Term:
 
     def map(self, change: Callable[[Term], Term]) -> Self:
         """The same node with each child changed, in the order of `children`."""
-
-        def changed(part: Any) -> Any:
-            if isinstance(part, tuple):
-                return tuple(changed(each) for each in part)
-            return change(part) if isinstance(part, Term) else part
-
-        parts = changed(self.parts)
-        return self if parts == self.parts else type(self)(*parts)
+        if not self.children:
+            return self
+        parts = []
+        for part in self.parts:
+            if isinstance(part, Term):
+                part = change(part)
+            elif isinstance(part, tuple):
+                part = tuple([change(x) if isinstance(x, Term) else x for x in part])
+            parts.append(part)
+        return self if tuple(parts) == self.parts else type(self)(*parts)
 
     def walk(self) -> Iterator[Term]:
         """This node and all below it, parents first, in the order of `children`."""

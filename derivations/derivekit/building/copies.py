@@ -13,7 +13,6 @@ from derivekit.building.editions import compose
 from derivekit.building.figures import Easel
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
-from derivekit.building.memory import collect_seldom
 from derivekit.building.origins import Origin
 from derivekit.building.press import Folders, Look, Press, Slip
 from derivekit.building.receipts import Receipt, Receipts
@@ -168,7 +167,6 @@ class Workshop:
 
 
 def _opened_in_a_worker(request: Request, folders: Folders, surroundings: str | None) -> Workshop:
-    collect_seldom()
     workshop = Workshop(request, folders, surroundings)
     atexit.register(workshop.close)
     return workshop

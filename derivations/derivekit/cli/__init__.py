@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from derivekit.errors import InputError, Source
+from derivekit.memory import collect_seldom
 
 COMMANDS = {
     "list": "List the shipped sheets and derivations.",
@@ -34,6 +35,7 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_seldom()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")

@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from derivekit.building.inputs import Inputs
-from derivekit.building.memory import collect_seldom
 from derivekit.building.pipeline import run
 from derivekit.building.request import EDITIONS, ENGINES, FORMATS, CheckFailed, Request
 from derivekit.cli import BAD_INPUT
@@ -96,7 +95,6 @@ def command(targets: tuple[str, ...], watch: bool, **options: Any) -> None:
 
 
 def _build(targets: tuple[str, ...], request: Request, inputs: Inputs) -> int:
-    collect_seldom()
     try:
         click.echo(run(targets, request, jobs=None, inputs=inputs))
     except CheckFailed as failure:

@@ -1,4 +1,4 @@
-"""Garbage collection for a process that does nothing but build."""
+"""Garbage collection for a process of our own: a command or a worker."""
 
 import atexit
 import gc
@@ -8,5 +8,5 @@ from functools import cache
 @cache
 def collect_seldom() -> None:
     """Terms and imported modules are many and live long, so searching them for cycles is waste."""
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
