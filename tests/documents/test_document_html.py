@@ -3,7 +3,7 @@ import csv
 import pytest
 from specimen import cards, extremes, specimen
 
-from derivekit_templates import Renderer
+from derivekit_templates import Display, Document, Renderer
 
 HOSTILE = '</title><script>document.title="x"</script> & "q"'
 
@@ -47,6 +47,13 @@ def test_the_page_is_whole_and_text_stays_text(browser, tmp_path):
     )
     assert page.get_by_role("img", name="Three powers of x").count() == 1
     assert page.locator("math:visible").count() > 40 and page.locator(".wide:visible").count() == 0
+
+
+def test_an_underline_is_as_wide_as_its_blank(browser, tmp_path):
+    page = visit(browser, Document("T", (Display(r"x = \underline{\qquad}"),)), tmp_path, 375)
+    rule = page.locator(".underlined")
+    assert rule.bounding_box()["width"] > 30
+    assert rule.evaluate("rule => getComputedStyle(rule).borderBottomWidth") == "1px"
 
 
 def test_anki_gets_two_fields_with_mathjax():

@@ -24,6 +24,9 @@ def write_mathml(root: Node, display: bool) -> str:
 def _element(node: Node, in_script: bool = False) -> str:
     tag = _TAGS.get(node.tag, node.tag)
     children = node.children
+    if node.tag == "munder" and children[1].text == "_":
+        # The font's low line does not stretch, so the style sheet draws the rule.
+        return f'<mrow class="underlined">{_element(children[0], in_script)}</mrow>'
     if node.tag == "fenced" and not any(map(_is_tall, node.descendants())):
         # A browser leaves room for the widest bracket, even where none needs to stretch.
         children = [_rigid(child) if child.stretches else child for child in children]
