@@ -290,8 +290,8 @@ evidence.part(
 ).answer(
     new_given_old,
     updating
-    := """Each factor is the predictive probability of one new token. Its counts include the old
-    corpus and also the new tokens before it, since they too tell us about $\\theta$.""",
+    := """Each factor $q_t$ is the predictive probability of one new token. Its counts include the
+    old corpus and also the new tokens before it, since they too tell us about $\\theta$.""",
     listing(token_predictives, run=try_predictives),
 ).card(new_given_old.statement, updating)
 

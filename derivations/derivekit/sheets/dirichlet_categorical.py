@@ -10,7 +10,7 @@ from derivekit.library.categorical.model import N, alpha
 from derivekit.library.categorical.model import counts as count
 from derivekit.library.categorical.multinomial import multinomial_likelihood
 from derivekit.library.categorical.posterior_mean import posterior_mean
-from derivekit.library.categorical.posterior_mode import posterior_mode
+from derivekit.library.categorical.posterior_mode import candidate, posterior_mode
 from derivekit.library.categorical.predictive import categorical_predictive
 
 sheet = Sheet("The Dirichlet–categorical model")
@@ -46,12 +46,15 @@ sheet.text(
     r"N_k = \sum_{n=1}^{N} [x_n = k].$$"
 )
 
-q = sheet.question(title="The likelihood")
+q = sheet.question(
+    r"Outcome $k$ has probability $\theta_k$, and occurs $N_k$ times among the $N$ draws.",
+    title="The likelihood",
+)
 q.part(
     r"Express the probability $p(\mathcal{D} \mid \boldsymbol{\theta})$ of the sequence in terms "
     "of the counts.",
     points=3,
-).answer(categorical_likelihood)
+).answer(categorical_likelihood).card(categorical_likelihood.statement)
 q.part(
     r"Give the probability of the counts $\mathbf{N} = (N_1, \dots, N_K)$ themselves. Why does it "
     r"lead to the same inferences about $\boldsymbol{\theta}$?",
@@ -61,7 +64,13 @@ q.part(
     "A constant factor does not move the maximum of the likelihood, and in Bayes’ rule it stands "
     "both above and below the line. So the estimate and the posterior are the same either way; "
     "only the value of the evidence differs.",
+).card(
+    multinomial_likelihood.statement,
+    r"The coefficient is free of $\boldsymbol{\theta}$, so it moves no maximum, and it cancels in "
+    "Bayes’ rule.",
 )
+
+COUNTS = r"Here $\mathbf{N} = (N_1, \dots, N_K)$ counts the outcomes of the $N$ draws."
 
 q = sheet.question(
     r"Give $\boldsymbol{\theta}$ a Dirichlet prior with parameters $\alpha_k > 0$, whose sum is "
@@ -76,7 +85,7 @@ q = sheet.question(
 )
 q.part(r"Find the evidence $p(\mathcal{D})$.", points=4).answer(
     categorical_joint, categorical_evidence
-)
+).card(categorical_evidence.statement, COUNTS)
 q.part(
     "Use Bayes’ rule to show that the posterior is again a Dirichlet distribution, and give its "
     "parameters.",
@@ -84,10 +93,14 @@ q.part(
 ).answer(
     dirichlet_conjugacy,
     r"The prior is *conjugate*: seeing the data adds each count $N_k$ to its parameter $\alpha_k$.",
+).card(
+    "Multiplying by the likelihood adds each count to its exponent.",
+    dirichlet_conjugacy.statement,
+    COUNTS,
 )
 q.part(r"Find the posterior mean of $\theta_j$.", points=4).hint(
     "Find the mean of a general Dirichlet distribution first."
-).answer(dirichlet_mean, posterior_mean)
+).answer(dirichlet_mean, posterior_mean).card(posterior_mean.statement, COUNTS)
 q.part("Find the mode of the posterior. When does it exist?", points=4).hint(
     r"For every $t > 0$, $\log t \le t - 1$."
 ).answer(
@@ -95,10 +108,14 @@ q.part("Find the mode of the posterior. When does it exist?", points=4).hint(
     r"If some $\alpha_k + N_k < 1$, the density grows without bound as $\theta_k \to 0$, and there "
     r"is no mode. If none is below $1$ but some $\alpha_k + N_k = 1$, the density is greatest on "
     r"the edge of the simplex, where those $\theta_k$ are $0$.",
+).card(
+    r"If every $\alpha_k + N_k > 1$, it lies inside the simplex:",
+    candidate,
+    r"If some $\alpha_k + N_k < 1$, the density is unbounded and there is no mode.",
 )
 q.part(r"Find the predictive probability that the next draw $x_{N+1}$ is $j$.", points=2).answer(
     categorical_predictive
-)
+).card(r"It is the posterior mean of $\theta_j$.", categorical_predictive.statement, COUNTS)
 
 
 @sheet.with_parameters
@@ -115,19 +132,23 @@ def with_numbers(counts: tuple[int, ...], prior: tuple[int, ...]) -> None:
     )
     q.part("Find the predictive probability of each outcome.", points=2).answer(
         f"There are $N = {sum(counts)}$ draws.", predictive
-    ).key(predictive=predictive)
+    ).key(predictive=predictive).card(
+        rf"Divide each $\alpha_k + N_k$ by their sum, to get ${sheet.tex(predictive)}$."
+    )
 
     part = q.part("Find the posterior mode, if it lies inside the simplex.", points=2)
     if min(updated) > 1:
         mode = posterior_mode.at(data)
         columns["Mode"] = mode.value
         part.answer(r"Every $\alpha_k + N_k$ is above $1$, so it does.", mode).key(mode=mode)
+        part.card(rf"Divide each $\alpha_k + N_k - 1$ by their sum, to get ${sheet.tex(mode)}$.")
     else:
         edge = updated.index(1) + 1
-        part.answer(
+        on_the_edge = (
             rf"It does not: $\alpha_{{{edge}}} + N_{{{edge}}} = 1$, so the density is greatest "
             rf"where $\theta_{{{edge}}} = 0$."
-        ).key(mode="on the edge")
+        )
+        part.answer(on_the_edge).key(mode="on the edge").card(on_the_edge)
     part.answer(
         table(
             ["Outcome $k$", *columns],

@@ -1,5 +1,7 @@
 """Maximum likelihood for K outcomes, by elimination and by Lagrange, and Laplace smoothing."""
 
+from typing import Any
+
 from derivekit import Integers, Lists, Sheet, display, matrix, table
 from derivekit.library.categorical.counts import n, theta
 from derivekit.library.categorical.linear_system import coefficients, linear_system
@@ -33,12 +35,12 @@ sheet.text(
 )
 
 
-def system_as_matrix(outcomes: int) -> list[object]:
+def system_as_matrix(outcomes: int) -> list[Any]:
     rows = range(1, outcomes)
     if outcomes <= LARGEST_MATRIX_IN_FULL:
-        body: list[list[object]] = [[*coefficients(outcomes, row)] for row in rows]
-        unknowns: list[object] = [theta[row] for row in rows]
-        sides: list[object] = [n[row] for row in rows]
+        body: list[list[Any]] = [[*coefficients(outcomes, row)] for row in rows]
+        unknowns: list[Any] = [theta[row] for row in rows]
+        sides: list[Any] = [n[row] for row in rows]
     else:
         shown = [coefficients(outcomes, row) for row in (1, 2, outcomes - 1)]
         body = [[*row[:2], r"\cdots", row[-1]] for row in shown]
@@ -51,13 +53,14 @@ def system_as_matrix(outcomes: int) -> list[object]:
 def in_general(counts: tuple[int, ...]) -> None:
     outcomes = len(counts)
     q = sheet.question(
-        r"Find the probabilities $\hat{\theta}_1, \dots, \hat{\theta}_K$ that maximise the "
-        "likelihood. Until the last part, take every count to be positive.",
+        r"We seek the probabilities $\hat{\theta}_1, \dots, \hat{\theta}_K$ under which the counts "
+        r"$n_1, \dots, n_K$ of $N$ trials are most likely. Take every count to be positive, unless "
+        "a part says otherwise.",
         title="The maximum likelihood estimate",
     )
     q.part(
         r"Write the log-likelihood $\ell(\boldsymbol{\theta})$ as a sum.", points=1, room=4
-    ).answer(categorical_log_likelihood)
+    ).answer(categorical_log_likelihood).card(categorical_log_likelihood.statement)
 
     elimination = q.part(
         r"Eliminate $\theta_K$, and show that a stationary point solves a linear system of $K - 1$ "
@@ -76,19 +79,30 @@ def in_general(counts: tuple[int, ...]) -> None:
         "so that the system is"
         if outcomes <= LARGEST_MATRIX_IN_FULL
         else f"For $K = {outcomes}$ the system is",
-        display(*system_as_matrix(outcomes)),
+        system := display(*system_as_matrix(outcomes)),
+    )
+    elimination.card(
+        system, r"Adding up the equations gives $\theta_K$, and then", mle_by_elimination.statement
     )
 
-    q.part("Find the stationary point again, with a Lagrange multiplier.", points=4).answer(
+    q.part("Find the stationary point with a Lagrange multiplier.", points=4).answer(
         mle_by_lagrange
+    ).card(
+        r"The derivatives vanish where $n_i = \lambda \theta_i$. Summing over $i$ gives "
+        r"$\lambda = N$, so",
+        mle_by_lagrange.statement,
     )
-    q.part("Show that this point is the maximum, and not merely stationary.", points=3).hint(
+    q.part("Show that the stationary point is the maximum.", points=3).hint(
         r"For every $t > 0$, $\log t \le t - 1$."
-    ).answer(mle_is_maximum)
-    q.part("What changes if some outcomes have a count of zero?", points=2, room=8).answer(
-        "The formula does not change: an outcome that was never seen gets probability zero.",
-        categorical_mle,
+    ).answer(mle_is_maximum).card(
+        r"Moving from $\hat{\theta}_i = n_i / N$ to $\theta_i$ changes the log-likelihood by "
+        r"$\sum_i n_i \log(\theta_i / \hat{\theta}_i)$. Then $\log t \le t - 1$ bounds this by a "
+        "sum that is zero."
     )
+    q.part("What changes if some outcomes have a count of zero?", points=2, room=8).answer(
+        same := "The formula does not change: an outcome never seen gets probability zero.",
+        categorical_mle,
+    ).card(same, "The maximum is then on the edge of the simplex.")
 
 
 @sheet.with_parameters
@@ -98,21 +112,26 @@ def with_counts(counts: tuple[int, ...], strength: int) -> None:
     uniform = smoothing_limit.at(K=len(counts))
 
     q = sheet.question(
-        rf"There are $K = {len(counts)}$ outcomes, with the counts ${sheet.tex(counts)}$. Laplace "
-        r"smoothing of strength $k$ replaces the maximum likelihood estimates by "
-        r"$$\tilde{\theta}_i = \frac{n_i + k}{N + kK}.$$ Give exact fractions throughout.",
+        rf"There are $K = {len(counts)}$ outcomes, with the counts ${sheet.tex(counts)}$. Give "
+        "your answers as exact fractions. Laplace smoothing of strength $k$ replaces the maximum "
+        r"likelihood estimates by $$\tilde{\theta}_i = \frac{n_i + k}{N + kK}.$$",
         title="Laplace smoothing",
     )
     q.part("Find the total $N$ and the maximum likelihood estimates.", points=2).answer(
         "Each estimate is the outcome’s share of the trials.", estimates
-    ).key(N=sum(counts), estimates=estimates)
+    ).key(N=sum(counts), estimates=estimates).card(
+        f"The total is $N = {sum(counts)}$, and the estimates are ${sheet.tex(estimates)}$."
+    )
 
     unseen = "No outcome has probability zero any more. " if 0 in counts else ""
     q.part(
         "Show that the smoothed estimates add up to one for every $k > 0$, and find them for "
         f"$k = {strength}$.",
         points=3,
-    ).answer(laplace_smoothing, f"For $k = {strength}$,", smoothed).key(smoothed=smoothed)
+    ).answer(laplace_smoothing, f"For $k = {strength}$,", smoothed).key(smoothed=smoothed).card(
+        "The $K$ numerators add up to the denominator $N + kK$.",
+        f"For $k = {strength}$ the estimates are ${sheet.tex(smoothed)}$.",
+    )
 
     q.part(
         r"Find the limit of $\tilde{\theta}_i$ as $k \to \infty$, and compare the three sets of "
@@ -140,7 +159,10 @@ def with_counts(counts: tuple[int, ...], strength: int) -> None:
             caption="The estimates without smoothing, with it, and in its limit.",
             label="estimates",
         ),
-    ).key(limit=uniform)
+    ).key(limit=uniform).card(
+        smoothing_limit.statement,
+        "Each smoothed estimate lies between the data’s own share and this uniform one.",
+    )
 
     q.part("Which prior does smoothing correspond to, and in what sense?", points=2, room=8).answer(
         smoothing_is_posterior_mean

@@ -10,7 +10,7 @@ from math import exp, log, pi, sqrt
 from statistics import mean, pvariance
 from typing import TYPE_CHECKING, Any
 
-from derivekit import Fractions, Integers, Lists, Sheet, bullets, figure
+from derivekit import Fractions, Integers, Lists, Sheet, bullets, display, figure
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
 from derivekit.library.gaussian.maximum import gaussian_maximum
 from derivekit.library.gaussian.model import sample_mean, sample_variance
@@ -215,7 +215,7 @@ def draw_classes(
             "markersize": 5,
         }
         (curve,) = axes.plot(xs, heights, label=f"class {label}", markevery=[], **marker)
-        level = [0.15 - 0.055 * label] * len(data)
+        level = [0.205 - 0.07 * label] * len(data)
         at_the_foot = axes.get_xaxis_transform()
         axes.plot(
             [*map(float, data)],
@@ -228,7 +228,7 @@ def draw_classes(
     axes.axvline(float(query), color="0.4", linestyle=":", label="new point")
     axes.set(xlabel="measurement $x$", ylabel="prior × density")
     top = axes.get_ylim()[1]
-    axes.set_ylim(-0.17 * top, top)
+    axes.set_ylim(-0.25 * top, top)
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
@@ -250,7 +250,7 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         prior = coin_by_logs.at(N_1=len(data), N_0=len(other))
         fitting.answer(
             rf"""Class ${label}$ has {len(data)} of the {len(data) + len(other)} examples, so its
-            prior is $P_{label} = {sheet.tex(prior)}$. Its mean $\mu_{label}$ and
+            prior is $P_{label} = {sheet.tex(prior)}$. The estimates of its mean $\mu_{label}$ and
             variance $\sigma^2_{label}$ are""",
             estimates,
         ).key(**{f"prior_{label}": prior, f"mean_and_variance_{label}": estimates})
@@ -284,7 +284,8 @@ def classifier(first: Sample, second: Sample, query: Fraction) -> None:
         scores,
         f"{verdict} The posterior of class $1$ is",
         posterior_from_scores,
-        f"To three decimal places, that is ${sheet.tex(posterior)}$.",
+        "To three decimal places,",
+        display(r"p(y = 1 \mid x) \approx", posterior, boxed=True),
     ).key(posterior_1=posterior, chosen_class=choice).card(
         rf"The posterior is ${sheet.tex(posterior)}$, to three places. {verdict}"
     )

@@ -25,7 +25,7 @@ next_token = definition(p(no, given=D), Integral(theta * p(theta, given=D), (the
 @derivation("The beta-binomial predictive")
 def predictive(d: Writer) -> None:
     d.assume(*MODEL, bayes_rule, next_token)
-    d.say(r"Given $\theta$ the answer would be $\theta$, so we average it over the posterior.")
+    d.say(r"Given $\theta$, “no” has probability $\theta$, which we average over the posterior.")
     c = d.calc(p(no, given=D))
     c.by(unfold(), because="the sum and product rules")
     c.equals(

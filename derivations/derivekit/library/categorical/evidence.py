@@ -12,5 +12,7 @@ def categorical_evidence(d: Writer) -> None:
     kernel = Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K))
     c = d.calc(p(D))
     c.by(unfold(), because="the sum and product rules")
-    c.equals(1 / B(alpha) * SimplexIntegral(kernel, theta, K), using=cite(categorical_joint))
-    c.equals(B(alpha.vector + counts.vector) / B(alpha), because="the Dirichlet integral", gap=True)
+    c.equals(
+        1 / B(alpha) * SimplexIntegral(kernel, theta, K), using=cite(categorical_joint), gap=True
+    )
+    c.equals(B(alpha.vector + counts.vector) / B(alpha), because="the Dirichlet integral")

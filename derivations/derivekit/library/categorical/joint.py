@@ -22,9 +22,8 @@ def categorical_joint(d: Writer) -> None:
     d.say(r"The likelihood and the prior are both products of powers of the $\theta_k$.")
     c = d.calc(p(D, given=theta) * p(theta))
     c.by(unfold(p(theta)), unfold(Dir), because="the prior")
-    c.by(cite(categorical_likelihood))
+    c.by(cite(categorical_likelihood), gap=True)
     c.equals(
         1 / B(alpha) * Product(theta[k] ** (alpha[k] + counts[k] - 1), (k, 1, K)),
         because="merge the products and add the exponents",
-        gap=True,
     )

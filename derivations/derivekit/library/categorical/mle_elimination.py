@@ -27,7 +27,7 @@ def mle_by_elimination(d: Writer) -> None:
         r"each $\theta_j$ among them appears in two terms of the log-likelihood."
     )
     reduced = Sum(n[m] * log(theta[m]), (m, 1, K - 1)) + n[K] * log(1 - others)
-    d.calc(Derivative(reduced, theta[j])).by(differentiate(), gap=True)
+    d.calc(Derivative(reduced, theta[j])).by(differentiate())
 
     d.say("Set all $K - 1$ derivatives to zero. Clearing the denominators leaves a linear system.")
     e = d.suppose(
@@ -39,7 +39,9 @@ def mle_by_elimination(d: Writer) -> None:
     d.say("To solve the system, add up its equations.")
     e.by(sum_both_sides())
     e.gives(
-        Eq(n[K] * (1 - theta[K]), (N - n[K]) * theta[K]), because="each sum lacks its last term"
+        Eq(n[K] * (1 - theta[K]), (N - n[K]) * theta[K]),
+        because="each sum lacks its last term",
+        gap=True,
     )
     e.gives(Eq(n[K], N * theta[K]), because=r"add $n_K \theta_K$ to both sides")
     e.gives(

@@ -29,7 +29,7 @@ def mle_by_lagrange(d: Writer) -> None:
         Sum(n[i] * log(theta[i]), (i, 1, K)) + multiplier * (1 - Sum(theta[i], (i, 1, K))),
     )
     d.say(r"Only one term of each sum contains $\theta_j$.")
-    d.calc(Derivative(lagrangian, theta[j])).by(differentiate(), gap=True)
+    d.calc(Derivative(lagrangian, theta[j])).by(differentiate())
 
     d.say(r"Set all $K$ derivatives to zero, and let the constraint fix $\lambda$.")
     e = d.suppose(Eq(n[i] / theta[i] - multiplier, 0), (i, 1, K), because="a stationary point")

@@ -18,12 +18,14 @@ def multinomial_likelihood(d: Writer) -> object:
     d.say("Putting in the probability of the sequence gives the multinomial distribution.")
     c = d.calc(of_counts)
     result = c.by(
-        unfold(of_counts), cite(categorical_likelihood), because="the probability of the sequence"
+        unfold(of_counts),
+        cite(categorical_likelihood),
+        because="the probability of the sequence",
+        gap=True,
     )
     c.proportional_to(
         Product(theta[k] ** counts[k], (k, 1, K)),
         theta,
         because=r"the coefficient is free of $\boldsymbol{\theta}$",
-        gap=True,
     )
     return result

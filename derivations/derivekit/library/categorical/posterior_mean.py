@@ -5,7 +5,7 @@ from derivekit.library.categorical.conjugacy import dirichlet_conjugacy
 from derivekit.library.categorical.dirichlet_mean import dirichlet_mean
 from derivekit.library.categorical.model import BAYES, D, K, N, alpha, alpha_0, counts, j, p, theta
 
-E = function(r"\mathrm{E}", brackets="[]")
+E = function(r"\mathbb{E}", brackets="[]")
 expectation = definition(
     E(theta[j], given=D), SimplexIntegral(theta[j] * p(theta, given=D), theta, K)
 )

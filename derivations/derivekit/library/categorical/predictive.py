@@ -19,6 +19,6 @@ def categorical_predictive(d: Writer) -> None:
         "its probability over the posterior."
     )
     c = d.calc(p(next_is_j, given=D))
-    c.by(unfold(), because="the sum and product rules")
-    c.equals(E(theta[j], given=D), because=r"the first factor is $\theta_j$", gap=True)
+    c.by(unfold(), because="the sum and product rules", gap=True)
+    c.equals(E(theta[j], given=D), because=r"the first factor is $\theta_j$")
     c.by(cite(posterior_mean))

@@ -1,6 +1,6 @@
 """The Jacobian of the substitution behind the Beta–Gamma identity."""
 
-from derivekit import Derivative, Writer, derivation, expand, positive, real
+from derivekit import Derivative, Writer, definition, derivation, expand, positive, real
 
 z = positive("z")
 t = real("t", between=(0, 1))
@@ -15,11 +15,9 @@ def total_and_share(d: Writer) -> None:
     )
     d.define(u, z * t)
     d.define(v, z * (1 - t))
-    d.define(
-        J,
-        Derivative(u, z) * Derivative(v, t) - Derivative(u, t) * Derivative(v, z),
-        because="the Jacobian determinant",
-    )
+    determinant = Derivative(u, z) * Derivative(v, t) - Derivative(u, t) * Derivative(v, z)
+    d.assume(definition(J, determinant))
     c = d.calc(J)
-    c.equals(t * -z - z * (1 - t), because="the four partial derivatives")
+    c.equals(determinant, because="the Jacobian determinant")
+    c.equals(t * -z - z * (1 - t), because="the four partial derivatives", gap=True)
     c.by(expand())

@@ -31,11 +31,7 @@ def feature_estimate(d: Writer) -> None:
         "own term, and once in the last."
     )
     slope = d.calc(Derivative(ell[c, j], phi[c, j, r]))
-    slope.equals(
-        N[c, j, r] / phi[c, j, r] - N[c, j, s] / last_probability,
-        because="differentiate",
-        gap=True,
-    )
+    slope.equals(N[c, j, r] / phi[c, j, r] - N[c, j, s] / last_probability, because="differentiate")
     d.say(r"The last denominator is $\phi_{cjs}$. Set all $s - 1$ derivatives to zero.")
     e = d.suppose(
         Eq(N[c, j, k] / phi[c, j, k], N[c, j, s] / phi[c, j, s]),
