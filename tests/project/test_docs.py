@@ -19,7 +19,7 @@ def python_in(page):
     return re.findall(r"^```python\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", filter(python_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(python_in, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run_and_their_derivations_hold(page, tmp_path):
     all_hold = (
         "\nimport derivekit\n"
