@@ -232,3 +232,14 @@ def test_a_step_that_a_table_repeats_is_spared_when_there_are_others_to_blank():
     sheet = Sheet("T")
     sheet.question("Q").answer(square, answer, table(["n"], [[42]]))
     assert text(body(sheet, "gaps")).count(" 42 ") == text(body(sheet, "solutions")).count(" 42 ")
+
+
+def test_working_with_no_result_gets_no_default_gap():
+    @derivation("Written out")
+    def written_out(d):
+        d.calc((a + b) ** 2).equals(EXPANDED)
+        return ()
+
+    sheet = Sheet("T")
+    sheet.question("Q").answer(written_out)
+    assert not nodes(body(sheet, "gaps"), page.Gap)

@@ -63,7 +63,7 @@ class Blanks:
         self._secrets: list[_Secret] = []
         for derivation, rows in self._rows.items():
             chosen = [position for position, row in enumerate(rows) if row.line.is_gap]
-            if not chosen and derivation in exercises:
+            if not chosen and derivation in exercises and any(row.line.is_result for row in rows):
                 chosen = self._by_default(rows)
             self._chosen[derivation] = chosen
             self._secrets += [
