@@ -1,25 +1,19 @@
 """Whether a step that failed every reading is a mistake, or may rest on something unsaid."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.excuses import missing_condition
-from derivekit_verify.notes.goals import Goal, NoReading, Reading
-from derivekit_verify.notes.readings import finite
-from derivekit_verify.notes.slips import drops_a_summand, edits, renamed
-from derivekit_verify.notes.trials import Trial, assumptions, cost, glance, holds
-from derivekit_verify.terms import Binder, Defined, Indexed, Relation, Symbol, Term
+from derivekit_verify.notes.goals import Reading
+from derivekit_verify.notes.mending import is_mentioned, is_slip, letters_in
+from derivekit_verify.notes.slips import renamed
+from derivekit_verify.notes.trials import Trial, cost, holds
+from derivekit_verify.terms import Binder, Relation, Term
 
-_ALLOWANCE_FOR_EDITS = 80
-# Any two sides as short as this are one edit apart.
-_SHORT = 14
-_FEW = 4
+_BEYOND_EDITS = re.compile("is meant|base of|particular distribution|continuous")
 _BOOKKEEPING = ("?", r"\dots", "i", "j", "n")
 
 
@@ -37,7 +31,7 @@ def accuse(trial: Trial, context: Context, is_identity: bool) -> Reading | Excus
     accused only if one small edit would make it true.
     """
     for reading in _trusted(trial.unevaluated, context)[:1]:
-        if is_identity and not _unlinked(reading) and _is_slip(reading, context, has_no_value=True):
+        if is_identity and not _unlinked(reading) and is_slip(reading, context, has_no_value=True):
             return replace(reading, is_anywhere=True)
     if not trial.failed:
         return Excuse(
@@ -56,9 +50,34 @@ def accuse(trial: Trial, context: Context, is_identity: bool) -> Reading | Excus
     # An estimate satisfies equations that the notes may only cite.
     estimates = any(name.text.startswith(r"\hat") for name in free_names(reading.claim))
     is_plain = is_identity and trial.is_complete and not unlinked and not estimates
-    if is_plain or _is_slip(reading, context):
+    if is_plain or is_slip(reading, context):
         return reading
     return Excuse("it does not hold for all values, so it rests on something that is not stated")
+
+
+def suspect(trial: Trial, context: Context, is_odd_one_out: bool = False) -> Reading | None:
+    """The reading under which to refute a step that had an excuse, if it has the marks of a slip.
+
+    Either one telling edit mends it, or its right side `is_odd_one_out` between two that agree.
+    """
+    fair = [reading for reading in trial.failed if _is_fair(reading, context)]
+    fair.sort(key=lambda each: (len(_unlinked(each)), cost(each), len(each.goal.parts)))
+    explicit = [each for each in fair if not each.world]
+    for reading in (*explicit[:2], *[each for each in fair if each.world][:1]):
+        is_odd = is_odd_one_out and not reading.doubt and not _unlinked(reading)
+        if is_odd or is_slip(reading, context, is_wary=True):
+            return None if missing_condition(reading, context) else reading
+    return None
+
+
+def _is_fair(reading: Reading, context: Context) -> bool:
+    """False for the readings that may be one edit away from what a true step means."""
+    events = (part for part in reading.goal.parts if isinstance(part, Relation))
+    return not (
+        _BEYOND_EDITS.search(reading.doubt)
+        or (reading.world and any(side.children for each in events for side in each.children))
+        or any(name.text.startswith("n_{") for name in _unlinked(reading))
+    ) and all(context.vouches_for(rule, or_its_case=True) for rule in reading.goal.rules)
 
 
 def _trusted(readings: list[Reading], context: Context) -> list[Reading]:
@@ -78,13 +97,9 @@ def _unlinked(reading: Reading) -> frozenset[Name]:
     if not reading.world:
         return names
     # X and its value x are one variable, whether summed over or not.
-    one, other = ({Name(each.name.lower()) for each in _letters(side)} for side in goal.terms)
+    one, other = ({Name(each.name.lower()) for each in letters_in(side)} for side in goal.terms)
     found = (one ^ other) | {name for name in names if name.text.islower()}
     return frozenset(n for n in found if n.text not in _BOOKKEEPING and "mathcal" not in n.text)
-
-
-def _letters(term: Term) -> list[Symbol | Indexed]:
-    return list(dict.fromkeys(part for part in term.walk() if isinstance(part, Symbol | Indexed)))
 
 
 def _only_vanish(reading: Reading) -> bool:
@@ -100,9 +115,11 @@ def _is_misnamed(reading: Reading, context: Context, is_identity: bool) -> bool:
         return False
     for side, other in ((goal.left, goal.right), (goal.right, goal.left)):
         own = [
-            each for each in _letters(side) if name_of(each) in free_names(side) - free_names(other)
+            each
+            for each in letters_in(side)
+            if name_of(each) in free_names(side) - free_names(other)
         ]
-        written = {each.name for term in context.statement.terms for each in _letters(term)}
+        written = {each.name for term in context.statement.terms for each in letters_in(term)}
         if len(own) != 1 or own[0].name not in written:
             continue
         if own[0] in set[Term](free_subscripts(side)):
@@ -110,10 +127,10 @@ def _is_misnamed(reading: Reading, context: Context, is_identity: bool) -> bool:
                 each.variable for each in side.walk() if isinstance(each, Binder)
             ]
             rightful += [each for each in free_subscripts(side) if each != own[0]]
-        elif not _is_mentioned(own[0], context):
-            rightful = [*_letters(other)]
+        elif not is_mentioned(own[0], context):
+            rightful = [*letters_in(other)]
         elif is_identity and not context.rules_for(own[0]) and not own[0].name.startswith(r"\hat"):
-            rightful = [each for each in _letters(other) if each in _letters(side)]
+            rightful = [each for each in letters_in(other) if each in letters_in(side)]
         else:
             continue
         for name in list(dict.fromkeys(rightful))[:8]:
@@ -121,58 +138,3 @@ def _is_misnamed(reading: Reading, context: Context, is_identity: bool) -> bool:
             if holds(mended, context):
                 return True
     return False
-
-
-def _is_mentioned(name: Symbol | Indexed, context: Context) -> bool:
-    if context.says(rf"\$ ?{re.escape(str(name))} ?\$") or name.name.startswith((r"\hat", r"\bar")):
-        return True
-    others = (term for each in context.section[1:] for term in each.terms)
-    return any(name_of(name) in free_names(term) or name in term.walk() for term in others)
-
-
-def _is_slip(reading: Reading, context: Context, has_no_value: bool = False) -> bool:
-    """Whether one small edit makes the step hold."""
-    goal = reading.goal
-    if goal.op != "=":
-        return False
-    is_dear = has_no_value or bool(reading.world)
-    allowance = _ALLOWANCE_FOR_EDITS // (cost(reading) * (3 if is_dear else 1))
-    bare = replace(reading, goal=replace(goal, premise=()))
-    assumed = [each for each in assumptions(bare, context) if not isinstance(each, Defined)]
-    for mended in _mended(goal, allowance, same_names=not (reading.world or goal.premise)):
-        premise = [Relation("=", *mended.premise)] if goal.premise else []
-        with suppress(NoReading):
-            claim = Relation("=", mended.left, mended.right)
-            if glance(
-                finite(mended, context, "any").claim if reading.world else claim,
-                (*assumed, *premise),
-            ):
-                return True
-    return False
-
-
-def _mended(goal: Goal, allowance: int, same_names: bool) -> Iterator[Goal]:
-    """The goal with one term edited: mostly the right side, where new slips are made."""
-    free = free_names(goal.left + goal.right)
-    letters = [each for each in _letters(goal.left + goal.right) if name_of(each) in free]
-    lost = [each for each in letters if name_of(each) not in free_names(goal.right)]
-
-    unlinked = free_names(goal.left) ^ free_names(goal.right)
-
-    def is_plausible(left: Term, right: Term) -> bool:
-        is_trivial = left == right and len(goal.parts) < _SHORT
-        return not is_trivial and (
-            not same_names or free_names(left) ^ free_names(right) <= unlinked
-        )
-
-    for place in (1, 0, *range(2, len(goal.terms))):
-        term, before, after = goal.terms[place], goal.terms[:place], goal.terms[place + 1 :]
-        others = frozenset(part for each in (*before, *after) for part in each.walk())
-        edited = edits(term, others, letters if len(letters) <= _FEW else [], lost)
-        if place == 0:
-            # A term that the right side lacks may vanish for a reason that the prose gives.
-            edited = (each for each in edited if not drops_a_summand(term, each))
-        options = ((*before, each, *after) for each in edited)
-        plausible = (terms for terms in options if is_plausible(*terms[:2]))
-        for left, right, *premise in islice(plausible, allowance if place == 1 else allowance // 3):
-            yield replace(goal, left=left, right=right, premise=tuple(premise))

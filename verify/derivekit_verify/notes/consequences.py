@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, can_rewrite, shape_of
 from derivekit_verify.notes.goals import Goal
@@ -31,8 +32,30 @@ def follow(goal: Goal, context: Context) -> Trial:
         trial = attempt([start], context, 6)
         if trial.held:
             return trial
-        first = first or trial
+        first = trial if first is None or (first.unevaluated and not first.failed) else first
     return first or Trial()
+
+
+def lead_up(goal: Goal, context: Context) -> Trial:
+    """Try a row against the row below, if that is the result that a theorem states."""
+    here = context.statement
+    for below in context.document.statements[here.order + 1 : here.order + 2]:
+        is_next_row = below.piece is here.piece and below.chain.link in ("row", "arrow")
+        result = tuple(below.terms)
+        if not (is_next_row and below.equal_to(0) == here.equal_to(0) == [1] and len(result) == 2):
+            break
+        is_stated = any(each.is_claim and each.terms == below.terms for each in context.section)
+        if is_stated and result[0] in goal.parts:
+            # The result is put in for its own left side, so that nothing has to be solved.
+            trial = attempt([goal.map(Rule(*result).rewrite)], context, 6)
+            rule = Rule(*result, is_assumed=True)
+            return Trial(
+                failed=[
+                    replace(each, goal=replace(each.goal, rules=(rule, *each.goal.rules)))
+                    for each in trial.failed
+                ]
+            )
+    return Trial()
 
 
 def is_inferred(context: Context) -> bool:
@@ -108,9 +131,13 @@ def _is_about(goal: Goal, premise: tuple[Term, ...], context: Context) -> bool:
     ):
         return False
 
+    # A stray index is a slip to be found, and no new subject.
+    subscripts = {e for e in free_subscripts(goal.left + goal.right) if str(e) in ("i", "j", "k")}
+
     def is_new(part: Term) -> bool:
         if isinstance(part, Symbol | Indexed):
-            return name_of(part) in mine and not free_names(part) & theirs
+            is_free = name_of(part) in mine and part not in subscripts
+            return is_free and not free_names(part) & theirs
         return isinstance(part, Apply) and part.name not in functions
 
     parts = (goal.left + goal.right).walk()

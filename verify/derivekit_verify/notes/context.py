@@ -56,12 +56,14 @@ class Context(RandomVariables):
         )
         return worded or (bool(_CASE.search(statement.sentence)) and not statement.is_claim)
 
-    def vouches_for(self, rule: Rule) -> bool:
+    def vouches_for(self, rule: Rule, or_its_case: bool = False) -> bool:
         """Whether a rule is surely about the same thing as this statement, and so can accuse it."""
         source, here = rule.source, self.statement
         if source is None:
             return not rule.is_guess
-        if source.episode != here.episode or rule.is_special_case or "refuted" in rule.verdicts:
+        if source.episode != here.episode or "refuted" in rule.verdicts:
+            return False
+        if rule.is_special_case and not or_its_case:
             return False
         between = self.document.statements[source.order + 1 : here.order + 1]
         return not self.is_case(source) and not any(

@@ -80,7 +80,8 @@ def _finding(display: Display, statement: Statement, place: int, outcome: Outcom
         return Finding(
             display, sign.start, sign.end, sign.text, written, outcome.status, outcome.reason
         )
-    sides = shown_as_written(reading.goal.left), shown_as_written(reading.goal.right)
+    shown = reading.shown or reading.goal
+    sides = shown_as_written(shown.left), shown_as_written(shown.right)
     assumed = [
         *map(shown_as_written, reading.goal.rules),
         *(str(each) for each in outcome.assumed if not isinstance(each, Defined)),

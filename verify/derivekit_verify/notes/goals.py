@@ -55,7 +55,8 @@ class Reading:
     `given` is what this meaning assumes, beyond the natural domain. `doubt` says why a
     counterexample would not show that the notes are wrong. `tried_on` says what stood in for the
     general case, so that the step is `checked` at best; `world` describes it. `is_anywhere` drops
-    the assumption that both sides have a value.
+    the assumption that both sides have a value. `shown` is the goal before its calls became
+    unknowns.
     """
 
     goal: Goal
@@ -65,3 +66,4 @@ class Reading:
     tried_on: str = ""
     world: str = ""
     is_anywhere: bool = False
+    shown: Goal | None = None

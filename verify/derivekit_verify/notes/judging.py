@@ -1,6 +1,7 @@
 """The verdict on one sign: what kind of statement it makes, and whether that holds."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -9,11 +10,12 @@ from derivekit_verify.latex import ReadError
 from derivekit_verify.latex.tokens import spelling, split
 from derivekit_verify.latex.vocabulary import EQUALITIES, RELATIONS
 from derivekit_verify.notes import consequences, roles
+from derivekit_verify.notes.accusing import suspect
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, is_name, shape_of
-from derivekit_verify.notes.goals import Goal
+from derivekit_verify.notes.goals import Goal, Reading
 from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.outcomes import Outcome, blame, confirm
+from derivekit_verify.notes.outcomes import Outcome, blame, confirm, refute
 from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.trials import Trial, attempt
 from derivekit_verify.notes.vocabulary import is_operator
@@ -36,7 +38,7 @@ _RESTRICTS = Outcome("definition", "it says which values are meant")
 _CONDITIONAL = Outcome(
     "undecided", "it does not hold for all values: it is a condition, or needs one"
 )
-_ALLOWANCE_FOR_INEQUALITIES = 4
+_SMALL_ALLOWANCE = 4
 
 
 def judge_sign(context: Context, place: int) -> Outcome:
@@ -114,7 +116,7 @@ def _compare(goals: list[Goal], place: int, context: Context) -> Outcome:
         or (goal.op == "~=" and free_names(goal.right))
     ):
         return Outcome("undecided", "this sign is not checked between formulas in notes")
-    trial = attempt(goals, context, _ALLOWANCE_FOR_INEQUALITIES * (1 if is_order else 3))
+    trial = attempt(goals, context, _SMALL_ALLOWANCE * (1 if is_order else 3))
     if trial.held:
         return confirm(trial.held, context)
     is_claimed = place > 0 or not free_names(goal.left + goal.right)
@@ -131,7 +133,7 @@ def _equate(goals: list[Goal], place: int, context: Context) -> Outcome:
         return Outcome("definition", "the prose introduces it as one")
     trial = attempt(goals, context)
     if not trial.held and _is_rounded(goal.right):
-        trial.held = attempt([replace(goal, op="~=")], context, _ALLOWANCE_FOR_INEQUALITIES).held
+        trial.held = attempt([replace(goal, op="~=")], context, _SMALL_ALLOWANCE).held
     following = consequences.follow(goal, context) if place == 0 and not trial.held else Trial()
     if reading := trial.held or following.held:
         return confirm(reading, context)
@@ -139,6 +141,58 @@ def _equate(goals: list[Goal], place: int, context: Context) -> Outcome:
         return Outcome("undecided", "it repeats the result of a step that is refuted")
     if earlier and not any("undecided" in rule.verdicts for rule in earlier):
         return Outcome("definition", "it repeats an earlier equation")
+    if _returns(goal, place, context):
+        return Outcome("undecided", "it agrees with what stood before the refuted line above")
+    outcome = _by_its_role(goal, place, trial, following, context)
+    if outcome.status != "refuted":
+        for reading in _suspicions(goal, place, trial, following, context):
+            if reading and (second := refute(reading, context)).status == "refuted":
+                return second
+    return outcome
+
+
+def _suspicions(
+    goal: Goal, place: int, trial: Trial, following: Trial, context: Context
+) -> Iterator[Reading | None]:
+    """A second look at a step that its role or a doubt would excuse."""
+    statement = context.statement
+    if _is_odd_one_out(goal, place, trial, context):
+        yield suspect(trial, context, is_odd_one_out=True)
+        return
+    may_be_new = context.is_case(statement) or roles.is_set_afresh(statement)
+    may_be_new |= roles.redefines(goal, context)
+    if may_be_new and not roles.is_in_chain(place, statement):
+        return
+    gives_a_formula = (
+        is_name(goal.left) and bool(free_names(goal.right)) and not is_name(goal.right)
+    )
+    if gives_a_formula or not roles.may_be_imposed(goal, place, context):
+        yield suspect(trial, context)
+    if place == 0 and not statement.is_claim:
+        if roles.goes_on(statement):
+            yield suspect(following, context)
+        yield suspect(consequences.lead_up(goal, context), context)
+
+
+def _is_odd_one_out(goal: Goal, place: int, trial: Trial, context: Context) -> bool:
+    """Whether the chain would hold without the right side, which brings in nothing new."""
+    statement = context.statement
+    after = statement.term(place + 2) if place + 2 in statement.equal_to(place) else None
+    if after is None or not trial.failed or not trial.is_complete:
+        return False
+    return (
+        free_names(goal.right) <= free_names(goal.left + after)
+        and attempt([Goal("=", goal.left, after)], context, _SMALL_ALLOWANCE).held is not None
+        and attempt([Goal("=", goal.right, after)], context).held is None
+    )
+
+
+def _by_its_role(
+    goal: Goal, place: int, trial: Trial, following: Trial, context: Context
+) -> Outcome:
+    """The verdict on an equation that holds under no reading."""
+    statement = context.statement
+    is_new = place == 0 and not statement.is_claim and _is_new(goal.left, context)
     if following.failed and consequences.is_inferred(context):
         is_stated = statement.chain.link == "arrow" and not roles.has_grounds(place, context)
         return blame(following, context, is_stated)
@@ -146,8 +200,6 @@ def _equate(goals: list[Goal], place: int, context: Context) -> Outcome:
         _is_new(s, context) and isinstance(s, Apply) and not is_operator(s) for s in goal.terms
     ):
         return _NAMES_IT
-    if _returns(goal, place, context):
-        return Outcome("undecided", "it agrees with what stood before the refuted line above")
     # A name that no equation explains may still have a standard meaning, as Var(X) does.
     has_meaning = any(
         each.world or each.goal.left != goal.left for each in trial.failed if not each.doubt

@@ -1,6 +1,6 @@
 """Handing the chosen reading of a step to the checker, which alone gives the verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivekit_verify import numeric
@@ -11,7 +11,7 @@ from derivekit_verify.notes.goals import Reading
 from derivekit_verify.notes.notation import shown_as_written
 from derivekit_verify.notes.trials import Trial, assumptions
 from derivekit_verify.problem import pose
-from derivekit_verify.terms import Term
+from derivekit_verify.terms import Apply, Term, as_term, total
 from derivekit_verify.verdicts import Status, Unknown, Verdict
 
 _LONGEST_QUOTATION = 120
@@ -53,12 +53,35 @@ def blame(trial: Trial, context: Context, is_identity: bool) -> Outcome:
     reading = accuse(trial, context, is_identity)
     if isinstance(reading, Excuse):
         return Outcome("undecided", reading.reason)
+    return refute(reading, context)
+
+
+def refute(reading: Reading, context: Context) -> Outcome:
+    if not reading.world and reading.goal.op == "=" and reading.goal.has(Apply):
+        reading = _with_example_functions(reading)
     verdict = _decide(reading, context)
     if verdict.status != "refuted":
         return Outcome("undecided", "it failed at first, but no counterexample stood up")
     where = f"where {reading.world}: " if reading.world else ""
     assumed = assumptions(reading, context)
     return Outcome("refuted", where + verdict.reason, reading, verdict, assumed)
+
+
+def _with_example_functions(reading: Reading) -> Reading:
+    """A counterexample has to say what each unknown function is."""
+    numbers: dict[str, int] = {}
+
+    def example(term: Term) -> Term:
+        term = term.map(example)
+        if not isinstance(term, Apply):
+            return term
+        number = numbers.setdefault(term.name, len(numbers) + 1)
+        squares = ((each + place) ** 2 for place, each in enumerate(term.children, 1))
+        return 1 / total(as_term(number), *squares)
+
+    goal = reading.goal.map(example)
+    world = "the k-th unknown function, or a density's logarithm, is 1 / (k + Σ (x_j + j)²)"
+    return replace(reading, goal=goal, claim=example(reading.claim), world=world)
 
 
 def _decide(reading: Reading, context: Context) -> Verdict:

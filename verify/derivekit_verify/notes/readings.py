@@ -122,12 +122,14 @@ def _explicit(
     ):
         doubt = "it rests on which distribution is meant"
     positive: list[Term] = []
+    shown = written
     if written.has(Apply):
         doubt = _unknown_function(written) or doubt
         varied = frozenset[Term](Symbol(name_of(each).text) for each in goal.variables)
         written = written.map(lambda term: _named(term, varied, positive))
     tried_on = "one range in place of every range" * ranges.is_formal
-    return Reading(written, _claim(written), close(dict.fromkeys(positive)), doubt, tried_on)
+    given = close(dict.fromkeys(positive))
+    return Reading(written, _claim(written), given, doubt, tried_on, shown=shown)
 
 
 def _unknown_function(goal: Goal) -> str:

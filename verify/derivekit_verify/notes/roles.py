@@ -30,7 +30,11 @@ _INFERRING = re.compile(
     r"appl\w+|expand\w*|equal|arrive|conclude|leads?|results?|reads|into|eqref|ref)\b",
     re.IGNORECASE,
 )
-_INTRODUCING = re.compile(r"\b(let|consider|example|take|try|define|second|other)\b", re.IGNORECASE)
+_INTRODUCING = re.compile(
+    r"\b(let|consider|example|take|try|define|second|other|similarly|likewise|analogously|whereas)\b"
+    r"|^\W*and (the|for)\b",
+    re.IGNORECASE,
+)
 _SOLVING = re.compile(
     r"\b(solv|setting|equat(e|ing)|constrain|condition|zero|vanish)", re.IGNORECASE
 )
@@ -53,6 +57,16 @@ def is_introduced(statement: Statement) -> bool:
     return bool(_DEFINING.search(sentence)) and not _CITING.search(sentence)
 
 
+def goes_on(statement: Statement) -> bool:
+    """Whether the layout or the prose ties the equation to the one before it."""
+    return statement.chain.link != "first" or bool(_INFERRING.search(statement.sentence))
+
+
+def is_set_afresh(statement: Statement) -> bool:
+    """Whether the prose brings in something new, which may well resemble what came before."""
+    return not statement.is_claim and bool(_INTRODUCING.search(statement.sentence))
+
+
 def redefines(goal: Goal, context: Context) -> bool:
     """Whether a name that has a value is being given another, rather than worked on."""
     statement = context.statement
@@ -60,9 +74,8 @@ def redefines(goal: Goal, context: Context) -> bool:
         return False
     if not any(rule.source for rule in context.rules_for(goal.left, ahead=False)):
         return False
-    goes_on = statement.chain.link != "first" or _INFERRING.search(statement.sentence)
     # A long formula that is nearly the one before it is no coincidence.
-    return not (goes_on or len(goal.parts) > _LONG) or bool(_INTRODUCING.search(statement.sentence))
+    return not (goes_on(statement) or len(goal.parts) > _LONG) or is_set_afresh(statement)
 
 
 def may_be_imposed(goal: Goal, place: int, context: Context) -> bool:
@@ -102,8 +115,8 @@ def is_identity(goal: Goal, place: int, context: Context) -> bool:
         return False
     if is_name(goal.left):
         has_value = any(rule.source for rule in context.rules_for(goal.left))
-        goes_on = statement.is_claim or _INFERRING.search(statement.sentence)
-        return isinstance(goal.left, Derivative) or bool(has_value and goes_on)
+        is_inferred = statement.is_claim or _INFERRING.search(statement.sentence)
+        return isinstance(goal.left, Derivative) or bool(has_value and is_inferred)
     is_solved = any(_solves(other, goal, statement) for other in context.section[1:])
     return any(map(_invites_work, goal.left.walk())) and not is_solved
 

@@ -91,7 +91,7 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
             if (reading.claim, reading.goal.premise) in seen:
                 continue
             seen.add((reading.claim, reading.goal.premise))
-            if _has_loose_name(reading, context):
+            if has_loose_name(reading, context):
                 trial.failed.append(reading)
                 continue
             if allowance <= 0:
@@ -129,7 +129,7 @@ def _multiplies_by_zero(goal: Goal) -> bool:
     )
 
 
-def _has_loose_name(reading: Reading, context: Context) -> bool:
+def has_loose_name(reading: Reading, context: Context) -> bool:
     """Whether some name occurs just once, so that nothing could cancel it."""
     goal = reading.goal
     if goal.op in ("<", "<=", ">", ">=") and reading.doubt and not reading.world:
