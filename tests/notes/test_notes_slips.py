@@ -29,6 +29,15 @@ SLIPS = {
         r"$$\frac{k}{q} &= \frac{n - k}{1 - q} \\ k (1 - q) &= (n - k) q$$",
         ("k (1 - q)", "k (1 + q)"),
     ),
+    "a stray limit": (
+        r"$$S = \sum_{i=1}^n (x_i + x_i) = 2 \sum_{i=1}^{n} x_i$$",
+        ("^{n}", "^{m}"),
+    ),
+    "a derivative that the model would make zero": (
+        r"Let $y_i = m + e_i$. $$R(m) = \sum_{i=1}^n (y_i - m)^2$$ "
+        r"$$\frac{d R(m)}{d m} = \sum_{i=1}^n \frac{d}{d m} (y_i - m)^2$$",
+        (r"\frac{d}{d m}", r"2 \frac{d}{d m}"),
+    ),
     "a lost factor": (
         r"$$d = \frac{c^s}{\Gamma(s)} \left( \frac{u}{c} \right)^s = \frac{u^s}{\Gamma(s)}$$",
         (r"\frac{u^s}{\Gamma(s)}", "u^s"),
@@ -82,3 +91,11 @@ def test_a_refutation_shows_unknown_functions_as_written():
 )
 def test_what_an_unsaid_fact_could_explain_is_neither_refuted_nor_passed(text):
     assert verdicts(text).split()[-1] in ("undecided", "definition")
+
+
+@pytest.mark.parametrize(
+    "text", [r"$$P(X \le a) = 1 - P(X > AT)$$", r"$$f_X(a) + f_X(a) = 2 f_X(AT)$$"]
+)
+def test_two_values_do_not_pass_for_each_other(text):
+    assert verdicts(text.replace("AT", "a")) == "holds"
+    assert verdicts(text.replace("AT", "b")) != "holds"

@@ -11,7 +11,7 @@ from derivekit_verify.notes.goals import Reading
 from derivekit_verify.notes.mending import is_mentioned, is_slip, letters_in
 from derivekit_verify.notes.slips import renamed
 from derivekit_verify.notes.trials import Trial, cost, holds
-from derivekit_verify.terms import Binder, Relation, Term
+from derivekit_verify.terms import Binder, Product, Relation, Sum, Symbol, Term
 
 _BEYOND_EDITS = re.compile("is meant|base of|particular distribution|continuous")
 _BOOKKEEPING = ("?", r"\dots", "i", "j", "n")
@@ -68,6 +68,22 @@ def suspect(trial: Trial, context: Context, is_odd_one_out: bool = False) -> Rea
         if is_odd or is_slip(reading, context, is_wary=True):
             return None if missing_condition(reading, context) else reading
     return None
+
+
+def has_stray_limit(reading: Reading, context: Context) -> bool:
+    """Whether a sum on the right runs to a letter that nothing else mentions.
+
+    A glance gives all sizes one value, so such a step seems to hold.
+    """
+    goal = reading.goal
+    limits = (part.upper for part in goal.right.walk() if isinstance(part, Sum | Product))
+    return bool(_trusted([reading], context)) and any(
+        isinstance(limit, Symbol)
+        and name_of(limit) in _unlinked(reading)
+        and any(limit in term.walk() for term in context.statement.terms)
+        and not is_mentioned(limit, context)
+        for limit in limits
+    )
 
 
 def _is_fair(reading: Reading, context: Context) -> bool:

@@ -10,7 +10,7 @@ from derivekit_verify.latex import ReadError
 from derivekit_verify.latex.tokens import spelling, split
 from derivekit_verify.latex.vocabulary import EQUALITIES, RELATIONS
 from derivekit_verify.notes import consequences, roles
-from derivekit_verify.notes.accusing import suspect
+from derivekit_verify.notes.accusing import has_stray_limit, suspect
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, is_name, shape_of
 from derivekit_verify.notes.goals import Goal, Reading
@@ -136,7 +136,9 @@ def _equate(goals: list[Goal], place: int, context: Context) -> Outcome:
         trial.held = attempt([replace(goal, op="~=")], context, _SMALL_ALLOWANCE).held
     following = consequences.follow(goal, context) if place == 0 and not trial.held else Trial()
     if reading := trial.held or following.held:
-        return confirm(reading, context)
+        outcome = confirm(reading, context)
+        is_miscounted = outcome.status == "undecided" and has_stray_limit(reading, context)
+        return refute(reading, context) if is_miscounted else outcome
     if any("refuted" in rule.verdicts for rule in earlier):
         return Outcome("undecided", "it repeats the result of a step that is refuted")
     if earlier and not any("undecided" in rule.verdicts for rule in earlier):
@@ -160,8 +162,12 @@ def _suspicions(
         yield suspect(trial, context, is_odd_one_out=True)
         return
     may_be_new = context.is_case(statement) or roles.is_set_afresh(statement)
-    may_be_new |= roles.redefines(goal, context)
     if may_be_new and not roles.is_in_chain(place, statement):
+        return
+    if place == 0 and roles.redefines(goal, context):
+        # Var(X) and the like keep their standard meaning, whatever was said of them before.
+        general = [each for each in trial.failed if each.world and not each.goal.rules]
+        yield suspect(Trial(failed=general), context)
         return
     gives_a_formula = (
         is_name(goal.left) and bool(free_names(goal.right)) and not is_name(goal.right)

@@ -102,10 +102,21 @@ def attempt(goals: Iterable[Goal], context: Context, allowance: int = _ALLOWANCE
             stated = [] if result else _stated(reading, assumed, context)
             if stated and (again := glance(reading.claim, (*assumed, *stated))) is not None:
                 reading, result = replace(reading, given=(*reading.given, *stated)), again
+            if result and _is_hollow(reading, assumed):
+                continue
             if result:
                 return Trial(reading)
             (trial.unevaluated if result is None else trial.failed).append(reading)
     return trial
+
+
+def _is_hollow(reading: Reading, assumed: tuple[Term, ...]) -> bool:
+    """Whether writing out the data, as in y_i = μ + ε_i, has left nothing to differentiate."""
+    goal = reading.goal
+    if goal.premise or ZERO in goal.terms or not goal.has(Derivative):
+        return False
+    writes_out_data = any(isinstance(rule.head, Indexed) for rule in goal.rules)
+    return writes_out_data and bool(glance(Relation("=", goal.left, ZERO), assumed))
 
 
 def _stated(reading: Reading, assumed: tuple[Term, ...], context: Context) -> list[Term]:

@@ -235,16 +235,19 @@ class World:
                 key = self._key(named[place] if named else _variable_of(each), bound)
                 for part in each.walk() if not isinstance(each, Indexed) else ():
                     if isinstance(part, Symbol) and not self.is_random(part):
-                        self._fix(part, bound, self.joint.supports[key][-1])
+                        support = self.joint.supports[key]
+                        self._fix(part, bound, support[-1], support[0] if named else support[-1])
                 if isinstance(each, Indexed) and not self.is_random(each):
                     found.append(_Is(key, self.joint.supports[key][-1]))
                 else:
                     found.append(_Is(key, self._number(each, bound, outcome)))
         return tuple(found)
 
-    def _fix(self, symbol: Symbol, bound: Values, value: Fraction) -> None:
+    def _fix(self, symbol: Symbol, bound: Values, value: Fraction, spare: Fraction) -> None:
         if symbol not in bound and symbol not in self.fixed:
-            self.fixed[symbol] = value
+            # Two letters with one value would pass for each other.
+            is_taken = list(self.fixed.values()).count(value) > len(self.fixed) / 2
+            self.fixed[symbol] = spare if is_taken else value
             raise _Restart
 
     def _stated(self, condition: Term, bound: Values) -> Term:
@@ -263,7 +266,7 @@ class World:
             raise NoReading
         for part in letters:
             if isinstance(part, Symbol) and not self.is_random(part) and part.name not in "ij":
-                self._fix(part, bound, Fraction(self.values[1]))
+                self._fix(part, bound, Fraction(self.values[1]), Fraction(self.values[0]))
         return condition
 
     def _holds(self, condition: Term, bound: Values, outcome: Outcome | None) -> bool:
