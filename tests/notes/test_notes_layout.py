@@ -86,3 +86,9 @@ _BITS = (
 def test_mangled_displays_get_verdicts_and_nothing_else(bits):
     for found in findings(f"$$x = 2 y$$ Thus $${' '.join(bits)}$$"):
         assert "a bug in derivekit" not in found.reason
+
+
+def test_the_negative_root_is_no_mistake():
+    rows = r"$$\begin{aligned} t^2 &= 4 \\ t &= -2 \end{aligned}$$"
+    assert "refuted" not in verdicts(rows)
+    assert verdicts(r"$$\sigma^2 = 4$$ Then $$3 \sigma + 1 = 6 + 1$$") == "definition holds"

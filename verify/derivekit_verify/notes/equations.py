@@ -31,6 +31,9 @@ from derivekit_verify.terms import (
 BEHIND, AHEAD = 60, 12
 _DEFINING = re.compile(r"\b(where|with|defin\w+|denot\w+|given by|let|using)\b", re.I)
 
+# Only a standard deviation is known to be the positive root of its square.
+_SPREAD = re.compile(r"\\(sigma|tau)|^[sS](_|$)")
+
 
 def is_name(term: Term) -> bool:
     """Whether a term only names a quantity, so that an equation may say what it is."""
@@ -120,7 +123,8 @@ class Rule:
             same = type(term) is type(self.head) and shape_of(term) == shape_of(self.head)
             return self.body if same else None
         if isinstance(self.head, Pow) and not isinstance(term, Pow):
-            values = match(self.head.base, term, self.variables)
+            is_spread = _SPREAD.search(str(self.head.base))
+            values = match(self.head.base, term, self.variables) if is_spread else None
             return None if values is None else Function("sqrt", (substitute(self.body, values),))
         if type(term) is not type(self.head):
             return None
