@@ -22,7 +22,7 @@ def test_a_proof_without_a_valid_sample_is_no_pass():
 
 
 def test_samples_alone_only_check():
-    assert judge(PROBLEM, Unknown(""), Held(9, "at 9 points")).status == "checked"
+    assert judge(PROBLEM, Unknown(""), Held("at 9 points")).status == "checked"
 
 
 def test_declarations_are_assumed():

@@ -13,6 +13,7 @@ from derivekit_verify.terms import (
     Derivative,
     ForAll,
     Indexed,
+    Relation,
     SimplexIntegral,
     Symbol,
     Term,
@@ -184,6 +185,16 @@ def canonical(term: Term, depth: int = 0) -> Term:
     body = canonical(_rename(term.body, term.variable, variable), depth + 1)
     parts = (canonical(p, depth + 1) if isinstance(p, Term) else p for p in term.parts[2:])
     return type(term)(body, variable, *parts)
+
+
+def is_same(one: Term, other: Term) -> bool:
+    """Whether the terms are one tree, however their bound variables are spelt."""
+    return type(one) is type(other) and (one == other or canonical(one) == canonical(other))
+
+
+def is_reflexive(claim: Term) -> bool:
+    """Whether the claim equates a term with itself, as it does after unfolding a name."""
+    return isinstance(claim, Relation) and claim.op == "=" and is_same(claim.left, claim.right)
 
 
 def quantifiers(condition: Term) -> tuple[list[ForAll], Term]:

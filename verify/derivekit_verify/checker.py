@@ -66,7 +66,7 @@ def judge(
                 f"{evidence}"
             )
             return Verdict("undecided", reason)
-        case Unknown(), Held(_, description):
+        case Unknown(), Held(description):
             return Verdict("checked", f"no exact argument, but it held {description}")
         case Unknown(), Counterexample() if problem.doubt and not _fails(problem.other):
             return Verdict("undecided", problem.doubt)

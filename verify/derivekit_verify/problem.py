@@ -39,7 +39,8 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
     Vector,
-    for_every,
+    any_indices,
+    for_all_of,
     is_integer,
 )
 
@@ -156,10 +157,7 @@ def _names_itself_only(definition: Definition, parts: Sequence[Term], varied: se
 
 
 def _quantified(definition: Definition, condition: Term) -> Term:
-    for variable in definition.variables:
-        if isinstance(variable, Symbol):
-            condition = for_every(variable, condition)
-    return condition
+    return for_all_of((v for v in definition.variables if isinstance(v, Symbol)), condition)
 
 
 def _elements_have_values(term: Term, definitions: Sequence[Definition]) -> Iterator[Term]:
@@ -213,11 +211,8 @@ def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
             for child in term.children:
                 yield from _integer_parts(child, bound)
         case Indexed(name, indices) if free_names(term) & bound:
-            every = tuple(Symbol("i" + "'" * place) for place in range(len(indices)))
-            fact: Term = is_integer(Indexed(name, every))
-            for index in every:
-                fact = for_every(index, fact)
-            yield fact
+            every = any_indices(len(indices))
+            yield for_all_of(every, is_integer(Indexed(name, every)))
         case Symbol() | Indexed() | Div() if not free_names(term) & bound:
             yield is_integer(term)
 

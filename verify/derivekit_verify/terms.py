@@ -13,7 +13,7 @@ Nothing here simplifies. A term is a partial function of real variables:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
@@ -434,6 +434,18 @@ def as_term(value: Any) -> Term:
 def for_every(index: Symbol, condition: Term) -> ForAll:
     """The condition for every integer value of the index."""
     return ForAll(condition, index, MINUS_OO, OO)
+
+
+def for_all_of(indices: Iterable[Symbol], condition: Term) -> Term:
+    """The condition for every value of each index. As in `Sum`, the first is the innermost."""
+    for index in indices:
+        condition = for_every(index, condition)
+    return condition
+
+
+def any_indices(count: int) -> tuple[Symbol, ...]:
+    """Distinct subscripts with which to speak of any element of an array."""
+    return tuple(Symbol("i" + "'" * place) for place in range(count))
 
 
 def is_integer(term: Term) -> IntegerIn:

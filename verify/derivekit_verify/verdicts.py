@@ -16,9 +16,8 @@ class Proof:
 
 @dataclass(frozen=True)
 class Held:
-    """The numeric route's yes: the number of valid samples, and a phrase that describes them."""
+    """The numeric route's yes: a phrase that describes the valid samples."""
 
-    samples: int
     description: str
 
 

@@ -24,7 +24,7 @@ from derivekit_verify.terms import (
     Term,
     Vector,
     as_term,
-    for_every,
+    for_all_of,
 )
 
 _GREEK = re.compile(
@@ -152,11 +152,7 @@ class Sequence:
         if self.adds_to_one_over is not None:
             whole = Sum(element, every[-1], ONE, self.adds_to_one_over)
             facts.append((Relation("=", whole, ONE), every[:-1]))
-        return tuple(_for_each(*fact) for fact in facts)
-
-
-def _for_each(fact: Term, variables: tuple[Symbol, ...]) -> Term:
-    return for_every(variables[0], _for_each(fact, variables[1:])) if variables else fact
+        return tuple(for_all_of(reversed(indices), fact) for fact, indices in facts)
 
 
 def sequence(names: str, **bounds: Any) -> Any:

@@ -24,7 +24,7 @@ from derivekit_verify.terms import (
     Sum,
     Symbol,
     Term,
-    for_every,
+    for_all_of,
 )
 
 _NUMERIC = DIGITS | {".", "-", "+", "/", r"\infty", r"\frac", "{}"}
@@ -68,10 +68,8 @@ def _closed(condition: Term) -> Term:
     if (definition := _as_definition(condition)) is not None:
         return definition
     # A capital, as in θ_K, is a size rather than a running index.
-    for index in dict.fromkeys(free_subscripts(condition)):
-        if not index.name.isupper():
-            condition = for_every(index, condition)
-    return condition
+    running = (index for index in free_subscripts(condition) if not index.name.isupper())
+    return for_all_of(dict.fromkeys(running), condition)
 
 
 def _as_definition(condition: Term) -> Term | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derivekit_verify import exact
-from derivekit_verify.binding import SubstitutionError, canonical, conjuncts
+from derivekit_verify.binding import SubstitutionError, conjuncts, is_reflexive, is_same
 from derivekit_verify.problem import Problem
 from derivekit_verify.proofs.moves import Cite, DoesNotApplyError, Induction, Inference, Rewrite
 from derivekit_verify.proofs.scope import Assumptions, inside
@@ -60,7 +60,7 @@ class Argument:
         return True
 
     def holds(self, claim: Term, given: Assumptions) -> bool:
-        if claim in given or _is_reflexive(claim):
+        if claim in given or is_reflexive(claim):
             return True
         answer = exact.prove(Problem(claim, given), self.without)
         if isinstance(answer, Proof):
@@ -76,9 +76,9 @@ class Argument:
         return inference.result
 
     def _rewrite(self, term: Term, move: Rewrite, given: Assumptions) -> Term:
-        if not any(_is_same(part, move.before) for part in term.walk()):
+        if not any(is_same(part, move.before) for part in term.walk()):
             return term
-        if _is_same(term, move.before):
+        if is_same(term, move.before):
             # An earlier line may well be used in another way than by replacing one of its sides.
             is_needed = not isinstance(move.warrant, Cite) or bool(move.warrant.lemma.theorem.title)
             result = self._accept(move.warrant.replace(move.before, given), is_needed)
@@ -87,11 +87,3 @@ class Argument:
             return term.map(lambda child: self._rewrite(child, move, given))
         body = self._rewrite(term.body, move, inside(term, given, self.holds))
         return type(term)(body, *term.parts[1:])
-
-
-def _is_same(one: Term, other: Term) -> bool:
-    return type(one) is type(other) and (one == other or canonical(one) == canonical(other))
-
-
-def _is_reflexive(claim: Term) -> bool:
-    return isinstance(claim, Relation) and claim.op == "=" and _is_same(claim.left, claim.right)

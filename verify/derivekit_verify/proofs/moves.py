@@ -26,7 +26,7 @@ from derivekit_verify.terms import (
     Relation,
     Symbol,
     Term,
-    for_every,
+    for_all_of,
     node,
     times,
     total,
@@ -85,11 +85,8 @@ class Cite(Warrant):
         values = dict(zip(self.lemma.variables, self.values, strict=True))
         claims = [substitute(each, values) for each in hypotheses]
         for variable, value in values.items():
-            has_value: Term = Defined(value)
-            for index in variable.children:
-                assert isinstance(index, Symbol)
-                has_value = for_every(index, has_value)
-            claims.append(has_value)
+            indices = (index for index in variable.children if isinstance(index, Symbol))
+            claims.append(for_all_of(indices, Defined(value)))
         return substitute(statement, values), [Problem(each, given) for each in claims]
 
     def replace(self, before: Term, given: Assumptions) -> Inference:

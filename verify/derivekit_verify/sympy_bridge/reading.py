@@ -123,10 +123,8 @@ class Reading:
 
     def _element(self, e: Any) -> t.Term:
         name = sympy.latex(e.base.label)
-        every = tuple(t.Symbol("i" + "'" * place) for place in range(len(e.indices)))
-        facts = _facts(e, t.Indexed(name, every))
-        for index in every:
-            facts = tuple(t.for_every(index, fact) for fact in facts)
+        every = t.any_indices(len(e.indices))
+        facts = tuple(t.for_all_of(every, fact) for fact in _facts(e, t.Indexed(name, every)))
         return t.Indexed(name, tuple(map(self.read, e.indices)), facts)
 
     def _place(self, term: t.Term) -> float:

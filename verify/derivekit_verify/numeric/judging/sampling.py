@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from derivekit_verify.binding import SubstitutionError, canonical, free_names
+from derivekit_verify.binding import SubstitutionError, free_names, is_reflexive
 from derivekit_verify.claims import Proportional
 from derivekit_verify.numeric.effort import EvaluationError, Unsure
 from derivekit_verify.numeric.judging import depths, plans
@@ -14,7 +14,6 @@ from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import Relation, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 GLANCE_WORK = 60_000
@@ -59,7 +58,7 @@ def _closed(search: Search) -> Held | Counterexample | Unknown:
         return Unknown(NO_POINT)
     if isinstance(outcome, Failure):
         return counterexample(search, (point, outcome))
-    return Held(1, "when evaluated") if outcome is Result.HELD else Unknown(NO_VALUE)
+    return Held("when evaluated") if outcome is Result.HELD else Unknown(NO_VALUE)
 
 
 def failure_or_support(search: Search) -> Found | None:
@@ -79,23 +78,18 @@ def failure_or_support(search: Search) -> Found | None:
     return None
 
 
-def _is_the_same_twice(claim: Term) -> bool:
-    """Whether the sides are one tree, as after unfolding a name. No point can tell them apart."""
-    is_equation = isinstance(claim, Relation) and claim.op == "="
-    return is_equation and len(set(map(canonical, claim.children))) == 1
-
-
 def _sample(search: Search) -> Held | Counterexample | Unknown:
-    for style in plans.ESSENTIAL[:3] if _is_the_same_twice(search.claim) else ():
+    # No point can tell a tree from itself, so one that is allowed will do.
+    for style in plans.ESSENTIAL[:3] if is_reflexive(search.claim) else ():
         if search.try_style(style) is None and any(map(search.is_allowed, search.tally.held)):
-            return Held(1, "at a sampled point, and its sides are the same")
+            return Held("at a sampled point, and its sides are the same")
     if found := failure_or_support(search):
         return counterexample(search, simplest(search, found, QUICK))
     tally = search.tally
     if found := _deep_failure(search):
         return counterexample(search, found)
     count = len({frozenset(point.items()) for point in tally.held})
-    return Held(count, description(search, count))
+    return Held(description(search, count))
 
 
 def _deep_failure(search: Search) -> Found | None:

@@ -25,7 +25,8 @@ from derivekit_verify.terms import (
     Relation,
     Symbol,
     Term,
-    for_every,
+    any_indices,
+    for_all_of,
 )
 
 MOST_CONDITIONS = 4
@@ -126,10 +127,7 @@ def _candidates(survey: Survey) -> Iterator[Term]:
             conditions += [variable < ONE, variable <= ONE, Relation("!=", variable, ONE)]
             conditions += [variable > Neg(ONE), variable > ONE, variable > TWO, variable < ZERO]
             reals += [] if indices else [variable]
-        for condition in conditions:
-            for index in indices:
-                condition = for_every(index, condition)
-            yield condition
+        yield from (for_all_of(indices, condition) for condition in conditions)
     for one, other in permutations(reals[:4], 2):
         yield one < other
     marks = dict.fromkeys(mark.term for part in claim.walk() for mark in own_landmarks(part))
@@ -160,5 +158,5 @@ def _general(variable: Symbol | Indexed, name: Name) -> tuple[Term, tuple[Symbol
         return variable, ()
     letters = [index for index in variable.indices if isinstance(index, Symbol)]
     if len(set(letters)) < name.arity:
-        letters = [Symbol("i" + "'" * place) for place in range(name.arity)]
+        letters = list(any_indices(name.arity))
     return Indexed(variable.name, tuple(letters)), tuple(letters)
