@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["proved", "checked", "undecided", "refuted"]
-STRONGEST_FIRST: tuple[Status, ...] = ("proved", "checked", "undecided", "refuted")
+Status = Literal["proved", "checked", "unchecked", "undecided", "refuted"]
+STRONGEST_FIRST: tuple[Status, ...] = ("proved", "checked", "unchecked", "undecided", "refuted")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Verdict:
 
     @property
     def holds(self) -> bool:
-        return self.status in ("proved", "checked")
+        """Whether the step may be printed. An `unchecked` one must be marked as such."""
+        return self.status in ("proved", "checked", "unchecked")
 
     def __bool__(self) -> bool:
         # So that `assert check(...)` cannot pass on a refuted step.

@@ -68,9 +68,10 @@ class Argument:
         return isinstance(answer, Proof)
 
     def _accept(self, inference: Inference, is_needed: bool = True) -> Term | None:
-        for condition in inference.conditions:
+        for place, condition in enumerate(inference.conditions):
             if not self.holds(condition.claim, condition.assumptions):
-                self.unmet += [condition] * is_needed
+                # This one may only be hard to show, and a later one false.
+                self.unmet += inference.conditions[place:] if is_needed else ()
                 return None
         self.facts |= {inference.fact} - {""}
         return inference.result

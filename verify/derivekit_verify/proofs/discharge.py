@@ -12,6 +12,7 @@ from derivekit_verify.problem import Problem, pose
 from derivekit_verify.proofs.argument import Argument
 from derivekit_verify.proofs.moves import Cite
 from derivekit_verify.proofs.theorems import Obligation
+from derivekit_verify.proofs.vouching import on_the_authors_word
 from derivekit_verify.terms import (
     And,
     ForAll,
@@ -37,6 +38,8 @@ def discharge(obligation: Obligation, known: Known | None = None) -> Verdict:
 
 
 def _without_goal(obligation: Obligation, without: frozenset[str], known: Known) -> Verdict:
+    if obligation.unchecked or obligation.rests_on:
+        return _vouched_for(obligation, without, known)
     try:
         without |= _facts_in(*obligation.goal) if obligation.goal else frozenset()
         if (
@@ -46,12 +49,24 @@ def _without_goal(obligation: Obligation, without: frozenset[str], known: Known)
         ):
             return _circular(assumed)
         step = replace(obligation, goal=None)
-        key = sha256(repr((step.digest, sorted(without))).encode()).hexdigest()
-        if (verdict := known.get(key)) is None:
+        if (verdict := known.get(key := _key(step, without))) is None:
             verdict = known[key] = _decide(step, without, known)
     except SubstitutionError as error:
         return Verdict("undecided", str(error))
     return verdict
+
+
+def _vouched_for(step: Obligation, without: frozenset[str], known: Known) -> Verdict:
+    def decide(each: Obligation) -> Verdict:
+        return _without_goal(replace(each, goal=each.goal or step.goal), without, known)
+
+    if (verdict := known.get(key := _key(step, without))) is None:
+        verdict = known[key] = on_the_authors_word(step, decide)
+    return verdict
+
+
+def _key(step: Obligation, without: frozenset[str]) -> str:
+    return sha256(repr((step.digest, sorted(without))).encode()).hexdigest()
 
 
 @lru_cache(maxsize=256)

@@ -13,12 +13,18 @@ from derivekit_verify.terms import And, Relation, Term
 
 @dataclass(frozen=True)
 class Obligation:
-    """One step. `goal` is the result, with its assumptions, that the step may not lean on."""
+    """One step. `goal` is the result, with its assumptions, that the step may not lean on.
+
+    The author vouches for an `unchecked` step, should it be undecided. `rests_on` is all that the
+    line says, under the hypotheses that its chain began with, and the earlier steps so marked.
+    """
 
     claim: Term
     assumptions: tuple[Term, ...] = ()
     moves: tuple[Term, ...] = ()
     goal: tuple[Term, tuple[Term, ...]] | None = None
+    unchecked: bool = False
+    rests_on: Theorem | None = None
 
     @cached_property
     def digest(self) -> str:
