@@ -1,7 +1,4 @@
-"""Keeping what SymPy worked out for a rule, so that a rebuild need not import it.
-
-Nothing rests on this memory: the line that a rule gives is checked wherever it came from.
-"""
+"""Keeping what was worked out for a rule or a page, so that a rebuild need not import SymPy."""
 
 import json
 from collections.abc import Callable, Iterator, MutableMapping
@@ -9,7 +6,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import fields
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
+from hashlib import sha256
 from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -36,7 +34,10 @@ def remembering_in(memory: MutableMapping[str, Any]) -> Iterator[None]:
 
 
 def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Decorate a function from terms to terms that depends on nothing but its arguments."""
+    """Decorate a function from terms to terms that depends on nothing but its arguments.
+
+    Nothing rests on this memory: the line that a rule gives is checked wherever it came from.
+    """
 
     @wraps(function)
     def recall(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -54,6 +55,21 @@ def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
         return result
 
     return recall
+
+
+def remembered_answer(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """The same for a question to the checker, whose answer is JSON."""
+
+    @lru_cache(maxsize=4096)
+    def recall(*args: Any) -> Any:
+        memory = _memory.get()
+        memory = {} if memory is None else memory
+        key = sha256(repr((function.__module__, function.__name__, args)).encode()).hexdigest()
+        if (kept := memory.get(key)) is None:
+            kept = memory[key] = cast("Any", function)(*args)
+        return kept
+
+    return cast("Callable[Arguments, Result]", recall)
 
 
 def _as_json(value: object) -> Any:

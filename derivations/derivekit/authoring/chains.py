@@ -1,12 +1,11 @@
 """The two shapes of working: an expression rewritten line by line, and a chain of equations."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, Protocol, cast
 
-from derivekit.authoring.context import definitions_in
 from derivekit.authoring.known import Known
 from derivekit.authoring.notation import Limits, for_each
-from derivekit.authoring.page import Page, line_for, unique
+from derivekit.authoring.page import Page, line_for
 from derivekit.authoring.variables import Sequence as Family
 from derivekit.errors import InputError
 from derivekit.rules.lemmas import Citation, cite
@@ -26,6 +25,36 @@ def support(page: Page, using: Any, line: Term) -> Outcome:
     return Outcome(line, "", moves, tuple(known for each in outcomes for known in each.using))
 
 
+class _Stating(Protocol):
+    def __call__(
+        self,
+        line: Operand,
+        because: str = "",
+        using: Any = (),
+        gap: bool = False,
+        *,
+        unchecked: bool = False,
+    ) -> Known: ...
+
+
+def _stating(op: Literal["=", "<=", ">=", "<", ">"]) -> _Stating:
+    """The method by which an author states the next line, after this sign."""
+
+    def state(
+        self: "Calculation",
+        line: Operand,
+        because: str = "",
+        using: Any = (),
+        gap: bool = False,
+        *,
+        unchecked: bool = False,
+    ) -> Known:
+        link = Relation(op, self.line, self._expression(line))
+        return self._add(link, because, support(self._page, using, self.line), gap, unchecked)
+
+    return cast("_Stating", state)
+
+
 @dataclass(eq=False)
 class Calculation:
     """`a = b = c ≤ d`. Each method adds a line, and returns what is known from start to there."""
@@ -36,6 +65,12 @@ class Calculation:
     _ignoring: Term | None = None
     _known: Known | None = None
 
+    equals = _stating("=")
+    at_most = _stating("<=")
+    at_least = _stating(">=")
+    less_than = _stating("<")
+    more_than = _stating(">")
+
     @property
     def known(self) -> Known:
         if self._known is None:
@@ -43,39 +78,24 @@ class Calculation:
         return self._known
 
     def by(
-        self, *rules: Rule, on: Operand | None = None, because: str = "", gap: bool = False
+        self,
+        *rules: Rule,
+        on: Operand | None = None,
+        because: str = "",
+        gap: bool = False,
+        unchecked: bool = False,
     ) -> Known:
         """Let rules compute the next line, from the whole line or only from its part `on`."""
         outcome = apply_in_turn(rules, self.line, self._page.context, on)
         link = Relation("=", self.line, outcome.term)
-        return self._add(link, because or outcome.reason, outcome, gap)
+        return self._add(link, because or outcome.reason, outcome, gap, unchecked)
 
-    def equals(self, line: Operand, because: str = "", using: Any = (), gap: bool = False) -> Known:
-        return self._state("=", line, because, using, gap)
-
-    def at_most(
-        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
+    def approximately(
+        self, decimal: Operand, because: str = "", gap: bool = False, *, unchecked: bool = False
     ) -> Known:
-        return self._state("<=", line, because, using, gap)
-
-    def at_least(
-        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
-    ) -> Known:
-        return self._state(">=", line, because, using, gap)
-
-    def less_than(
-        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
-    ) -> Known:
-        return self._state("<", line, because, using, gap)
-
-    def more_than(
-        self, line: Operand, because: str = "", using: Any = (), gap: bool = False
-    ) -> Known:
-        return self._state(">", line, because, using, gap)
-
-    def approximately(self, decimal: Operand, because: str = "", gap: bool = False) -> Known:
         """Agreement to the places shown. Pass a string to keep trailing zeros."""
-        return self._state("~=", decimal, because, (), gap)
+        link = Relation("~=", self.line, self._expression(decimal))
+        return self._add(link, because, Outcome(self.line, ""), gap, unchecked)
 
     def proportional_to(
         self,
@@ -84,6 +104,8 @@ class Calculation:
         because: str = "",
         using: Any = (),
         gap: bool = False,
+        *,
+        unchecked: bool = False,
     ) -> Known:
         """The lines differ by a factor that is free of the variable, or of each in a list."""
         several = in_variables if isinstance(in_variables, list | tuple) else [in_variables]
@@ -92,14 +114,10 @@ class Calculation:
             self.line, self._expression(line), tuple(map(self._page.context.adopt, variables))
         )
         sides = (link.left, link.right)
-        meant = (*sides, *definitions_in(sides, self._page.context.definitions))
+        meant = (*sides, *self._page.context.abbreviations.behind(sides))
         if not any(depends_on(each, variable) for each in meant for variable in link.variables):
             raise InputError(f"neither side of {link} has the variables that were named")
-        return self._add(link, because, support(self._page, using, self.line), gap)
-
-    def _state(self, op: Any, line: Operand, because: str, using: Any, gap: bool) -> Known:
-        link = Relation(op, self.line, self._expression(line))
-        return self._add(link, because, support(self._page, using, self.line), gap)
+        return self._add(link, because, support(self._page, using, self.line), gap, unchecked)
 
     def _expression(self, line: Operand) -> Term:
         if isinstance(found := self._page.context.adopt(line), Condition):
@@ -107,16 +125,25 @@ class Calculation:
         return found
 
     def _add(
-        self, link: Relation | Proportional, reason: str, backing: Outcome, gap: bool
+        self,
+        link: Relation | Proportional,
+        reason: str,
+        backing: Outcome,
+        gap: bool,
+        unchecked: bool,
     ) -> Known:
-        whole = compose(self._known.statement, link) if self._known else link
-        row = line_for(link, reason, gap=gap)
+        start = Relation("=", self.line, self.line)
+        so_far = self._known or Known(start, (), vouched=self._page.vouched_in(self.line))
+        whole = compose(so_far.statement, link)
+        if self._case and any(k.is_premise and k.row is None for k in backing.using):
+            reason = reason or "the induction hypothesis"
+        row = replace(line_for(link, reason, gap=gap), starts_a_chain=True)
         if self._page.is_showing(self):
             is_arithmetic = not reason and not gap and not free_names(link.right)
-            row = replace(row, left="", runs_on=is_arithmetic)
-        elif self._known and isinstance(whole, Relation) and whole.op == link.parts[0] == "=":
+            row = replace(row, left="", runs_on=is_arithmetic, starts_a_chain=False)
+        elif isinstance(whole, Relation) and whole.op == link.parts[0] == "=":
             row = replace(row, left=str(whole.left))
-        step = self._page.claim(
+        self._known = self._page.claim(
             self,
             link,
             row,
@@ -124,13 +151,8 @@ class Calculation:
             after=self._case,
             moves=backing.moves,
             ignoring=self._ignoring,
-        )
-        before = self._known or step
-        self._page.latest = self._known = replace(
-            step,
-            statement=whole,
-            hypotheses=unique((*before.hypotheses, *step.hypotheses)),
-            steps=(*before.steps, *step.steps) if self._known else step.steps,
+            unchecked=unchecked,
+            extending=so_far,
         )
         self.line = link.right
         return self._known
@@ -148,11 +170,16 @@ class Equations:
         return self.known.statement
 
     def by(
-        self, *rules: Rule, on: Operand | None = None, because: str = "", gap: bool = False
+        self,
+        *rules: Rule,
+        on: Operand | None = None,
+        because: str = "",
+        gap: bool = False,
+        unchecked: bool = False,
     ) -> Known:
         """Let rules compute the next equation."""
         outcome = apply_in_turn(rules, self.line, self._page.context, on)
-        return self._add(outcome.term, because or outcome.reason, outcome, gap)
+        return self._add(outcome.term, because or outcome.reason, outcome, gap, unchecked)
 
     def gives(
         self,
@@ -161,15 +188,18 @@ class Equations:
         because: str = "",
         using: Any = (),
         gap: bool = False,
+        unchecked: bool = False,
     ) -> Known:
         """State the next equation. Unless given limits, its indices range as in the line above."""
         statement = self._page.context.adopt(for_each(equation, for_all))
         for outer in reversed(quantifiers(self.line)[0]):
             if depends_on(statement, outer.variable):
                 statement = replace(outer, body=statement)
-        return self._add(statement, because, support(self._page, using, self.line), gap)
+        return self._add(statement, because, support(self._page, using, self.line), gap, unchecked)
 
-    def _add(self, statement: Term, reason: str, backing: Outcome, gap: bool) -> Known:
+    def _add(
+        self, statement: Term, reason: str, backing: Outcome, gap: bool, unchecked: bool
+    ) -> Known:
         row = line_for(statement, reason, gap=gap)
         self.known = self._page.claim(
             self,
@@ -179,5 +209,6 @@ class Equations:
             after=self.known,
             moves=backing.moves,
             is_premise=True,
+            unchecked=unchecked,
         )
         return self.known

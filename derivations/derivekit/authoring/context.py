@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from derivekit.authoring.abbreviations import Abbreviations, is_head, leaves
 from derivekit.authoring.lookalikes import refuse_lookalikes
 from derivekit.authoring.variables import NamedFunction, Sequence, as_read
 from derivekit.errors import InputError
 from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import match
 from derivekit_verify.latex import read, read_assumptions
-from derivekit_verify.terms import ZERO, Apply, Indexed, Symbol, Term, Vector, as_term
+from derivekit_verify.terms import Apply, Indexed, Symbol, Term, Vector, as_term
 
 
 class Context:
@@ -19,6 +19,7 @@ class Context:
         """`in_sight` are the author's Python values. LaTeX may name the variables among them."""
         self._in_sight = [v for v in in_sight if isinstance(v, Symbol | Sequence | NamedFunction)]
         self.definitions: list[Definition] = []
+        self.abbreviations = Abbreviations()
         # Each condition, and the variable that was declared with it, if one was.
         self._conditions: dict[Term, Name | None] = {}
         self._declared: dict[Name, tuple[Term, ...]] = {}
@@ -52,7 +53,7 @@ class Context:
 
     def _as_declared(self, term: Term) -> Term:
         """Note the declarations of the Python variables that a term read from LaTeX names."""
-        for part in _leaves(term):
+        for part in leaves(term):
             for each in self._in_sight:
                 if isinstance(each, Symbol) and part in (each, as_read(each.name)):
                     self.adopt(each)
@@ -83,15 +84,22 @@ class Context:
     def assume(self, assumption: Term) -> None:
         if not isinstance(assumption, Definition):
             self._conditions[assumption] = None
-        elif assumption not in self.definitions:
+        elif not self.is_standing(assumption):
             if self.definition_of(assumption.head) is not None:
                 raise InputError(f"{assumption.head} is already defined")
             if self._is_in_use(assumption):
                 raise InputError(f"define {assumption.head} before the first step that uses it")
             self.definitions.append(assumption)
+            self.abbreviations.add(assumption)
 
     def is_standing(self, assumption: Term) -> bool:
-        return assumption in self._conditions or assumption in self.definitions
+        if isinstance(assumption, Definition):
+            return assumption in self.abbreviations.of(assumption.head)
+        return assumption in self._conditions
+
+    def is_declared(self, condition: Term) -> bool:
+        """Whether the condition came with a variable, and not from `assume`."""
+        return self._conditions.get(condition) is not None
 
     def can_define(self, definition: Definition) -> bool:
         return self.definition_of(definition.head) is None and not self._is_in_use(definition)
@@ -100,10 +108,12 @@ class Context:
         """Whether an earlier step took the name for a free variable."""
         if isinstance(definition.head, Indexed) and Vector(definition.head.name) in self._claimed:
             return True
-        return any(_is_head(definition, part) for part in self._claimed)
+        if isinstance(definition.head, Symbol):
+            return definition.head in self._claimed
+        return any(is_head(definition, part) for part in self._claimed)
 
     def definition_of(self, term: Term) -> Definition | None:
-        return next((each for each in self.definitions if _is_head(each, term)), None)
+        return None if isinstance(term, Vector) else next(self.abbreviations.of(term), None)
 
     def bearing_on(self, *terms: Term, ignoring: Term | None = None) -> tuple[Term, ...]:
         """The assumptions that a claim about these terms may use, and the definitions they need.
@@ -111,48 +121,26 @@ class Context:
         A condition counts if a chain of shared variables links it to the terms, unless it
         mentions the variable `ignoring`. A declaration counts only where its variable is free.
         """
-        chosen = definitions_in(terms, self.definitions)
+        behind = self.abbreviations.behind
+        chosen: dict[Term, None] = dict.fromkeys(behind(terms))
         names = _names((*terms, *chosen))
-        pending = {c: definitions_in([c], self.definitions) for c in self._conditions}
+        pending = list(self._conditions)
         if ignoring is not None:
-            pending = {c: d for c, d in pending.items() if name_of(ignoring) not in _names((c, *d))}
-        while linked := [c for c, needs in pending.items() if self._bears(c, needs, names)]:
+            pending = [c for c in pending if name_of(ignoring) not in self._names_behind(c)]
+        while linked := [c for c in pending if c not in chosen and self._bears(c, names)]:
             for condition in linked:
-                chosen += [condition, *pending.pop(condition)]
+                chosen |= dict.fromkeys((condition, *behind([condition], besides=chosen)))
             names |= _names(chosen)
         refuse_lookalikes((*terms, *chosen), self._spellings)
-        self._claimed.update(part for term in (*terms, *chosen) for part in _leaves(term))
-        return tuple(dict.fromkeys(chosen))
+        self._claimed.update(part for term in (*terms, *chosen) for part in leaves(term))
+        return tuple(chosen)
 
-    def _bears(self, condition: Term, needs: list[Term], names: frozenset[Name]) -> bool:
+    def _bears(self, condition: Term, names: frozenset[Name]) -> bool:
         owner = self._conditions[condition]
-        return owner in names if owner else bool(names & _names((condition, *needs)))
+        return owner in names if owner else bool(names & self._names_behind(condition))
 
-
-def definitions_in(terms: Iterable[Term], among: Iterable[Term]) -> list[Term]:
-    """The definitions that it takes to write the terms out."""
-    definitions = [each for each in among if isinstance(each, Definition)]
-    found: list[Term] = []
-    pending = [part for term in terms for part in _leaves(term)]
-    while pending:
-        part = pending.pop()
-        for each in definitions:
-            is_whole = isinstance(part, Vector) and _is_head(each, Indexed(part.name, (ZERO,)))
-            if each not in found and (is_whole or _is_head(each, part)):
-                found.append(each)
-                pending += _leaves(each.body)
-    return found
-
-
-def _is_head(definition: Definition, term: Term) -> bool:
-    head = definition.head
-    return type(head) is type(term) and match(head, term, definition.variables) is not None
-
-
-@lru_cache(maxsize=4096)
-def _leaves(term: Term) -> tuple[Term, ...]:
-    named = (p for p in term.walk() if isinstance(p, Symbol | Indexed | Vector | Apply))
-    return tuple(dict.fromkeys(named))
+    def _names_behind(self, condition: Term) -> frozenset[Name]:
+        return _names((condition, *self.abbreviations.behind([condition])))
 
 
 def _names(terms: Iterable[Term]) -> frozenset[Name]:
@@ -161,8 +149,6 @@ def _names(terms: Iterable[Term]) -> frozenset[Name]:
 
 @lru_cache(maxsize=4096)
 def _own_names(term: Term) -> frozenset[Name]:
-    functions = {Name(part.name, -1) for part in _leaves(term) if isinstance(part, Apply)}
+    functions = {Name(part.name, -1) for part in leaves(term) if isinstance(part, Apply)}
     placeholders = term.variables if isinstance(term, Definition) else ()
-    return (
-        free_names(term) - {name_of(v) for v in placeholders if isinstance(v, Symbol)} | functions
-    )
+    return free_names(term) - set(map(name_of, placeholders)) | functions

@@ -1,17 +1,28 @@
 """Numbers for a result's variables, held to the assumptions that it was derived under."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from derivekit.authoring.abbreviations import Abbreviations
+from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
 from derivekit.authoring.tables import as_number, cells, lookup
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from derivekit_verify import numeric
-from derivekit_verify.binding import Name, free_names, name_of, quantifiers, substitute
+from derivekit_verify import exact, numeric
+from derivekit_verify.binding import (
+    Name,
+    SubstitutionError,
+    free_names,
+    name_of,
+    quantifiers,
+    substitute,
+)
 from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import unfold_once
 from derivekit_verify.problem import integer_conventions, pose
@@ -19,8 +30,8 @@ from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
     And,
-    Apply,
     Binder,
+    Defined,
     Derivative,
     Extreme,
     ForAll,
@@ -39,12 +50,13 @@ from derivekit_verify.terms import (
     times,
     total,
 )
-from derivekit_verify.verdicts import Held
+from derivekit_verify.verdicts import Held, Proof
 
 Table = dict[tuple[int, ...], Term]
 LARGEST_TABLE = 2000
 # Checking a sum over a table that is looked up costs the square of its length.
 _LONGEST_KEPT_WHOLE = 12
+_MOST_BITS = 2000
 
 
 class Data:
@@ -56,20 +68,26 @@ class Data:
         for key, value in given.items():
             self._take(key, value)
         definitions = [each for each in result.hypotheses if isinstance(each, Definition)]
-        self._definitions = [each for each in definitions if not self._is_given(each.head)]
+        kept = [each for each in definitions if not self._is_given(each.head)]
+        self._names = Abbreviations(kept)
         self._infer_sizes()
+        self._values: dict[Term, Term] = {}
+        self._unsettled = Abbreviations(kept)
+        self._work_out_names()
         overridden = (Relation("=", *d.parts[:2]) for d in definitions if self._is_given(d.head))
         conditions = [each for each in result.hypotheses if not isinstance(each, Definition)]
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         conditions += (each for each in overridden if isinstance(each.left, Symbol))
-        for condition in conditions:
+        for_values = conditions_for_values(claims, kept)
+        for condition in (*conditions, *for_values):
             self._require(condition)
         values = (*self._scalars.values(), *(v for t in self._tables.values() for v in t.values()))
         self.has_decimals = any(
             isinstance(p, Number) and p.places for v in values for p in v.walk()
         )
         left_open = [each for each in conditions if not self.fixes(each)]
+        self._left_open = [*left_open, *(each for each in for_values if not self.fixes(each))]
         self.open_conditions = tuple(map(self.put_into, left_open))
         is_narrowed = self.open_conditions != tuple(map(self._unfolded, left_open))
         if is_narrowed and not _can_hold(self.open_conditions):
@@ -104,6 +122,29 @@ class Data:
             isinstance(head, Indexed) and name_of(head) in self._tables
         )
 
+    def _work_out_names(self) -> None:
+        """In order, so that a long chain of names is never written out."""
+        varied = (p.children[1] for t in self._about for p in t.walk() if _is_calculus(p))
+        if any(each in self._scalars for each in varied):
+            return
+        for each in self._names.in_order(*self._about):
+            with suppress(InputError, SubstitutionError):
+                if isinstance(each.head, Symbol) and self.fixes(each.body):
+                    value = self.number(self.put_into(each.body))
+                    if not isinstance(value, Fraction):
+                        continue
+                    if max(value.as_integer_ratio(), key=abs).bit_length() < _MOST_BITS:
+                        self._values[each.head] = as_term(value)
+                        self._unsettled.remove(each)
+
+    def named_values(self, term: Term) -> list[Term]:
+        """The names behind a term that are worth a fraction, each after those that it uses."""
+        return [each.head for each in self._names.in_order(term) if each.head in self._values]
+
+    def provisos(self) -> list[Term]:
+        """The conditions that the data leave open, with the data put in."""
+        return [self.put_into(each, longest=0) for each in self._left_open]
+
     def _infer_sizes(self) -> None:
         """A sum from 1 to K over a sequence that was given makes K its length."""
         for part in (part for term in self._about for part in term.walk()):
@@ -130,6 +171,8 @@ class Data:
         if isinstance(condition, ForAll):
             for value in self._range(condition) or ():
                 self._require(substitute(condition.body, {condition.variable: as_term(value)}))
+        elif isinstance(condition, Defined):
+            _require_a_value(condition.term, self.put_into(condition.term))
         elif not self.number(Indicator(self.spelt_out(self._unfolded(condition)))):
             shown = self.spelt_out(self._unfolded(condition))
             raise InputError(f"the result assumes {condition}, but these values make that {shown}")
@@ -154,16 +197,16 @@ class Data:
 
     def meaning(self, term: Term) -> Term:
         """What a defined name stands for. Any other term stands for itself."""
-        body = (
-            unfold_once(term, self._definitions)
-            if isinstance(term, Symbol | Indexed | Apply)
-            else None
-        )
+        body = unfold_once(term, self._names.of(term))
         return term if body is None else body
 
     def _unfolded(self, term: Term) -> Term:
-        meaning = self.meaning(term)
-        return term.map(self._unfolded) if meaning == term else self._unfolded(meaning)
+        def unfold(part: Term) -> Term:
+            meaning = self._values.get(part) or self.meaning(part)
+            return part.map(unfold) if meaning == part else unfold(meaning)
+
+        self._unsettled.refuse_too_long(term)
+        return unfold(term)
 
     def fixes(self, term: Term) -> bool:
         """Whether the data leave no variable of the term open."""
@@ -223,10 +266,10 @@ class Data:
 
     def label(self, term: Term) -> Term:
         """The left side, with the single numbers put in and its names kept."""
-        if any(isinstance(part, Derivative) for part in term.walk()):
+        if isinstance(term, Binder) or any(isinstance(part, Derivative) for part in term.walk()):
+            with suppress(SubstitutionError):
+                return substitute(term, self._scalars)
             return term
-        if isinstance(term, Binder):
-            return substitute(term, self._scalars)
         filled = self._scalars.get(term) or term.map(self.label)
         return tidy(filled) if isinstance(filled, Indexed) else filled
 
@@ -258,6 +301,8 @@ class Data:
                 self._require(IntegerIn(*each.parts[1:]))
         for values in product(*ranges.values()):
             chosen = dict(zip(ranges, map(as_term, values), strict=True))
+            for condition in self._left_open if chosen else ():
+                self._require(substitute(condition, chosen))
             instance = substitute(equation, chosen)
             assert isinstance(instance, Relation)
             yield instance
@@ -268,6 +313,21 @@ class Data:
             return numeric.evaluate(term)
         except (ArithmeticError, ValueError) as error:
             raise InputError(f"{term} has no value: {error}") from error
+
+
+def _is_calculus(term: Term) -> bool:
+    is_discrete = isinstance(term, Sum | Product | Extreme | ForAll)
+    return isinstance(term, Binder | Derivative) and not is_discrete
+
+
+def _require_a_value(general: Term, closed: Term) -> None:
+    try:
+        numeric.evaluate(closed)
+    except numeric.EvaluationError as error:
+        if not isinstance(exact.prove(pose(Defined(closed), ())), Proof):
+            raise InputError(
+                f"the result assumes that {general} has a value, but with these values {error}"
+            ) from error
 
 
 @lru_cache(maxsize=256)

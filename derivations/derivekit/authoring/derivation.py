@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, MutableMapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -24,11 +25,14 @@ if TYPE_CHECKING:
 
 Body = Callable[[Writer], Any]
 
+_ORIGIN = "origin"
+
 
 class Derivation:
     """Its function runs when the working is first needed. Checks run when they are asked for."""
 
-    _derives_its_result = True
+    # One that derivekit writes applies results and derives none, and has no lines in a file.
+    _is_written_by_hand = True
 
     def __init__(self, title: str, body: Body, name: str, source: Source) -> None:
         self.title = title
@@ -38,10 +42,10 @@ class Derivation:
         self._is_running = False
 
     @cached_property
-    def _written(self) -> tuple[tuple[Display | Remark, ...], Known | None]:
+    def _written(self) -> tuple[tuple[Display | Remark, ...], Known | None, list[Known]]:
         if self._is_running:
             raise InputError(f'circular: "{self.title}" is cited in its own derivation', caller())
-        page = Page(self.name, self.source, Context(self._body.__globals__.values()))
+        page = Page(self.name, self._locate, Context(self._body.__globals__.values()))
         self._is_running = True
         try:
             with blaming_the_author(self.source):
@@ -60,7 +64,10 @@ class Derivation:
         finally:
             self._is_running = False
         own = (each for each in results if each.page is page)
-        return page.finish(own, goal if self._derives_its_result else None), goal
+        return page.finish(own, goal if self._is_written_by_hand else None), goal, page.established
+
+    def _locate(self) -> Source:
+        return (caller() if self._is_written_by_hand else None) or self.source
 
     def _write(self, page: Page) -> Any:
         return self._body(Writer(page))
@@ -89,13 +96,32 @@ class Derivation:
     def known(self) -> Known:
         if (result := self._written[1]) is None:
             raise InputError(f'"{self.title}" has no step, so it has no result', self.source)
-        goal = (result.statement, result.hypotheses)
-        steps = tuple(replace(step, goal=goal) for step in result.steps)
-        return Known(result.statement, result.hypotheses, steps, lemma=self)
+        return self._as_a_lemma(result)
+
+    @cached_property
+    def established(self) -> tuple[Known, ...]:
+        """What is known at each row that is not a name's, and at the end."""
+        found = (*self._written[2], self._written[1])
+        return tuple(self._as_a_lemma(each) for each in found if each)
+
+    def _as_a_lemma(self, known: Known) -> Known:
+        result = self._written[1]
+        goal = (result.statement, result.hypotheses) if result else None
+        steps, vouched = (
+            tuple(replace(step, goal=step.goal or goal) for step in each)
+            for each in (known.steps, known.vouched)
+        )
+        return Known(known.statement, known.hypotheses, steps, lemma=self, vouched=vouched)
 
     @property
     def statement(self) -> Term:
         """The result: what the function returned, or else its last step."""
+        # A sheet that displays it must find its conditions, wherever it was derived.
+        statement = copy(self._result_as_stated())
+        vars(statement)[_ORIGIN] = self
+        return statement
+
+    def _result_as_stated(self) -> Term:
         return self.known.statement
 
     def check(self, known: MutableMapping[str, Verdict] | None = None) -> Report:
@@ -112,10 +138,12 @@ class Derivation:
 
     def _repr_markdown_(self) -> str:
         """Jupyter shows the working, and then the verdicts."""
+        from derivekit.conditions import in_markdown
+
         report = self.check()
         faults = Report(tuple(pair for pair in report.verdicts if not pair[1]))
         counts = ", ".join(f"{count} {status}" for status, count in report.counts.items())
-        parts = (item._repr_markdown_() for item in self.working)
+        parts = in_markdown(self)
         return "\n\n".join(
             (f"**{self.title}**", *parts, f"*Steps: {counts}.*", faults._repr_markdown_())
         )
@@ -136,6 +164,11 @@ def derivation(title: str) -> Callable[[Body], Derivation]:
     return decorate
 
 
+def origin_of(term: Term) -> Derivation | None:
+    """The derivation whose `.statement` this very term is."""
+    return vars(term).get(_ORIGIN)
+
+
 def _together(results: list[Known]) -> Known:
     for each in results:
         if _spellings(each.statement) & {canonical(h) for h in each.hypotheses}:
@@ -146,6 +179,7 @@ def _together(results: list[Known]) -> Known:
         And(tuple(each.statement for each in results)),
         unique(hypothesis for each in results for hypothesis in each.hypotheses),
         unique(step for each in results for step in each.steps),
+        vouched=unique(step for each in results for step in each.vouched),
     )
 
 

@@ -2,30 +2,39 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from derivekit.authoring.context import Context
 from derivekit.authoring.data import Data
 from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.digits import approximation, to_places
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for
-from derivekit.errors import InputError, Source
+from derivekit.errors import InputError, Source, caller
 from derivekit.rules.rule import everywhere
-from derivekit_verify.binding import free_names
+from derivekit_verify.binding import SubstitutionError, depends_on, free_names
 from derivekit_verify.claims import Maximum
-from derivekit_verify.terms import And, ForAll, Product, Relation, Sum, Term, as_term
+from derivekit_verify.terms import (
+    And,
+    ForAll,
+    Indexed,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
 
 _LONGEST_SUM_IN_PLACE = 6
-_SIGNIFICANT_DIGITS = 4
 
 
 class Evaluation(Derivation):
     """A derivation like any other, which also has the `value` that it arrives at."""
 
-    # It applies a result, so it may use any fact, even one that the numbers happen to restate.
-    _derives_its_result = False
+    _is_written_by_hand = False
 
     def __init__(
         self,
@@ -35,7 +44,7 @@ class Evaluation(Derivation):
         places: int | None = None,
     ) -> None:
         super().__init__(result.title, lambda _: None, f"{result.name}.at", source)
-        self._result = result
+        self.result = result
         self._values = values
         self.places = places
         self._answers: list[Term] = []
@@ -44,7 +53,9 @@ class Evaluation(Derivation):
 
     def rounded(self, places: int) -> "Evaluation":
         """The same working, ending in a decimal with this many places."""
-        return Evaluation(self._result, self._values, self.source, places)
+        if not isinstance(places, int) or places < 0:
+            raise InputError(f"places is {places}; it accepts a whole number, 0 or more", caller())
+        return Evaluation(self.result, self._values, self.source, places)
 
     @property
     def exact(self) -> Any:
@@ -52,8 +63,7 @@ class Evaluation(Derivation):
         _ = self.working
         return tuple(self._answers) if self._is_several else self._answers[0]
 
-    @property
-    def statement(self) -> Term:
+    def _result_as_stated(self) -> Term:
         _ = self.working
         found = tuple(Relation("=", *pair) for pair in zip(self._names, self._answers, strict=True))
         return And(found) if len(found) > 1 else found[0]
@@ -61,19 +71,24 @@ class Evaluation(Derivation):
     @cached_property
     def value(self) -> Any:
         """The answer as a `Fraction`, or a `float` if it is irrational; or a tuple of them."""
-        _ = self.working
-        if left_over := sorted(name.text for each in self._answers for name in free_names(each)):
-            raise InputError(f"there is no value until {left_over[0]} is given too", self.source)
-        values = map(self._data.number, self._answers)
+        values = map(Data.number, self.numbers)
         numbers = tuple(each if isinstance(each, Fraction) else float(each) for each in values)
         return numbers if self._is_several else numbers[0]
 
+    @property
+    def numbers(self) -> tuple[Term, ...]:
+        """Each answer, as a term with no variable."""
+        _ = self.working
+        if left_over := sorted(name.text for each in self._answers for name in free_names(each)):
+            raise InputError(f"there is no value until {left_over[0]} is given too", self.source)
+        return tuple(self._answers)
+
     @cached_property
     def _data(self) -> Data:
-        return Data(self._result.known, self._values)
+        return Data(self.result.known, self._values)
 
     def _write(self, page: Page) -> list[Known]:
-        general = list(self._equations(self._result.statement))
+        general = list(self._equations(self.result.known.statement))
         equations = [each for equation in general for each in self._data.instances(equation)]
         self._is_several = len(general) > 1 or bool(self._data.free_indices(general[0]))
         for condition in self._data.open_conditions:
@@ -81,6 +96,10 @@ class Evaluation(Derivation):
         found: dict[Term, Term] = {}
         results = []
         for equation in equations:
+            for name in self._data.named_values(equation.right):
+                if name not in found:
+                    named = Relation("=", name, self._data.meaning(name))
+                    found[name] = self._work_out(page, named, found, is_answer=False)
             self._answers.append(self._work_out(page, equation, found, is_answer=True))
             self._names.append(self._data.label(equation.left))
             if self._data.meaning(equation.left) != equation.left:
@@ -126,37 +145,70 @@ class Evaluation(Derivation):
             value = data.number(closed)
             if isinstance(value, Fraction) and (exact := self._as_written(value)) != filled:
                 stages.append(Relation("=", filled, exact))
-            is_wanted = is_answer and (self.places is not None or not isinstance(value, Fraction))
-            if is_wanted and (decimal := as_decimal(value, self.places)) != stages[-1].right:
-                is_exact = isinstance(value, Fraction) and data.number(decimal) == value
-                op: Any = "=" if is_exact else "~="
-                stages.append(Relation(op, stages[-1].right, decimal))
-        self._show(page, data.label(equation.left), closed, stages, is_answer)
+            if is_answer and (self.places is not None or not isinstance(value, Fraction)):
+                number = value if isinstance(value, Fraction) else closed
+                places = self.places
+                decimal = (
+                    approximation(number) if places is None else as_term(to_places(number, places))
+                )
+                op: Any = (
+                    "=" if isinstance(value, Fraction) and data.number(decimal) == value else "~="
+                )
+                stages += [Relation(op, stages[-1].right, decimal)] * (decimal != stages[-1].right)
+        self._show(page, equation.left, closed, stages, is_answer)
         return next(each.right for each in reversed(stages) if each.op == "=")
 
     def _show(
-        self, page: Page, name: Term, closed: Term, stages: list[Relation], is_answer: bool
+        self, page: Page, left: Term, closed: Term, stages: list[Relation], is_answer: bool
     ) -> None:
         # The first row is checked against the general formula, with the data looked up in it.
-        first = Relation("=", name, stages[0].right)
+        first = Relation("=", self._data.label(left), stages[0].right)
         is_first_answer = is_answer and not self._answers
-        using = [self._result.known] if is_first_answer else []
+        using = [self.result.known] if is_first_answer else []
         row = line_for(first, "substitute" if is_first_answer else "")
-        page.claim(self, Relation("=", closed, first.right), row, using=using, shown_as=first)
+        provisos = self._still_assumed(left, first) if is_answer else ()
+        row = replace(row, provisos=provisos, starts_a_chain=True)
+        so_far = self._on_the_authors_word(left, closed) if is_answer else None
+        known = page.claim(self, replace(first, left=closed), row, using=using, extending=so_far)
         for stage in stages[1:]:
-            page.claim(self, stage, replace(line_for(stage), left="", runs_on=True))
+            row = replace(line_for(stage), left="", runs_on=True)
+            known = page.claim(self, stage, row, extending=so_far and known)
+
+    def _still_assumed(self, left: Term, line: Relation) -> tuple[Term, ...]:
+        """What is still assumed of the variables in the line, unless it solves for one of them."""
+        is_solved_for = isinstance(left, Symbol | Indexed) and self._data.meaning(left) == left
+        if not self._provisos:
+            return ()
+        context = Context()
+        for each in self._provisos:
+            if not (is_solved_for and depends_on(each, left)):
+                context.assume(each)
+        # The x of `p(x = 1)` is no variable of the line.
+        is_an_event = any(isinstance(each, Relation) for each in left.children)
+        return context.bearing_on(
+            line.right, *[self._instance(left, line.left)] * (not is_an_event)
+        )
+
+    @cached_property
+    def _provisos(self) -> list[Term]:
+        return self._data.provisos()
+
+    def _instance(self, left: Term, otherwise: Term) -> Term:
+        try:
+            return self._data.put_into(left)
+        except SubstitutionError:
+            return otherwise
+
+    def _on_the_authors_word(self, left: Term, closed: Term) -> Known | None:
+        """The general result at these values, if it may be unchecked. It can be tested here."""
+        general = self.result.known
+        if not general.vouched:
+            return None
+        is_a_maximum = any(isinstance(part, Maximum) for part in general.statement.walk())
+        statement = Relation("=", closed if is_a_maximum else self._instance(left, closed), closed)
+        return Known(statement, self._data.open_conditions, vouched=general.vouched)
 
     def _as_written(self, value: Fraction) -> Term:
         """A decimal if the data are decimals and one is exact, and otherwise a fraction."""
         places = next((n for n in range(7) if (value * 10**n).denominator == 1), None)
-        return as_decimal(value, places) if self._data.has_decimals and places else as_term(value)
-
-
-def as_decimal(value: Any, places: int | None) -> Term:
-    if places is None:
-        size = Decimal(str(float(value))).adjusted() if value else 0
-        places = max(1, _SIGNIFICANT_DIGITS - 1 - size)
-    exact = value if isinstance(value, Fraction) else Fraction(str(value))
-    # Halves round away from zero, as on paper.
-    digits = int(abs(exact) * 10**places + Fraction(1, 2))
-    return as_term(Decimal(f"{'-' * (exact < 0)}{digits}e-{places}"))
+        return as_term(to_places(value, places) if self._data.has_decimals and places else value)

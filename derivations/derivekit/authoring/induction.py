@@ -31,6 +31,8 @@ class InductionProof:
 
     def step(self) -> Calculation:
         """A calculation from the left side in the next case, which may use `hypothesis`."""
+        self._page.remark(f"The induction hypothesis is ${self._statement}$.", self._statement)
+        self._page.shown.add(self._statement)
         self._step = self._from(self._variable + 1, (self._reached,))
         return self._step
 
@@ -39,7 +41,7 @@ class InductionProof:
         case = Known(self._statement, given, page=self._page)
         return Calculation(self._page, left, case, self._variable)
 
-    def conclude(self, because: str = "") -> Known:
+    def conclude(self, because: str = "", *, unchecked: bool = False) -> Known:
         """State the general case. Both calculations must have reached the right side."""
         if self._base is None or self._step is None:
             raise InputError("an induction needs its base() and its step() before conclude()")
@@ -52,6 +54,9 @@ class InductionProof:
         self._page.open_inductions.pop(self, None)
         move = Induction(self._variable, self._start, *(Cite(Lemma(k.theorem)) for k in cases))
         inherited = (h for k in cases for h in k.hypotheses if h not in self.hypothesis.hypotheses)
-        context = Known(self._statement, unique(inherited), page=self._page)
+        vouched = unique(step for case in cases for step in case.vouched)
+        context = Known(self._statement, unique(inherited), page=self._page, vouched=vouched)
         row = line_for(self._statement, because or f"by induction on ${self._variable}$")
-        return self._page.claim(self, self._statement, row, after=context, moves=[move])
+        return self._page.claim(
+            self, self._statement, row, after=context, moves=[move], unchecked=unchecked
+        )

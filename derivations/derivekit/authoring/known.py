@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from derivekit.authoring.working import is_unchecked
 from derivekit_verify.proofs import Obligation, Theorem
 from derivekit_verify.terms import Term
 
@@ -19,7 +20,7 @@ class Known:
 
     It comes from a `row` of the derivation whose `page` it names, or from a `lemma`. A line in a
     chain of equations `is_premise`: both its sides are known to have a value, so later steps may
-    simply assume it.
+    simply assume it. `vouched` are the steps marked `unchecked` anywhere below it.
     """
 
     statement: Term
@@ -29,6 +30,7 @@ class Known:
     page: object = None
     row: int | None = None
     lemma: Derivation | None = None
+    vouched: tuple[Obligation, ...] = ()
 
     @property
     def known(self) -> Known:
@@ -38,6 +40,10 @@ class Known:
     def theorem(self) -> Theorem:
         title = self.lemma.title if self.lemma else ""
         return Theorem(self.statement, self.hypotheses, self.steps, title)
+
+    @property
+    def is_unchecked(self) -> bool:
+        return any(map(is_unchecked, self.vouched))
 
     def _repr_latex_(self) -> str:
         return self.statement._repr_latex_()

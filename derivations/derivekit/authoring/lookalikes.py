@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from derivekit.errors import InputError
-from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.binding import Name, free_names, name_of
 from derivekit_verify.terms import (
     PI,
     ZERO,
@@ -33,27 +33,24 @@ def refuse_lookalikes(terms: Iterable[Term], spellings: Mapping[Term, Symbol]) -
     for name in sorted(functions & _PRINTED_AS.keys()):
         if _PRINTED_AS[name] in own:
             raise _alike(_PRINTED_AS[name][0], f"the {name} function")
+    namesakes = {name_of(p): p for p in reversed(parts) if isinstance(p, Symbol | Indexed)}
+    binders = [part for part in parts if isinstance(part, Binder | Derivative)]
     for seen, symbol in spellings.items():
         if symbol in parts and seen != symbol:
-            _refuse_parts_of(seen, symbol, parts)
+            _refuse_parts_of(seen, symbol, namesakes, binders)
 
 
-def _refuse_parts_of(seen: Term, symbol: Symbol, parts: Iterable[Term]) -> None:
+def _refuse_parts_of(
+    seen: Term, symbol: Symbol, namesakes: Mapping[Name, Term], binders: Iterable[Term]
+) -> None:
     stem = seen.base if isinstance(seen, Pow) else seen
     # α_0 beside α_1, …, α_K is customary, and is no element that a sum from 1 reaches.
     is_shared = isinstance(stem, Symbol | Indexed) and stem.children != (ZERO,)
-    for part in parts:
-        if is_shared and isinstance(part, Symbol | Indexed) and name_of(part) == name_of(stem):
-            raise _alike(str(symbol), str(part))
-        varies = isinstance(part, Binder | Derivative) and part.children[1] != symbol
-        if (
-            varies
-            and name_of(part.children[1]) in free_names(seen)
-            and symbol in part.children[0].walk()
-        ):
-            raise _alike(
-                str(symbol), f"the {part.children[1]} that varies; for a sequence use sequence()"
-            )
+    if is_shared and name_of(stem) in namesakes:
+        raise _alike(str(symbol), str(namesakes[name_of(stem)]))
+    for body, variable, *_ in (each.children for each in binders):
+        if variable != symbol and name_of(variable) in free_names(seen) and symbol in body.walk():
+            raise _alike(str(symbol), f"the {variable} that varies; for a sequence use sequence()")
 
 
 def _alike(name: str, other: str) -> InputError:

@@ -1,37 +1,40 @@
 """The record of a derivation while it is being written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Display, Line, Remark, Step
-from derivekit.errors import InputError, Source, caller
+from derivekit.errors import InputError, Source
 from derivekit_verify.binding import quantifiers
 from derivekit_verify.claims import Definition, Proportional
 from derivekit_verify.definitions import unfold_once
 from derivekit_verify.latex import range_latex, sign_latex
-from derivekit_verify.proofs import Cite, Obligation
+from derivekit_verify.proofs import Cite, Obligation, Theorem, compose
 from derivekit_verify.terms import And, Defined, ForAll, Relation, Term
 
 Item = TypeVar("Item")
 
 
 class Page:
-    def __init__(self, name: str, source: Source, context: Context) -> None:
+    def __init__(self, name: str, locate: Callable[[], Source], context: Context) -> None:
         self.context = context
         self.latest: Known | None = None
         self.open_inductions: dict[object, Source | None] = {}
+        self.established: list[Known] = []
+        # Assumptions that the reader has been shown, so that no line need state them.
+        self.shown: set[Term] = set()
         self._name = name
-        self._source = source
+        self._locate = locate
         self._lines: list[Line] = []
         self._layout: list[Remark | tuple[object, list[int]]] = []
         self._count = 0
         self._definition_rows: dict[Term, int] = {}
 
-    def remark(self, text: str) -> None:
-        self._layout.append(Remark(text))
+    def remark(self, text: str, hypothesis: Term | None = None) -> None:
+        self._layout.append(Remark(text, hypothesis))
 
     def is_showing(self, owner: object) -> bool:
         """Whether the last thing on the page is a display that belongs to this owner."""
@@ -50,7 +53,24 @@ class Page:
 
     def define(self, owner: object, definition: Definition, reason: str) -> None:
         self.context.assume(definition)
-        self._definition_rows[definition.head] = self.show(owner, line_for(definition, reason))
+        line = replace(line_for(definition, reason), is_name=True)
+        self._definition_rows[definition.head] = self.show(owner, line)
+
+    def suppose(self, owner: object, premise: Term, reason: str) -> Known:
+        hypotheses = (*self.context.bearing_on(premise), premise)
+        row = self.show(owner, line_for(premise, reason))
+        self.shown.add(premise)
+        known = Known(premise, hypotheses, (), True, self, row, vouched=self.vouched_in(premise))
+        self.established.append(known)
+        return known
+
+    def vouched_in(self, start: Term) -> tuple[Obligation, ...]:
+        """A chain that starts from a line which was reached on the author's word rests on that."""
+        reached = (
+            (k, quantifiers(k.statement)[1].children[1]) for k in self.established if k.vouched
+        )
+        taken_up = (k for k, line in reached if line.children and line in start.walk())
+        return unique(step for each in taken_up for step in each.vouched)
 
     def by_definition(self, name: Term) -> Known:
         """The equation between a defined name and its meaning."""
@@ -71,9 +91,13 @@ class Page:
         moves: Sequence[Term] = (),
         is_premise: bool = False,
         ignoring: Term | None = None,
-        shown_as: Term | None = None,
+        unchecked: bool = False,
+        extending: Known | None = None,
     ) -> Known:
-        """Record a step. It follows from `after`, the line above or a case, without a link."""
+        """Record a step. It follows from `after`, the line above or a case, without a link.
+
+        If it is `extending` a calculation, what it returns is known from the start of that.
+        """
         if any(each.lemma is None and each.page is not self for each in using):
             raise InputError("that line belongs to another derivation: cite the derivation itself")
         local = [each for each in (after, *using) if each and each.lemma is None]
@@ -81,28 +105,51 @@ class Page:
         values = [value for move in moves if isinstance(move, Cite) for value in move.values]
         standing = self.context.bearing_on(statement, *premises, *values, ignoring=ignoring)
         claim = _with_value(statement) if is_premise else statement
-        obligation = Obligation(claim, unique((*standing, *premises)), tuple(moves))
-        self._count += 1
-        step = Step(
-            f"{self._name}.{self._count}",
-            caller() or self._source,
-            str(statement if shown_as is None else shown_as),
-            obligation,
+        obligation = Obligation(
+            claim, unique((*standing, *premises)), tuple(moves), None, unchecked
         )
+        sources = [each for each in (after, *using) if each]
+        known = Known(
+            statement,
+            unique((*standing, *(h for each in local for h in each.hypotheses))),
+            unique(s for each in local if each.is_premise for s in each.steps),
+            is_premise,
+            self,
+            vouched=unique(step for each in sources for step in each.vouched),
+        )
+        relied_on = known.vouched
+        if extending:
+            known = _extended(extending, known)
+            # A row that continues the one above says only that it equals that row.
+            relied_on = known.vouched if line.left else relied_on
+        self._count += 1
+        if not self._is_assumed(statement, is_premise):
+            if relied_on or unchecked:
+                rests_on = Theorem(known.statement, known.hypotheses, relied_on)
+                obligation = replace(obligation, rests_on=rests_on)
+            name = f"{self._name}.{self._count}"
+            step = Step(name, self._locate(), str(line.states[0]), obligation)
+            conditions = tuple(each for each in obligation.assumptions if each not in self.shown)
+            line = replace(line, step=step, conditions=conditions)
+            vouched = known.vouched + (obligation,) * unchecked
+            known = replace(known, steps=(*known.steps, obligation), vouched=vouched)
         cited = unique(
             self._label(each.row) for each in using if each.lemma is None and each.row is not None
         )
         lemmas = unique(each.lemma for each in using if each.lemma)
-        row = self.show(owner, replace(line, step=step, cites=cited, lemmas=lemmas))
-        self.latest = Known(
-            statement,
-            unique((*standing, *(h for each in local for h in each.hypotheses))),
-            (*unique(s for each in local if each.is_premise for s in each.steps), obligation),
-            is_premise,
-            self,
-            row,
-        )
+        row = self.show(owner, replace(line, cites=cited, lemmas=lemmas))
+        self.shown.update([statement] * is_premise)
+        self.latest = replace(known, row=row)
+        self.established.append(self.latest)
         return self.latest
+
+    def _is_assumed(self, statement: Term, is_premise: bool) -> bool:
+        """Whether a row would only repeat an assumption. It is then a given, and nothing proved."""
+        if not isinstance(statement, Relation) or self.context.is_standing(statement):
+            return self.context.is_standing(statement)
+        meant = self.context.definition_of(statement.left)
+        is_unsaid = meant is not None and meant.head not in self._definition_rows
+        return is_unsaid and not is_premise and str(meant) == str(statement)
 
     def _label(self, row: int) -> str:
         self._lines[row] = replace(self._lines[row], label=f"row{row + 1}")
@@ -112,7 +159,7 @@ class Page:
         """The working, with the results marked and each step barred from leaning on the goal."""
         for source in self.open_inductions.values():
             raise InputError("this induction needs its conclude()", source)
-        marked = {each.row for each in results}
+        marked = {each.row: each for each in results}
         aim = (goal.statement, goal.hypotheses) if goal else None
 
         def finished(row: int) -> Line:
@@ -120,6 +167,10 @@ class Page:
             if line.step is None:
                 return line
             obligation = replace(line.step.obligation, goal=aim)
+            if (result := marked.get(row)) and result.vouched:
+                earlier = tuple(each for each in result.vouched if each != line.step.obligation)
+                whole = Theorem(result.statement, result.hypotheses, earlier)
+                obligation = replace(obligation, rests_on=whole)
             return replace(line, step=replace(line.step, obligation=obligation))
 
         return tuple(
@@ -128,13 +179,23 @@ class Page:
         )
 
 
+def _extended(calculation: Known, link: Known) -> Known:
+    return replace(
+        link,
+        statement=compose(calculation.statement, link.statement),
+        hypotheses=unique((*calculation.hypotheses, *link.hypotheses)),
+        steps=(*calculation.steps, *link.steps),
+        vouched=unique((*calculation.vouched, *link.vouched)),
+    )
+
+
 def unique(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(dict.fromkeys(items))
 
 
 def line_for(statement: Term, reason: str = "", *, gap: bool = False) -> Line:
     """The row that prints a whole statement."""
-    ranges, statement = quantifiers(statement)
+    ranges, statement = quantifiers(whole := statement)
     if not isinstance(statement, Relation | Proportional | Definition):
         raise InputError(f"expected one equation or inequality, such as Eq(a, b), got {statement}")
     left, right = map(str, statement.children[:2])
@@ -144,6 +205,7 @@ def line_for(statement: Term, reason: str = "", *, gap: bool = False) -> Line:
         right,
         r",\ ".join(map(range_latex, ranges)),
         reason,
+        states=(whole,),
         is_gap=gap,
     )
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from derivekit.errors import Source
-from derivekit_verify.proofs import Obligation
+from derivekit.remembering import remembered_answer
+from derivekit_verify.proofs import Obligation, discharge
+from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import STRONGEST_FIRST, Status, Verdict
 
 if TYPE_CHECKING:
     from derivekit.authoring.derivation import Derivation
+
+Role = Literal["given", "name", "derived", "unchecked"]
+
+_SAYS_SO = re.compile(r"(by )?(definition|assum|suppos|given$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,12 @@ class Line:
 
     `qualifier` is a formula such as `k = 1, \\dots, K`. `reason` is prose with `$…$` formulas, and
     names neither the `lemmas` nor the rows that it `cites` by their `label`: the page adds a link
-    to each. A row that states a definition or a premise claims nothing, so it has no step. One that
+    to each. A row that states a given or a name claims nothing, so it has no step. One that
     `runs_on` is a small piece of arithmetic, best printed at the end of the row above.
+
+    `conditions` are the assumptions of its step that no row states. The page must state those that
+    the step needs, and all its `provisos`. It `states` its own equation, and any in its qualifier.
+    If it `starts_a_chain`, its left side is the problem and no part of the working.
     """
 
     left: str
@@ -43,9 +54,40 @@ class Line:
     cites: tuple[str, ...] = ()
     label: str = ""
     step: Step | None = None
+    states: tuple[Term, ...] = ()
+    conditions: tuple[Term, ...] = ()
+    provisos: tuple[Term, ...] = ()
+    starts_a_chain: bool = False
+    is_name: bool = False
     is_result: bool = False
     is_gap: bool = False
     runs_on: bool = False
+
+    @property
+    def role(self) -> Role:
+        """For a line that its author vouches for, this depends on the verdict."""
+        if self.step is None:
+            return "name" if self.is_name else "given"
+        return "unchecked" if is_unchecked(self.step.obligation) else "derived"
+
+    @property
+    def explanation(self) -> str:
+        """The reason, which also says so if the line is not derived."""
+        if self.step is not None:
+            return self.reason
+        word = "definition" if self.is_name else "given"
+        if not self.reason:
+            return word
+        return self.reason if _SAYS_SO.match(self.reason) else f"{self.reason} ({word})"
+
+
+def is_unchecked(step: Obligation) -> bool:
+    return bool(step.unchecked or step.rests_on) and _status(step) == "unchecked"
+
+
+@remembered_answer
+def _status(step: Obligation) -> str:
+    return discharge(step).status
 
 
 @dataclass(frozen=True)
@@ -64,15 +106,20 @@ class Display:
 
 def _as_text(row: Line) -> str:
     """The reason, with its prose in `\\text` and its formulas between."""
-    pieces = "; ".join(filter(None, (row.reason, *(each.title for each in row.lemmas)))).split("$")
+    reasons = ("unchecked" * (row.role == "unchecked"), row.explanation)
+    pieces = "; ".join(filter(None, (*reasons, *(each.title for each in row.lemmas)))).split("$")
     return "".join(piece if i % 2 else rf"\text{{{piece}}}" for i, piece in enumerate(pieces))
 
 
 @dataclass(frozen=True)
 class Remark:
-    """Prose between displays, with `$…$` formulas. It is printed and not checked."""
+    """Prose between displays, with `$…$` formulas. It is printed and not checked.
+
+    One that only states a `hypothesis` is left out where the page has shown that formula.
+    """
 
     text: str
+    hypothesis: Term | None = None
 
     def _repr_markdown_(self) -> str:
         return self.text
@@ -94,7 +141,7 @@ class Report:
         return max(self.counts, key=STRONGEST_FIRST.index, default="undecided")
 
     def __bool__(self) -> bool:
-        return self.status in ("proved", "checked")
+        return self.status in ("proved", "checked", "unchecked")
 
     def __str__(self) -> str:
         return "\n".join(f"{s.source}: {s.latex}\n    {verdict}" for s, verdict in self.verdicts)

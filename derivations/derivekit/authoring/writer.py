@@ -18,7 +18,7 @@ from derivekit_verify.binding import depends_on
 from derivekit_verify.claims import Definition, Maximum
 from derivekit_verify.definitions import define, unfold_once
 from derivekit_verify.proofs import Cite, Lemma
-from derivekit_verify.terms import Condition, Indexed, Operand, Relation, Symbol, Term
+from derivekit_verify.terms import And, Condition, Indexed, Operand, Relation, Symbol, Term
 
 
 class Writer:
@@ -33,7 +33,7 @@ class Writer:
         self._page.remark(text)
 
     def assume(self, *assumptions: Any) -> None:
-        """Assume conditions or definitions from here on, without printing them."""
+        """Assume conditions or definitions from here on. The page states those that are used."""
         for given in assumptions:
             for each in (
                 self._page.context.read_assumptions(given) if isinstance(given, str) else [given]
@@ -65,9 +65,8 @@ class Writer:
     def suppose(self, equation: Operand, *for_all: notation.Limits, because: str = "") -> Equations:
         """Begin a chain of equations from a premise, which all that follows from it depends on."""
         statement = self._adopt(notation.for_each(equation, for_all))
-        hypotheses = (*self._page.context.bearing_on(statement), statement)
-        chain = Equations(self._page, Known(statement, hypotheses, (), True, self._page))
-        chain.known = replace(chain.known, row=self._page.show(chain, line_for(statement, because)))
+        chain = Equations(self._page, Known(statement, ()))
+        chain.known = self._page.suppose(chain, statement, because)
         return chain
 
     def show(
@@ -77,18 +76,33 @@ class Writer:
         because: str = "",
         using: Any = (),
         gap: bool = False,
+        unchecked: bool = False,
     ) -> Equations:
         """State and check an equation or inequality. Further equations may follow from it."""
         statement = self._adopt(notation.for_each(equation, for_all))
         backing = support(self._page, using, statement)
         chain = Equations(self._page, Known(statement, ()))
-        row = line_for(statement, because, gap=gap)
+        row = replace(line_for(statement, because, gap=gap), starts_a_chain=True)
         chain.known = self._page.claim(
-            chain, statement, row, using=backing.using, moves=backing.moves, is_premise=True
+            chain,
+            statement,
+            row,
+            using=backing.using,
+            moves=backing.moves,
+            is_premise=True,
+            unchecked=unchecked,
         )
         return chain
 
-    def solve(self, source: Any, unknown: Operand, because: str = "", gap: bool = False) -> Known:
+    def solve(
+        self,
+        source: Any,
+        unknown: Operand,
+        because: str = "",
+        gap: bool = False,
+        *,
+        unchecked: bool = False,
+    ) -> Known:
         """Solve what a calculation or an equation has established for the unknown."""
         known = known_from(source)
         outcome = apply_in_turn([solve_for(unknown)], known.statement, self._page.context, None)
@@ -103,6 +117,7 @@ class Writer:
             after=known,
             moves=moves,
             is_premise=known.is_premise,
+            unchecked=unchecked,
         )
 
     def maximum(
@@ -111,6 +126,8 @@ class Writer:
         at: Mapping[Any, Operand],
         because: str = "",
         using: Any = (),
+        *,
+        unchecked: bool = False,
     ) -> Known:
         """Check that no allowed values of the variables give a larger objective than these.
 
@@ -125,8 +142,13 @@ class Writer:
         meanings = tuple(unfold_once(v, self._page.context.definitions) or v for v in values)
         are_named = all(value != meaning for value, meaning in zip(values, meanings, strict=True))
         left, right = map(_listed, (values, meanings) if are_named else (variables, values))
-        row = Line(left, "=", right, rf"\text{{maximises }} {claim.objective}", because)
         backing = support(self._page, using, claim)
+        constraints = self._constraints(claim)
+        qualifier = rf"\text{{maximises }} {claim.objective}"
+        if constraints:
+            qualifier += r" \text{ subject to } " + _in_brief(constraints)
+        named = [Relation("=", *pair) for pair in zip(values, meanings, strict=True)] * are_named
+        row = Line(left, "=", right, qualifier, because, states=(claim, *constraints, *named))
         # A premise about the variables, such as being stationary, would shut out the other points.
         standing = self._page.context.is_standing
         narrowing = [
@@ -137,8 +159,20 @@ class Writer:
         ]
         if narrowing:
             links = (replace(k, hypotheses=(), is_premise=False) for k in backing.using)
-            return self._page.claim(object(), claim, row, using=list(links))
-        return self._page.claim(object(), claim, row, using=backing.using, moves=backing.moves)
+            backing = replace(backing, using=tuple(links), moves=())
+        return self._page.claim(
+            object(), claim, row, using=backing.using, moves=backing.moves, unchecked=unchecked
+        )
+
+    def _constraints(self, claim: Maximum) -> list[Term]:
+        """What has been assumed of the variables, besides their declarations."""
+        context = self._page.context
+        return [
+            each
+            for each in context.bearing_on(claim)
+            if not (isinstance(each, Definition) or context.is_declared(each))
+            and any(depends_on(each, variable) for variable in claim.variables)
+        ]
 
     def induct(self, statement: Operand, on: Operand, start: Operand = 0) -> InductionProof:
         """Begin a proof of an equation or inequality by induction on an integer variable."""
@@ -146,6 +180,13 @@ class Writer:
             raise InputError(f"induction needs an equation or inequality, but got {found}")
         variable = notation.variable(self._adopt(on))
         return InductionProof(self._page, found, variable, self._adopt(start))
+
+
+def _in_brief(conditions: list[Term]) -> str:
+    match conditions:
+        case [Relation(">" | ">=" as op, x, low), Relation("<" | "<=", y, _) as high] if x == y:
+            return str(And((low < x if op == ">" else low <= x, high)))
+    return r",\ ".join(map(str, conditions))
 
 
 def _listed(terms: tuple[Term, ...]) -> str:

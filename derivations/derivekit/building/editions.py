@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation
-from derivekit.authoring.working import Display, Line
-from derivekit.building.gaps import Blanks, spelling
+from derivekit.authoring.working import Line
+from derivekit.building.gaps import Blanks
 from derivekit.building.links import Links, rewritten
+from derivekit.building.script import Link, Piece, Rows, Said, Script, Statement
+from derivekit.conditions.told import Told
+from derivekit.conditions.wording import Sentence
 from derivekit.errors import blaming_the_author
-from derivekit.sheet.content import Item, Plot, Program, Ready
+from derivekit.sheet.content import Item, Plot, Program, Ready, prose_of
 from derivekit.sheet.questions import Part, Question
 from derivekit.sheet.sheet import Filled
+from derivekit.sheet.values import UNCHECKED
 
 Draw = Callable[[Plot], page.Drawing]
 
@@ -21,10 +29,20 @@ LINES_PER_POINT, FEWEST_LINES, MOST_LINES = 3, 5, 24
 MOST_ROWS_ON_A_CARD = 8
 MOST_SIGNS_IN_A_JOINED_ROW = 30
 
+_MARK = page.Strong(("unchecked",))
+_SIGN = re.compile(r"\\(?:left|right)\b|[{}]|(\\[a-zA-Z]+|[\d.]+|\S)")
+
 
 def compose(filled: Filled, edition: str, draw: Draw) -> page.Blocks:
     kinds = {"handout": _Handout, "solutions": _Solutions, "gaps": _Gaps, "cards": _Cards}
     return kinds[edition](filled, draw).body()
+
+
+def givens_and_names(filled: Filled) -> Counter[str]:
+    """How many of each the solutions print. Nothing is drawn or run to find out."""
+    outline = _Outline(filled, lambda _: page.Drawing(b"", b"", 0))
+    outline.body()
+    return outline.script.roles
 
 
 class _Edition:
@@ -34,73 +52,101 @@ class _Edition:
         self.filled = filled
         self.draw = draw
         self.links = Links(filled)
-        self.printed: set[Derivation] = set()
+        self.script = Script(filled)
 
     def body(self) -> page.Blocks:
         raise NotImplementedError
 
-    def response(self, part: Part) -> page.Blocks:
+    def response(self, part: Part, told: Told) -> page.Blocks:
         """What follows a question or part: room to work, or its answer."""
         raise NotImplementedError
 
+    @cached_property
+    def notation(self) -> Told:
+        """The functions that a lemma or a card need not define: at first, the opening text's."""
+        opening = next(_runs(self.filled.contents.entries))
+        (told := Told()).hear(
+            prose_of(opening if isinstance(opening, list) else ()), is_question=True
+        )
+        (notation := Told()).learn_functions(told)
+        return notation
+
     def entries(self) -> page.Blocks:
+        """Text that opens the sheet holds throughout, and any other until the next heading."""
         blocks: list[page.Block] = []
-        for entry in self.filled.contents.entries:
-            blocks += (
-                [self.question(entry)] if isinstance(entry, Question) else self.blocks([entry])
-            )
+        opening = told = Told()
+        for entry in _runs(self.filled.contents.entries):
+            if isinstance(entry, Question):
+                told = Told(opening) if told is opening else told
+                blocks.append(self.question(entry, Told(told)))
+                continue
+            if any(isinstance(block, page.Heading) for block in prose_of(entry[:1])):
+                told = Told(opening)
+            blocks += self.asked(entry, told)
         return tuple(blocks)
 
-    def question(self, question: Question) -> page.Question:
-        body = self.blocks([*question.asked, *question.hints])
+    def question(self, question: Question, told: Told) -> page.Question:
+        body = self.asked(question.asked, told) + prose_of(question.hints)
         for part in question.parts:
-            inside = self.blocks([*part.asked, *part.hints]) + self.response(part)
+            in_part = Told(told)
+            inside = self.asked(part.asked, in_part) + prose_of(part.hints)
+            told.learn_functions(in_part)
+            inside += self.response(part, Told(in_part, outer=told))
             body += (page.Part(inside, part.points, self.links.of_part(part)),)
-        body += self.response(question)
+        body += self.response(question, told)
         return page.Question(question.title, body, question.points, self.links.of_part(question))
 
-    def blocks(self, items: Iterable[Item]) -> page.Blocks:
-        return tuple(block for item in items for block in self.item(item))
+    def asked(self, items: Iterable[Item | Statement], told: Told) -> page.Blocks:
+        pieces = self.script.of(items, told, is_question=True)
+        return _joined((piece, self.marked(_Edition.blocks(self, piece))) for piece in pieces)
 
-    def item(self, item: Item) -> page.Blocks:
-        match item:
-            case Ready():
-                return item.blocks
+    def answer(self, pieces: Sequence[Piece]) -> page.Blocks:
+        return _joined((piece, self.marked(self.blocks(piece))) for piece in pieces)
+
+    def blocks(self, piece: Piece) -> page.Blocks:
+        match piece:
+            case Ready() | Said():
+                return piece.blocks
+            case Sentence():
+                return page.paragraphs(piece.text)
             case Program():
-                return (item.block,)
+                return (piece.block,)
             case Plot():
-                return (page.Figure(self.draw(item), item.alt, item.caption, item.label),)
-        if item in self.printed:
-            return (page.Paragraph(("See ", page.Ref(self.links.of(item)), ".")),)
-        self.printed.add(item)
-        return self.working(item, self.links.of(item))
+                return (page.Figure(self.draw(piece), piece.alt, piece.caption, piece.label),)
+            case Link():
+                return (page.Paragraph(("See ", page.Ref(self.links.of(piece.derivation)), ".")),)
+        return (_chain(piece.lines, self.rows(piece)),)
 
-    def working(self, derivation: Derivation, result_label: str | None) -> page.Blocks:
-        rows = iter(self.shown(derivation, self.rows(derivation, result_label)))
-        blocks: list[page.Block] = []
-        for piece in derivation.working:
-            if isinstance(piece, Display):
-                blocks.append(_chain([(line, next(rows)) for line in piece.lines]))
-            else:
-                with blaming_the_author(derivation.source):
-                    blocks += page.paragraphs(piece.text)
-        return tuple(blocks)
+    def marked(self, blocks: page.Blocks) -> page.Blocks:
+        """Prose says so where it cites an unchecked result, or takes a value from one."""
 
-    def shown(self, derivation: Derivation, rows: list[page.Row]) -> Sequence[page.Row | page.Gap]:
-        return rows
+        def mark(node: Any) -> Any:
+            if isinstance(node, str):
+                return node.replace(UNCHECKED, " (unchecked)")
+            if not isinstance(node, page.Ref) or node.label not in self.links.derivations:
+                return node
+            results = self.links.derivations[node.label].established[-1:]
+            is_unchecked = any(each.is_unchecked for each in results)
+            return page.Emphasis((node, " (unchecked)")) if is_unchecked else node
 
-    def rows(self, derivation: Derivation, result_label: str | None) -> list[page.Row]:
-        lines = derivation.lines
-        labels = {line.label: f"{self.links.of(derivation)} {line.label}" for line in lines}
+        return tuple(b if isinstance(b, page.Chain) else rewritten(b, mark) for b in blocks)
+
+    def rows(self, piece: Rows) -> list[page.Row]:
+        derivation, lines = piece.derivation, piece.derivation.lines
+        own = self.links.of(derivation)
+        labels = {line.label: f"{own} {line.label}" for line in lines}
         results = [line for line in lines if line.is_result] or lines
-        last = results[-1] if lines and result_label else None
-        if last and result_label:
-            labels[last.label] = result_label
+        # A link to a lemma leads to its heading.
+        last = None if derivation in self.links.lemmas else results[-1]
+        if last:
+            labels[last.label] = own
 
         def row(line: Line) -> page.Row:
             cited = [*(labels[each] for each in line.cites), *map(self.links.of, line.lemmas)]
             with blaming_the_author(line.step.source if line.step else derivation.source):
-                reason = _with_links(page.inlines(line.reason), cited)
+                reason = _with_links(page.inlines(line.explanation), cited)
+            if line.role == "unchecked":
+                reason = (_MARK, *(": ",) * bool(reason), *reason)
             return page.Row(
                 left=line.left,
                 relation=line.relation,
@@ -111,17 +157,23 @@ class _Edition:
                 label=labels[line.label] if line.label or line is last else None,
             )
 
-        return [row(line) for line in lines]
+        return [row(line) for line in piece.lines]
 
     def lemmas(
-        self, heading: str, needed: Iterable[Derivation], show: Callable[[Derivation], page.Blocks]
+        self,
+        heading: str,
+        needed: Iterable[Derivation],
+        show: Callable[[Derivation, Told], list[Piece]],
     ) -> page.Blocks:
         blocks: list[page.Block] = []
         for lemma in needed:
-            with blaming_the_author(lemma.source):
-                title = page.inlines(lemma.title)
-            blocks.append(page.Lemma(title, show(lemma), self.links.of(lemma)))
+            body = self.answer(show(lemma, Told(self.notation)))
+            blocks.append(page.Lemma(self.title(lemma), body, self.links.of(lemma)))
         return (page.Heading((heading,)), *blocks) if blocks else ()
+
+    def title(self, lemma: Derivation) -> page.Prose:
+        with blaming_the_author(lemma.source):
+            return page.inlines(lemma.title)
 
 
 class _Handout(_Edition):
@@ -140,9 +192,12 @@ class _Handout(_Edition):
             return node
 
         body = rewritten(body, within_reach)
-        return body + self.lemmas("Results that you may use", given, _statement)
+        return body + self.lemmas("Results that you may use", given, self.statement)
 
-    def response(self, part: Part) -> page.Blocks:
+    def statement(self, lemma: Derivation, told: Told) -> list[Piece]:
+        return Script(self.filled).of([Statement(lemma)], told)
+
+    def response(self, part: Part, told: Told) -> page.Blocks:
         usual = min(max(int(LINES_PER_POINT * (part.points or 0)), FEWEST_LINES), MOST_LINES)
         has_parts = isinstance(part, Question) and part.parts
         lines = part.room if part.room is not None else 0 if has_parts else usual
@@ -153,24 +208,43 @@ class _Solutions(_Edition):
     def body(self) -> page.Blocks:
         return self.entries() + self.lemmas("Lemmas", self.links.lemmas, self.proof)
 
-    def proof(self, lemma: Derivation) -> page.Blocks:
-        return self.working(lemma, None)
+    def proof(self, lemma: Derivation, told: Told) -> list[Piece]:
+        return self.script.of([lemma], told)
 
-    def response(self, part: Part) -> page.Blocks:
-        return (page.Solution(self.blocks(part.answered)),) if part.answered else ()
+    def response(self, part: Part, told: Told) -> page.Blocks:
+        pieces = self.script.of(part.answered, told)
+        self.notation.learn_functions(told)
+        return (page.Solution(self.answer(pieces)),) if pieces else ()
+
+
+class _Outline(_Solutions):
+    def asked(self, items: Iterable[Item | Statement], told: Told) -> page.Blocks:
+        self.script.of(items, told, is_question=True)
+        return ()
+
+    def answer(self, pieces: Sequence[Piece]) -> page.Blocks:
+        return ()
 
 
 class _Gaps(_Solutions):
     def __init__(self, filled: Filled, draw: Draw) -> None:
         super().__init__(filled, draw)
-        solutions = _Solutions(filled, draw).body()
-        self.blanks = Blanks(self.links.answers, self.links.lemmas, solutions)
+        self.blanks = Blanks(filled, self.links)
 
-    def body(self) -> page.Blocks:
-        return self.blanks.scrubbed(super().body())
+    def answer(self, pieces: Sequence[Piece]) -> page.Blocks:
+        kept = self.blanks.withheld(pieces)
+        return _joined(
+            (each, self.blanks.scrubbed(self.marked(self.blocks(each)), kept, at))
+            for at, each in enumerate(kept)
+        )
 
-    def shown(self, derivation: Derivation, rows: list[page.Row]) -> Sequence[page.Row | page.Gap]:
-        return self.blanks.applied(derivation, rows)
+    def blocks(self, piece: Piece) -> page.Blocks:
+        if not isinstance(piece, Rows):
+            return super().blocks(piece)
+        return (_chain(piece.lines, self.blanks.applied(piece, self.rows(piece))),)
+
+    def title(self, lemma: Derivation) -> page.Prose:
+        return self.blanks.title(lemma, super().title(lemma))
 
 
 class _Cards(_Edition):
@@ -187,32 +261,58 @@ class _Cards(_Edition):
         title = (page.Paragraph((page.Strong(question.title),)),) if question.title else ()
         for part in (*question.parts, question):
             if back := part.on_card or part.answered:
-                asked = [*question.asked, *(() if part is question else part.asked)]
-                yield page.Card(title + self.side(asked), self.side(back))
+                self.script, told = Script(self.filled), Told(self.notation)
+                front = self.asked(self.brief(question.asked), told)
+                front += () if part is question else self.asked(self.brief(part.asked), told)
+                yield page.Card(title + front, self.answer(self.script.of(self.brief(back), told)))
 
-    def side(self, items: list[Item]) -> page.Blocks:
-        rows = sum(len(item.lines) for item in items if isinstance(item, Derivation))
-        blocks: list[page.Block] = []
-        for item in items:
-            if not isinstance(item, Derivation):
-                blocks += self.item(item)
-            else:
-                is_short = rows <= MOST_ROWS_ON_A_CARD
-                blocks += self.working(item, None) if is_short else _statement(item)
-        return tuple(blocks)
+    def brief(self, items: list[Item]) -> list[Item | Statement]:
+        if sum(len(i.lines) for i in items if isinstance(i, Derivation)) <= MOST_ROWS_ON_A_CARD:
+            return [*items]
+        return [Statement(item) if isinstance(item, Derivation) else item for item in items]
 
 
-def _chain(rows: list[tuple[Line, page.Row | page.Gap]]) -> page.Chain:
+def _runs(entries: Iterable[Item | Question]) -> Iterator[Question | list[Item]]:
+    """The questions, and between them the text, which is cut at each heading."""
+    run: list[Item] = []
+    for entry in entries:
+        is_cut = isinstance(entry, Question) or any(
+            isinstance(block, page.Heading) for block in prose_of([entry])
+        )
+        if is_cut and run:
+            yield run
+            run = []
+        if isinstance(entry, Question):
+            yield entry
+        else:
+            run.append(entry)
+    yield run
+
+
+def _joined(pieces: Iterable[tuple[Piece, page.Blocks]]) -> page.Blocks:
+    """A sentence of givens shares a paragraph with the words after it, or else those before."""
+    joined: list[page.Block] = []
+    shown = [(piece, blocks) for piece, blocks in pieces if blocks]
+    for at, (piece, (first, *rest)) in enumerate(shown):
+        is_last = at + 1 == len(shown) or not isinstance(shown[at + 1][1][0], page.Paragraph)
+        runs_on = at and isinstance(shown[at - 1][0], Sentence)
+        runs_on = runs_on or (isinstance(piece, Sentence) and is_last)
+        above = joined[-1] if joined and runs_on else None
+        if isinstance(above, page.Paragraph) and isinstance(first, page.Paragraph):
+            first = page.Paragraph((*above.content, " ", *first.content))
+            joined.pop()
+        joined += [first, *rest]
+    return tuple(joined)
+
+
+def _chain(lines: Iterable[Line], rows: Iterable[page.Row | page.Gap]) -> page.Chain:
     """Short arithmetic runs on at the end of the row above, and only its last value is boxed."""
     joined: list[page.Row | page.Gap] = []
-    for line, row in rows:
+    for line, row in zip(lines, rows, strict=True):
         above = joined[-1] if joined and line.runs_on else None
-        if (
-            isinstance(above, page.Row)
-            and isinstance(row, page.Row)
-            and not (above.result or above.qualifier or row.reason or (above.label and row.label))
-            and len(spelling(above.right + row.right).split()) <= MOST_SIGNS_IN_A_JOINED_ROW
-        ):
+        if isinstance(above, page.Gap) and isinstance(row, page.Gap) and not above.label:
+            joined[-1] = replace(above, label=row.label)
+        elif isinstance(above, page.Row) and isinstance(row, page.Row) and _run_on(above, row):
             value = rf"\boxed{{{row.right}}}" if row.result else row.right
             right = f"{above.right} {row.relation} {value}"
             joined[-1] = replace(above, right=right, label=above.label or row.label)
@@ -221,8 +321,14 @@ def _chain(rows: list[tuple[Line, page.Row | page.Gap]]) -> page.Chain:
     return page.Chain(tuple(joined))
 
 
-def _statement(derivation: Derivation) -> page.Blocks:
-    return (page.Display(str(derivation.statement)),)
+def _run_on(above: page.Row, row: page.Row) -> bool:
+    is_plain = not row.reason or (row.reason == (_MARK,) and _MARK in above.reason)
+    signs = [each for each in _SIGN.findall(above.right + " " + row.right) if each]
+    return (
+        is_plain
+        and not (above.result or above.qualifier or (above.label and row.label))
+        and len(signs) <= MOST_SIGNS_IN_A_JOINED_ROW
+    )
 
 
 def _is_target(node: object) -> bool:

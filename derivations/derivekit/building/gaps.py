@@ -1,206 +1,265 @@
-"""Which lines the gaps edition blanks, and the removal of whatever would give them away."""
+"""Which lines the gaps edition blanks, and the removal of whatever would give them away.
+
+Two rules keep a blank secret. By position: once an answer's conclusion is blank, the answer keeps
+only its working and the words that lead up to that. By content: `Secret` finds a blanked side in
+whatever is left, anywhere among the answers and lemmas.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from html import unescape
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.evaluation import Evaluation
 from derivekit.authoring.working import Display, Line
-from derivekit.building.links import rewritten
+from derivekit.building.links import Links, rewritten
+from derivekit.building.script import Link, Piece, Rows, Said
+from derivekit.building.secrets import BLANK, Secret, masked, pattern, secrets_of, size
+from derivekit.conditions.wording import Sentence
+from derivekit.sheet.content import Item, Plot, Ready
+from derivekit.sheet.sheet import Filled
+from derivekit_verify.binding import quantifiers
 
-BLANK = r"\underline{\qquad\qquad}"
-# A shorter formula, such as `N_k`, turns up everywhere and tells nothing by doing so.
-TELLING_LENGTH = 5
-
-_LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)\b|\\[,;:! ]|[~&]")
-_NUMERIC_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\d+(?:\.\d+)?|\S")
-_NUMBER = re.compile(r" (- )?[\d.]+ (/ \d+ )?")
-
-
-def spelling(latex: str) -> str:
-    """Tokens between spaces and without layout, so that one formula can be sought in another."""
-    plain = _NUMERIC_FRACTION.sub(r" \1/\2 ", _LAYOUT.sub(" ", latex))
-    tokens = " ".join(_TOKEN.findall(re.sub(r"\\[dt]frac", r"\\frac", plain)))
-    return " " + re.sub(r"\{ (\S+) \}", r"\1", tokens) + " "
+# A shorter side, such as `N_k`, is not worth a gap of its own.
+_WORTH_A_GAP = 3
 
 
 class _Row(NamedTuple):
     """A line, whether a gap in its place keeps the left side, and the sides that a gap hides."""
 
     line: Line
+    starts: bool
+    ends: bool
     keeps_left: bool
     hidden: list[str]
 
 
-class _Secret(NamedTuple):
-    text: str
+class _Blank(NamedTuple):
     derivation: Derivation
     position: int
-
-    def is_in(self, text: str) -> bool:
-        """A long formula counts wherever it stands; a number, only as one side of an equation."""
-        if self.text not in text or _is_long(self.text):
-            return self.text in text
-        is_number = _NUMBER.fullmatch(self.text) and self.text not in (" 0 ", " 1 ")
-        return bool(is_number) and (" / " in self.text or self.text in _sides(text))
+    secrets: list[Secret]
 
 
 class Blanks:
-    """`exercises` are derivations in answers, and `solutions` is the page with nothing blanked."""
-
-    def __init__(
-        self, exercises: list[Derivation], lemmas: list[Derivation], solutions: page.Blocks
-    ) -> None:
-        self._rows = {each: list(_rows_of(each)) for each in (*exercises, *lemmas)}
-        questions = rewritten(solutions, lambda node: "" if _is_answer(node) else node)
-        self._asked, self._printed = _all_text(questions), _all_text(solutions)
-        self._chosen: dict[Derivation, list[int]] = {}
-        self._secrets: list[_Secret] = []
-        for derivation, rows in self._rows.items():
-            chosen = [position for position, row in enumerate(rows) if row.line.is_gap]
-            if not chosen and derivation in exercises and any(row.line.is_result for row in rows):
-                chosen = self._by_default(rows)
-            self._chosen[derivation] = chosen
-            self._secrets += [
-                _Secret(text, derivation, position)
-                for position in chosen
-                for text in rows[position].hidden
-            ]
-        blanked = [self._rows[each.derivation][each.position].line for each in self._secrets]
-        sides = (line.right for line in blanked if _is_long(spelling(line.right)))
-        self._long_sides = sorted(dict.fromkeys(sides), key=len, reverse=True)
-        # `N = λ` has no long side, but a reason that says `λ = N` gives it away.
-        self._equations = {
-            spelling(f"{first} = {second}")
-            for line in blanked
-            if line.left and line.relation == "="
-            for first, second in ((line.left, line.right), (line.right, line.left))
+    def __init__(self, filled: Filled, links: Links) -> None:
+        exercises = links.answers
+        self._asked = _text_of(links.asked)
+        # Working that a question shows is no exercise.
+        self._rows = {
+            each: list(_rows_of(each)) for each in filled.derivations if each not in links.asked
         }
+        printed = _text_of(dict.fromkeys((*filled.items(), *links.lemmas)))
+        used = {lemma for each in self._rows for lemma in each.lemmas}
+        self._blanks: list[_Blank] = []
+        self._hidden: set[Derivation] = set()
+        for derivation, rows in self._rows.items():
+            chosen = {at for at, row in enumerate(rows) if row.line.is_gap}
+            chosen |= self._instances(derivation)
+            if not chosen and derivation in exercises and any(row.line.is_result for row in rows):
+                chosen = set(self._by_default(rows, printed, is_alone=len(exercises) == 1))
+                # A blanked result takes with it all that uses it.
+                if derivation in used and len(exercises) > 1:
+                    chosen = {at for at in chosen if not rows[at].line.is_result}
+            self._blanks += (self._blank(derivation, at) for at in sorted(chosen))
+            results = ((at, row.line) for at, row in enumerate(rows) if row.line.is_result)
+            if any(
+                at in chosen or self._masked(derivation, at, line.right) != line.right
+                for at, line in results
+            ):
+                self._hidden.add(derivation)
+        self._chosen = {(each.derivation, each.position) for each in self._blanks}
 
-    def _by_default(self, rows: Sequence[_Row]) -> list[int]:
+    def _instances(self, derivation: Derivation) -> set[int]:
+        """The rows that apply a blanked result, to numbers or to anything else."""
+        rows = self._rows[derivation]
+        if isinstance(derivation, Evaluation) and derivation.result in self._hidden:
+            starts = [at for at, row in enumerate(rows) if row.starts]
+            quantities = (range(*each) for each in pairwise((*starts, len(rows))))
+            return {at for each in quantities if rows[each[-1]].line.is_result for at in each}
+        return {at for at, row in enumerate(rows) if self._hidden.intersection(row.line.lemmas)}
+
+    def _by_default(self, rows: Sequence[_Row], printed: str, is_alone: bool) -> list[int]:
         """Every other step that is printed nowhere else or, if there is none, the last step."""
         steps = {at: row.hidden for at, row in enumerate(rows) if row.line.step}
+        unique = [at for at, sides in steps.items() if all(_count(s, printed) <= 1 for s in sides)]
         chosen: list[int] = []
-        for at, hidden in steps.items():
-            is_unique = all(self._printed.count(text) == 1 for text in hidden if _is_long(text))
-            if is_unique and any(map(_is_long, hidden)) and not rows[at].line.is_result:
+        for at in unique:
+            if max(map(size, steps[at])) >= _WORTH_A_GAP and not rows[at].line.is_result:
                 chosen += [at] * (at - 1 not in chosen)
         # A repeated step is a last resort, for a sheet that has no other derivation to blank.
-        seen = self._asked if len(self._rows) == 1 else self._printed
-        allowed = 0 if len(self._rows) == 1 else 1
         spare = [
             at
-            for at, hidden in steps.items()
-            if all(seen.count(text) <= allowed for text in hidden if allowed or _is_long(text))
+            for at, sides in steps.items()
+            if is_alone
+            and not any(_count(s, self._asked) for s in sides if size(s) >= _WORTH_A_GAP)
         ]
-        return chosen or spare[-1:]
+        return chosen or (spare or unique)[-1:]
 
-    def applied(self, derivation: Derivation, rows: list[page.Row]) -> list[page.Row | page.Gap]:
-        if derivation not in self._rows:
+    def _blank(self, derivation: Derivation, position: int) -> _Blank:
+        rows = self._rows[derivation]
+        row = rows[position]
+        above = (side for each in rows[:position] for side in (each.line.left, each.line.right))
+        public = " ; ".join((self._asked, *above, *[row.line.left] * row.keeps_left))
+        start = next(each.line.left for each in rows[position::-1] if each.line.left)
+        # The value of a step on the way is no secret, since the next row has it too.
+        is_last = position + 1 == len(rows) or rows[position + 1].line.left
+        value = quantifiers(row.line.states[0])[1].children[1] if is_last else None
+        return _Blank(derivation, position, list(secrets_of(start, row.hidden, value, public)))
+
+    def hides(self, derivation: Derivation) -> bool:
+        return derivation in self._hidden
+
+    def applied(self, piece: Rows, rows: Sequence[page.Row]) -> list[page.Row | page.Gap]:
+        if piece.derivation not in self._rows:
             return [*rows]
-        return [self._blanked(derivation, position, row) for position, row in enumerate(rows)]
+        return [self._row(piece.derivation, at, row) for at, row in enumerate(rows, piece.start)]
 
-    def _blanked(self, derivation: Derivation, position: int, row: page.Row) -> page.Row | page.Gap:
-        def repeats(latex: str) -> bool:
-            return self._repeats(derivation, position, spelling(latex))
+    def _row(self, derivation: Derivation, position: int, row: page.Row) -> page.Row | page.Gap:
+        own = self._rows[derivation][position]
+        left = self._masked(derivation, position, row.left, is_a_start=own.starts)
+        if (derivation, position) in self._chosen:
+            left, relation = (left, row.relation) if own.keeps_left else ("", "")
+            return page.Gap(left=left, relation=relation, label=row.label)
+        is_a_start = own.line.step is None
+        right = self._masked(derivation, position, row.right, is_a_start, after=row.left)
+        if right == BLANK and not is_a_start:
+            return page.Gap(left=left, relation=row.relation, label=row.label)
+        return replace(row, left=left, right=right)
 
-        if position in self._chosen[derivation]:
-            keeps_left = self._rows[derivation][position].keeps_left
-        elif not repeats(f"{row.left} {row.relation} {row.right}"):
-            return row
-        else:
-            # A row that only builds on a blanked line loses that part and keeps the rest.
-            right = row.right
-            for latex in self._long_sides:
-                right = right.replace(latex, BLANK)
-            is_legible = right != BLANK and right.count(BLANK) == 1
-            if is_legible and not repeats(f"{row.left} {row.relation} {right}"):
-                return replace(row, right=right)
-            keeps_left = True
-        if keeps_left and not repeats(row.left):
-            return page.Gap(left=row.left, relation=row.relation, label=row.label)
-        return page.Gap(label=row.label)
+    def _masked(
+        self,
+        derivation: Derivation,
+        position: int,
+        side: str,
+        is_a_start: bool = False,
+        after: str = "",
+    ) -> str:
+        """Rows above a gap are what the student works from, and so is another problem's start."""
+        for blank in self._blanks:
+            is_own = blank.derivation is derivation
+            if blank.position < position if is_own else not is_a_start:
+                for secret in blank.secrets:
+                    side = secret.out_of_row(side, after, is_near=is_own)
+        return side
 
-    def _repeats(self, derivation: Derivation, position: int, text: str) -> bool:
-        line = self._rows[derivation][position].line
-        for secret in self._secrets:
-            if secret.text not in text:
-                continue
-            if secret.derivation is not derivation:
-                if secret.is_in(text):
-                    return True
-            # The rows above a gap are what the student works from, so they may hold a part of it.
-            elif position > secret.position and (
-                secret.is_in(text) or (line.is_result and secret.text in _sides(text))
-            ):
-                return True
-        return False
+    def withheld(self, pieces: Sequence[Piece]) -> list[Piece]:
+        """One answer, less all that might show a blank in a form that cannot be searched."""
+        blanked = [self._rows[d][at] for d, at in _places(pieces) if (d, at) in self._chosen]
+        used = (each for piece in pieces for each in _results_in(piece))
+        is_concluded = any(row.ends or row.line.is_result for row in blanked)
+        if not is_concluded and not any(map(self.hides, used)):
+            return [_in_place_of(p) if blanked and isinstance(p, Plot) else p for p in pieces]
+        kept: list[Piece] = []
+        for at, piece in enumerate(pieces):
+            later = [each.derivation for each in pieces[at:] if isinstance(each, Rows)]
+            leads_up = piece.derivation in later if isinstance(piece, Said) else bool(later)
+            if isinstance(piece, Rows | Link | Sentence) or (leads_up and _is_prose(piece)):
+                kept.append(piece)
+            elif not (_is_bare(blank := _in_place_of(piece)) and kept and _is_bare(kept[-1])):
+                kept.append(blank)
+        return kept
 
-    def scrubbed(self, body: page.Blocks) -> page.Blocks:
-        """Blank each repeat in answers and lemmas. Questions stay as their author wrote them."""
-        return rewritten(body, lambda n: rewritten(n, self._scrub) if _is_answer(n) else n)
+    def scrubbed(self, blocks: page.Blocks, answer: Sequence[Piece], at: int) -> page.Blocks:
+        """What one piece of an answer prints, with every secret in its prose blanked."""
+        passed, nearby = set(_places(answer[: at + 1])), set(_places(answer))
+        secrets = [
+            replace(secret, is_near=True)
+            if blank[:2] in (passed if secret.value is None else nearby)
+            else secret
+            for blank in self._blanks
+            for secret in blank.secrets
+        ]
+        return rewritten(blocks, lambda node: _scrubbed(node, secrets)) if secrets else blocks
 
-    def _scrub(self, node: Any) -> Any:
-        match node:
-            case page.Math(latex) | page.Display(latex) if self._tells(latex):
-                left, equals, _ = latex.partition("=")
-                is_safe = equals and not self._tells(left) and _is_balanced(left)
-                return replace(node, latex=f"{left}= {BLANK}" if is_safe else BLANK)
-            case str(text) | page.Code(text) if self._tells(text):
-                return " … "
-            case page.Figure() if self._tells(node.alt):
-                # A picture whose description gives the line away must show it too.
-                return page.Display(BLANK, label=node.label)
-            case page.Listing(code, output) if self._tells(f"{code}\n{output}"):
-                return page.Display(BLANK) if self._tells(code) else page.Listing(code)
-        return node
+    def title(self, lemma: Derivation, prose: page.Prose) -> page.Prose:
+        """A title may well say in words what its lemma shows."""
+        if self.hides(lemma):
+            return ()
+        secrets = [secret for blank in self._blanks for secret in blank.secrets]
+        return rewritten(prose, lambda node: _scrubbed(node, secrets))
 
-    def _tells(self, latex: str) -> bool:
-        text = spelling(latex)
-        return text in self._equations or any(
-            secret.is_in(text) for secret in self._secrets if secret.text in text
-        )
+
+def _scrubbed(node: Any, secrets: Sequence[Secret]) -> Any:
+    def tells(text: str, *, is_latex: bool = False) -> bool:
+        return masked(text, secrets, is_latex=is_latex) != text
+
+    match node:
+        case page.Math(latex) | page.Display(latex):
+            return replace(node, latex=masked(latex, secrets, is_latex=True))
+        case str(text):
+            return masked(text, secrets, is_latex=False)
+        case page.Code(text) if tells(text):
+            return "…"
+        case page.Listing(code, output) if tells(code) or tells(output):
+            return page.Display(BLANK) if tells(code) else page.Listing(code)
+        case page.Figure(drawing, alt) if tells(alt) or any(
+            tells(text, is_latex=bool(place % 2))
+            for label in re.findall(r"<!-- (.*?) -->", drawing.svg.decode(), re.DOTALL)
+            for place, text in enumerate(unescape(label).split("$"))
+        ):
+            # Matplotlib writes each piece of text as a comment, beside its outlines.
+            return page.Display(BLANK, label=node.label)
+    return node
 
 
 def _rows_of(derivation: Derivation) -> Iterator[_Row]:
-    known = {""}
+    seen = {""}
     for piece in derivation.working:
         lines = piece.lines if isinstance(piece, Display) else ()
         for position, line in enumerate(lines):
-            # The left side stays if it names what is worked out, and is not itself the step's work.
-            is_continued = position + 1 < len(lines) and not lines[position + 1].left
-            sets_a_task = is_continued or (position == 0 and _is_long(spelling(line.right)))
-            keeps_left = sets_a_task or line.left in known or not _is_long(spelling(line.left))
-            new = [side for side in (line.left, line.right) if side not in known]
-            yield _Row(line, keeps_left, list(map(spelling, [line.right] if keeps_left else new)))
-            known |= {line.left, line.right}
+            # Only an equation that follows from another can have a left side that is new work.
+            follows = line.step and not line.starts_a_chain and line.left not in seen
+            keeps_left = not follows or size(line.left) < _WORTH_A_GAP
+            new = [side for side in (line.left, line.right) if side not in seen]
+            hidden = [line.right] if keeps_left else new
+            starts = line.starts_a_chain or line.step is None
+            yield _Row(line, starts, position == len(lines) - 1, keeps_left, hidden)
+            seen |= {line.left, line.right}
 
 
-def _sides(text: str) -> list[str]:
-    return re.split(r"(?<= )(?:[=<>]|\\(?:approx|propto|leq?|geq?))(?= )", text.rstrip(" .,") + " ")
+def _places(pieces: Iterable[Piece]) -> Iterator[tuple[Derivation, int]]:
+    for piece in (each for each in pieces if isinstance(each, Rows)):
+        yield from ((piece.derivation, piece.start + at) for at in range(len(piece.lines)))
 
 
-def _is_long(text: str) -> bool:
-    return len(text.split()) >= TELLING_LENGTH
+def _results_in(piece: Piece) -> Iterable[Derivation]:
+    return [piece.derivation] if isinstance(piece, Link) else getattr(piece, "results", ())
 
 
-def _is_balanced(latex: str) -> bool:
-    pairs = (("{", "}"), (r"\left", r"\right"), (r"\begin", r"\end"))
-    return all(latex.count(opening) == latex.count(closing) for opening, closing in pairs)
+def _is_prose(piece: Piece) -> bool:
+    if not isinstance(piece, Said | Ready):
+        return False
+    return any(isinstance(block, page.Paragraph | page.ItemList) for block in piece.blocks)
 
 
-def _is_answer(node: object) -> bool:
-    return isinstance(node, page.Solution | page.Lemma)
+def _in_place_of(piece: Piece) -> Ready:
+    """A blank, which is still there for any link to it."""
+    nodes = piece.blocks if isinstance(piece, Ready | Said) else [piece]
+    labels = [label for node in nodes if (label := getattr(node, "label", None))] or [None]
+    return Ready(tuple(page.Display(BLANK, label=each) for each in labels), None)
 
 
-def _all_text(blocks: page.Blocks) -> str:
-    return "\n".join(map(spelling, _strings(blocks)))
+def _is_bare(piece: Piece) -> bool:
+    return isinstance(piece, Ready) and piece.blocks == (page.Display(BLANK),)
 
 
-def _strings(blocks: page.Blocks) -> Iterator[str]:
-    return (node for node in page.walk(blocks) if isinstance(node, str))
+def _text_of(items: Iterable[Item]) -> str:
+    texts: list[object] = []
+    for item in items:
+        if isinstance(item, Derivation):
+            texts += (side for line in item.lines for side in (line.left, line.right))
+            texts += (line.reason for line in item.lines)
+            texts += (each.text for each in item.working if not isinstance(each, Display))
+        elif isinstance(item, Ready):
+            texts += page.walk(item.blocks)
+    return " ; ".join(each for each in texts if isinstance(each, str))
+
+
+def _count(side: str, text: str) -> int:
+    return len(pattern(side).findall(text))

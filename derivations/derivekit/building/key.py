@@ -2,15 +2,22 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 
+from derivekit.authoring.digits import FLOAT_DIGITS, in_text, of_float
 from derivekit.authoring.evaluation import Evaluation
 from derivekit.building.roster import Student
+from derivekit.errors import InputError
 from derivekit.sheet.sheet import Filled
-from derivekit.sheet.values import Rounded, Value, latex_of
+from derivekit.sheet.values import UNCHECKED, Rounded, Value, latex_of
+from derivekit_verify import numeric
+from derivekit_verify.terms import Term
 
+_MARK = " (unchecked)"
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
 
 
@@ -34,16 +41,27 @@ def key_file(rows: Sequence[dict[str, str]]) -> bytes:
 
 def _text(value: Value) -> str:
     if isinstance(value, Evaluation) and value.places is None:
-        return _text(value.value)
+        return ", ".join(map(_number, value.numbers)) + _MARK * value.known.is_unchecked
     if isinstance(value, Evaluation | Rounded):
-        return latex_of(value)
+        return latex_of(value).replace(UNCHECKED, _MARK)
     if isinstance(value, Fraction) and value.denominator > 1:
         # A bare 3/10 would become a date.
-        return f"{value} ({float(value):.6g})"
+        return f"{value} ({in_text(value, 6)})"
     if isinstance(value, Sequence) and not isinstance(value, str):
         nested = any(isinstance(each, tuple | list) for each in value)
         return ("; " if nested else ", ").join(map(_text, value))
-    return str(value)
+    if isinstance(value, float) and math.isfinite(value) and of_float(value)[1] < math.inf:
+        return in_text(Fraction(value), FLOAT_DIGITS)
+    return str(value).replace(UNCHECKED, _MARK)
+
+
+def _number(answer: Term) -> str:
+    if isinstance(value := numeric.evaluate(answer), Fraction):
+        return _text(value)
+    with suppress(InputError):
+        return in_text(answer, FLOAT_DIGITS)
+    # Some integrals and series give no more.
+    return in_text(answer, 6)
 
 
 def _inert(cell: str) -> str:

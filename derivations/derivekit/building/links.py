@@ -28,6 +28,7 @@ class Links:
         # The question or part whose answer holds each label.
         self.holders: dict[str, Part] = {}
         self.answers: list[Derivation] = []
+        self.asked: list[Item] = []
         shown: dict[Derivation, None] = {}
         for part, is_answer, item in _placed(filled):
             if isinstance(item, Derivation):
@@ -36,6 +37,8 @@ class Links:
                 shown[item] = None
             else:
                 labels = [self._claim(node, item.source) for node in _labelled(item)]
+            if not is_answer and not isinstance(item, Part):
+                self.asked.append(item)
             if part and is_answer:
                 self.holders |= dict.fromkeys(labels, part)
         for item in filled.items():

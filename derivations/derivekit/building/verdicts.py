@@ -72,7 +72,7 @@ def check_each_step(
 
 
 def check_copy(derivations: Iterable[Derivation], folder: Path, where: str) -> Counter[str]:
-    """The number of steps proved and checked. Only the counts for each derivation are stored."""
+    """The number of steps with each verdict. Only the counts for each derivation are stored."""
     stored, counts = _verdicts(folder), Counter[str]()
     for derivation in derivations:
         key = "all of " + digest([step.obligation.digest for step in derivation.steps])

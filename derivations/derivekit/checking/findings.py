@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,7 +17,8 @@ from derivekit_verify.verdicts import Counterexample, Verdict
 if TYPE_CHECKING:
     from derivekit.authoring.working import Step
 
-VERDICTS = ("proved", "checked", "refuted", "undecided", "definition", "unread")
+VERDICTS = ("proved", "checked", "refuted", "undecided", "definition", "unread", "unchecked")
+_WAY_OUT = "if you vouch for it, pass unchecked=True: it is then printed, and marked as unchecked"
 
 
 class Reading(NamedTuple):
@@ -84,6 +85,8 @@ class Finding:
         """The finding for a step of a derivation."""
         source = step.source._replace(file=short_path(step.source.file))
         posed = step.obligation
+        if verdict.status == "undecided" and not posed.unchecked:
+            verdict = replace(verdict, hint=verdict.hint or _WAY_OUT)
         return cls.of(step.id, source, step.latex, verdict, posed.claim, posed.assumptions)
 
     @property
@@ -93,7 +96,7 @@ class Finding:
     def fails(self, strict: bool = False) -> bool:
         if self.verdict == "undecided":
             return strict or not self.sign
-        return self.verdict == "refuted" or (strict and self.verdict == "checked")
+        return self.verdict == "refuted" or (strict and self.verdict in ("checked", "unchecked"))
 
     def as_json(self) -> dict[str, Any]:
         found = self.counterexample
@@ -136,7 +139,8 @@ class Findings:
 
     @property
     def exit_status(self) -> int:
-        return 2 if self.errors else 1 if self.failures or not self.decided else 0
+        is_empty = not (self.decided or self.counts["unchecked"])
+        return 2 if self.errors else 1 if self.failures or is_empty else 0
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
@@ -176,7 +180,8 @@ def our_fault(error: Exception) -> str:
 
 def tally(counts: Counter[str]) -> str:
     """Every verdict with its count, so that a pass never hides how little was decided."""
-    shown = VERDICTS if counts["definition"] or counts["unread"] else VERDICTS[:4]
+    shown = VERDICTS[: 6 if counts["definition"] or counts["unread"] else 4]
+    shown += ("unchecked",) * bool(counts["unchecked"])
     listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
     return f"{_counted(counts.total(), 'step')}: {listed}."
 

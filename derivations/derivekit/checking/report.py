@@ -29,7 +29,7 @@ class Block(NamedTuple):
     @property
     def verdict(self) -> str:
         """The verdict that most needs a reader's eye."""
-        order = ("refuted", "undecided", "unread", "checked", "proved", "definition")
+        order = ("refuted", "undecided", "unread", "unchecked", "checked", "proved", "definition")
         return min((step.verdict for step in self.steps), key=order.index)
 
 

@@ -17,7 +17,9 @@ from derivekit.errors import InputError
 @click.option("--step", metavar="TEX", help="Check this one step, such as 'x + x = 2x'.")
 @click.option("--assume", metavar="TEX", multiple=True, help="An assumption for --step.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-@click.option("--strict", is_flag=True, help="Also fail on checked, and on undecided in notes.")
+@click.option(
+    "--strict", is_flag=True, help="Also fail on checked, unchecked, and undecided in notes."
+)
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -79,7 +81,7 @@ def _check_step(latex: str, assume: tuple[str, ...]) -> Findings:
 def _print(findings: Findings, verbose: bool, quiet: bool) -> None:
     """Failures come last, where they are still on the screen at the end."""
     for step in findings.steps:
-        is_open = step.verdict in ("undecided", "unread")
+        is_open = step.verdict in ("undecided", "unread", "unchecked")
         if not step.fails(findings.strict) and not quiet and (verbose or is_open):
             click.echo(describe_briefly(step))
     for step in findings.failures:

@@ -53,6 +53,10 @@ def _exposed(term: Term, x: Term, context: Context) -> Term:
     def change(part: Term) -> Term | None:
         if part == x or (body := unfold_once(part, context.definitions)) is None:
             return None
+        meanings = (body, *(each.body for each in context.abbreviations.behind([body])))
+        if not any(depends_on(each, x) for each in meanings):
+            return None
+        context.abbreviations.refuse_too_long(part)
         return body if depends_on(body := _exposed(body, x, context), x) else None
 
     return everywhere(term, change)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derivekit.authoring.context import Context, definitions_in
+from derivekit.authoring.abbreviations import Abbreviations
+from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
 from derivekit.authoring.variables import Sequence
@@ -154,12 +155,14 @@ def _sorted(term: Term) -> Term:
 def _instance(side: Term, values: Values, known: Known) -> Term:
     """Substitute, first writing out any of the lemma's names whose meaning that changes."""
     changed = {Name(key.parts[0], len(key.children)) for key in values}
-    definitions = [each for each in known.hypotheses if isinstance(each, Definition)]
+    names = Abbreviations(known.hypotheses if known.lemma else ())
 
     def exposed(part: Term) -> Term:
-        body = unfold_once(part, definitions) if known.lemma else None
-        if body is not None and (free_names(body := exposed(body)) - free_names(part)) & changed:
-            return body
+        body = unfold_once(part, names.of(part))
+        if body is not None and any(free_names(d.body) & changed for d in names.behind([part])):
+            names.refuse_too_long(part)
+            if (free_names(body := exposed(body)) - free_names(part)) & changed:
+                return body
         return part.map(exposed)
 
     return substitute(exposed(side), values)
@@ -183,6 +186,6 @@ def _given_values(known: Known, given: Mapping[Any, Any], context: Context) -> V
 
 def _borrow_definitions(known: Known, context: Context) -> None:
     """A lemma's names keep their meaning in a derivation that has no other use for them."""
-    for each in definitions_in([known.statement], known.hypotheses) if known.lemma else ():
-        if isinstance(each, Definition) and context.can_define(each):
+    for each in Abbreviations(known.hypotheses).behind([known.statement]) if known.lemma else ():
+        if context.can_define(each):
             context.assume(context.adopt(each, written_by_author=False))

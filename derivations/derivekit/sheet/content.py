@@ -8,27 +8,38 @@ import io
 import textwrap
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import derivekit_templates as page
-from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.derivation import Derivation, origin_of
 from derivekit.errors import Source, blaming_the_author, caller
-from derivekit.sheet.values import Value, latex_of, results_in, spread
-from derivekit_verify.terms import Term
+from derivekit.sheet.values import UNCHECKED, Value, latex_of, results_in, spread
+from derivekit_verify.terms import Condition, Term, as_term
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ready:
-    """Blocks that need no more work, and the results whose values they show."""
+    """Blocks that need no more work, and the results whose values or statements they show.
+
+    `relations` are those that it displays as terms. `gives` is what its words let one assume.
+    """
 
     blocks: page.Blocks
     source: Source | None
     results: tuple[Derivation, ...] = ()
+    relations: tuple[Term, ...] = ()
+    gives: tuple[Term, ...] = ()
+
+    def marked(self) -> Ready:
+        """The same display, said to be unchecked."""
+        [shown] = self.blocks
+        assert isinstance(shown, page.Display)
+        return replace(self, blocks=(replace(shown, latex=rf"{shown.latex} \quad {UNCHECKED}"),))
 
     @cached_property
     def cited(self) -> list[str]:
@@ -81,7 +92,7 @@ def as_item(content: Content) -> Item:
         return content
     if isinstance(content, str):
         return Ready(page.paragraphs(content), caller())
-    if isinstance(content, Term | Matrix) or type(content).__module__.startswith("sympy"):
+    if isinstance(content, Term | Matrix) or _is_sympy(content):
         return display(content)
     raise TypeError(
         "expected prose, a derivation, a term, or a table, figure, listing or display, "
@@ -92,11 +103,22 @@ def as_item(content: Content) -> Item:
 def display(*pieces: Value | Matrix, label: str | None = None, boxed: bool = False) -> Ready:
     """A centred formula of terms, numbers, matrices and LaTeX, side by side.
 
-    It claims nothing: only the results of `.at(...)` in it are checked.
+    In an answer, a piece that is a relation is checked. LaTeX is prose, and is not.
     """
     latex = " ".join(str(each) if isinstance(each, Matrix) else latex_of(each) for each in pieces)
     values = [each.rows if isinstance(each, Matrix) else each for each in pieces]
-    return Ready((page.Display(latex, boxed, label),), caller(), tuple(results_in(values)))
+    terms = (as_term(each) for each in pieces if isinstance(each, Term) or _is_sympy(each))
+    relations = tuple(each for each in terms if isinstance(each, Condition))
+    results = (*results_in(values), *filter(None, map(origin_of, relations)))
+    return Ready((page.Display(latex, boxed, label),), caller(), results, relations)
+
+
+def _is_sympy(value: object) -> bool:
+    return type(value).__module__.startswith("sympy")
+
+
+def prose_of(items: Iterable[Item]) -> page.Blocks:
+    return tuple(block for item in items if isinstance(item, Ready) for block in item.blocks)
 
 
 def matrix(rows: Iterable[Iterable[Value]]) -> Matrix:

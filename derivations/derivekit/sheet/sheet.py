@@ -5,14 +5,17 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import TypeVar
 
 import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.known import Known
 from derivekit.errors import blaming_the_author, caller
 from derivekit.sheet.content import Content, Item, Ready, as_item
 from derivekit.sheet.course import Course
+from derivekit.sheet.displayed import settle
 from derivekit.sheet.domains import Domain
 from derivekit.sheet.parameters import Dependent, Parameters, Values
 from derivekit.sheet.questions import Contents, Question, filling
@@ -162,6 +165,16 @@ class Filled:
     @property
     def derivations(self) -> tuple[Derivation, ...]:
         """All that the sheet shows, cites or takes a number from, each after its lemmas."""
+        behind = (known.lemma for each in self.displayed.values() for known in each)
+        return with_lemmas([*self._written, *filter(None, behind)])
+
+    @cached_property
+    def displayed(self) -> dict[Ready, list[Known]]:
+        """What stands behind each relation that the sheet displays as true."""
+        return settle(self.contents.entries, self._written)
+
+    @cached_property
+    def _written(self) -> tuple[Derivation, ...]:
         used: list[Derivation] = []
         for item in self.items():
             used += [item] if isinstance(item, Derivation) else getattr(item, "results", ())

@@ -4,30 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
+from numbers import Rational, Real
 from typing import TypeAlias
 
 from derivekit.authoring.derivation import Derivation
-from derivekit.authoring.evaluation import Evaluation, as_decimal
+from derivekit.authoring.digits import Exact, of_float, to_places, with_a_power
+from derivekit.authoring.evaluation import Evaluation
+from derivekit.errors import blaming_the_author
+from derivekit_verify.binding import free_names
 from derivekit_verify.terms import Term, as_term
 
 Number: TypeAlias = int | float | Fraction
 
+UNCHECKED = r"\text{ (unchecked)}"
+
 
 @dataclass(frozen=True)
 class Rounded:
-    number: Number | Evaluation
+    number: Exact | Evaluation
     places: int
 
 
 Value: TypeAlias = "str | Number | Term | Evaluation | Rounded | Sequence[Value]"
 
 
-def rounded(number: Number | Evaluation, places: int = 3) -> Rounded:
+def rounded(number: Number | Term | Evaluation, places: int = 3) -> Rounded:
     """A number, or a result of `.at(...)`, to be printed with this many decimal places."""
-    if places < 0:
-        raise ValueError(f"places is {places}; it accepts 0 or more")
-    return Rounded(number, places)
+    if not isinstance(places, int) or places < 0:
+        raise ValueError(f"places is {places}; it accepts a whole number, 0 or more")
+    if isinstance(number, Evaluation):
+        return Rounded(number, places)
+    if isinstance(number, Rational | Decimal):
+        return Rounded(Fraction(number), places)
+    if isinstance(number, Real):
+        decimal, known = of_float(number)
+        if places > known:
+            raise ValueError(
+                f"the float {number} does not hold {places} right places: round the result of "
+                ".at(...) itself, a Fraction or a term"
+            )
+        return Rounded(Fraction(decimal), places)
+    if free_names(term := as_term(number)):
+        raise ValueError(f"{term} has a variable, so it cannot be rounded")
+    return Rounded(term, places)
 
 
 def latex_of(value: Value) -> str:
@@ -42,14 +63,25 @@ def spread(value: Value) -> list[str]:
     if isinstance(value, Sequence):
         return list(map(latex_of, value))
     if isinstance(value, Evaluation):
-        return spread(value.exact if value.places is None else Rounded(value, value.places))
+        if value.places is not None:
+            return spread(Rounded(value, value.places))
+        return [each + mark_of(value) for each in spread(value.exact)]
     if isinstance(value, Derivation):
         raise TypeError(f'"{value.title}" has no value yet: put numbers in with .at(...)')
     if isinstance(value, Rounded):
-        exact = value.number.value if isinstance(value.number, Evaluation) else value.number
-        numbers = exact if isinstance(exact, tuple) else (exact,)
-        return [str(as_decimal(each, value.places)) for each in numbers]
+        result = value.number
+        if not isinstance(result, Evaluation):
+            return [f"{to_places(result, value.places):f}"]
+        with blaming_the_author(result.source):
+            return [f"{to_places(n, value.places):f}{mark_of(result)}" for n in result.numbers]
+    if isinstance(value, float):
+        decimal, known = of_float(value)
+        return [str(with_a_power(decimal) if known < 0 else as_term(decimal))]
     return [str(as_term(value))]
+
+
+def mark_of(result: Derivation) -> str:
+    return UNCHECKED * result.known.is_unchecked
 
 
 def results_in(value: Value) -> Iterator[Derivation]:

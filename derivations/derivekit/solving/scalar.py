@@ -63,6 +63,7 @@ def solve_scalar(
         [each for each in sections if verdicts.hold(each)],
         data_question(columns, settings) if columns else "",
         lambda: plot_of(answers) if columns else None,
+        model.standing,
     )
 
 

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any
 
 from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.digits import in_text
 from derivekit.checking.findings import Finding, Findings, tally
-from derivekit.errors import InputError
-from derivekit.sheet.content import Plot
+from derivekit.errors import InputError, caller
+from derivekit.sheet.content import Plot, Ready
 from derivekit.sheet.course import Course
 from derivekit.sheet.sheet import Sheet
 from derivekit.solving.deriving.sections import Quantity, Section, listed
 from derivekit.solving.stating.values import key_for
+from derivekit_templates import paragraphs
 from derivekit_verify.proofs import discharge
 from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import Verdict
@@ -88,19 +92,27 @@ class Result:
             found.append("provided " + " and ".join(map(str, self.provided)))
         if self.family:
             values = (
-                " = ".join(dict.fromkeys([f"{term}", *([] if value is None else [_shown(value)])]))
+                f"{term}" if value is None else _equation(term, value)
                 for term, value in self.hyperparameters.values()
             )
             labelled = map(" ".join, zip(self.hyperparameters, values, strict=True))
             found.append(f"{self.family}, with {', '.join(labelled)}")
         if self.value is not None:
             how = " (numerical, not from a formula)" * self.is_numerical
-            found.append(f"{self.symbol} = {_shown(self.value)}{how}")
+            found.append(_equation(self.symbol, self.value, is_exact=not how) + how)
         return found + [self.note.replace("$", "")] * bool(self.note)
 
 
-def _shown(value: float | tuple[float, ...]) -> str:
-    return f"({', '.join(map(_shown, value))})" if isinstance(value, tuple) else f"{value:.6g}"
+def _equation(name: Term, value: float | tuple[float, ...], *, is_exact: bool = True) -> str:
+    numbers = value if isinstance(value, tuple) else (value,)
+    texts = [_rounded(each, 6) for each in numbers]
+    shown = f"({', '.join(texts)})" if isinstance(value, tuple) else texts[0]
+    sign = "=" if is_exact and tuple(map(float, texts)) == numbers else r"\approx"
+    return shown if shown == str(name) else f"{name} {sign} {shown}"
+
+
+def _rounded(value: float, digits: int) -> str:
+    return in_text(Fraction(str(value)), digits) if math.isfinite(value) else str(value)
 
 
 class Verdicts:
@@ -123,7 +135,7 @@ class Verdicts:
             finding = Finding.of_step(step, verdict)
             if not verdict:
                 # The line may be wrong, so it is not shown, and nor is any that follows from it.
-                self.findings.steps.append(replace(finding, latex="", reading=None))
+                self.findings.steps.append(replace(finding, latex="", reading=None, hint=""))
                 return False
             self.findings.steps.append(finding)
         return True
@@ -141,6 +153,8 @@ class Solution:
     _sections: Sequence[Section]
     _given: str = ""
     _plot: Callable[[], Plot | None] = lambda: None
+    # What the statement says of one observation, or in words.
+    _standing: tuple[Term, ...] = ()
 
     @property
     def derivations(self) -> dict[str, Derivation]:
@@ -164,15 +178,16 @@ class Solution:
 
     def add_to(self, sheet: Sheet, title: str = "") -> None:
         """Add a question that states the model, with a part for each derivation."""
-        question = sheet.question(self._statement, title=title)
+        statement = Ready(paragraphs(self._statement), caller(), gives=self._standing)
+        question = sheet.question(statement, title=title)
         for section in self._sections:
             if section.question:
-                question.part(section.question, room=_room(section)).answer(section.derivation)
+                question.part(section.asked, room=_room(section)).answer(section.derivation)
         if self._given:
             worked = [each.derivation for each in self._sections if not each.question]
             answer = [*worked, *filter(None, [self._in_words(), self.figure])]
             question.part(self._given, room=10).answer(
-                *answer or ["The formulas need more values."]
+                *answer or ["No number was worked out from these values."]
             )
 
     def sheet(
@@ -242,5 +257,5 @@ def _room(section: Section) -> int:
 
 
 def _in_latex(value: float) -> str:
-    digits, _, exponent = f"{value:.4g}".partition("e")
+    digits, _, exponent = _rounded(value, 4).partition("e")
     return digits + rf" \times 10^{{{int(exponent or 0)}}}" * bool(exponent)

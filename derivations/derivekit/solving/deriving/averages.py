@@ -20,13 +20,13 @@ from derivekit.solving.deriving.integrals import (
 )
 from derivekit.solving.deriving.likelihood import support_bounds
 from derivekit.solving.deriving.posterior import Posterior
-from derivekit.solving.deriving.sections import Formula, Quantity, Section, listed
+from derivekit.solving.deriving.sections import Formula, Quantity, Section, assume_as_stated, listed
 from derivekit.solving.model import Bound, Range, mentions
 from derivekit_verify.binding import substitute
 from derivekit_verify.claims import Definition
 from derivekit_verify.terms import ONE, ZERO, Apply, Function, Integral, Symbol, Term
 
-_NOT_IN_THE_TABLE = "No closed form was found: the integral is not a standard one."
+_NOT_IN_THE_TABLE = "No closed form was found for the integral."
 
 
 def _unknown(quantity: Quantity, parameter: Term | None, name: Term) -> Formula:
@@ -60,7 +60,7 @@ def _converging(d: Writer, provisos: Provisos, plan: Sequence[Stage], lead: str,
     earlier = list(provisos.stated)
     require_convergence(provisos, [each.kernel for each in plan])
     if new := [each for each in provisos.stated if each not in earlier]:
-        lead += f" {what} only if {listed(new)}, so assume that."
+        lead += f" {what} provided that {listed(new)}."
     d.say(lead)
     d.assume(*provisos.every)
 
@@ -113,11 +113,13 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
         )
         lead += (
             f" is symmetric about ${factor.values[0]}$, so that is the "
-            f"mean{' overall too' * bool(given)}."
+            f"mean{', and the overall mean if there is one' * bool(given)}."
         )
-        _converging(d, provisos, plan, lead, "It exists")
-        d.assume(Definition(name, Integral(parameter * density, parameter, *factor.limits)))
+        _converging(d, provisos, plan, lead, "There is one" if given else "It exists")
+        whole = Integral(parameter * density, parameter, *factor.limits)
+        d.assume(Definition(name, whole))
         c = d.calc(name)
+        c.equals(whole, because="definition of the mean")
         c.equals(factor.values[0], because="the mean of a normal distribution")
         section.formulas.append(_found("posterior_mean", parameter, name, c.line, provisos))
         return c
@@ -125,10 +127,7 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
     def by_integration(d: Writer) -> Any:
         plan = stages(Powers.of(desk, parameter) * factor.density, {parameter: factor.limits})
         if plan is None:
-            d.say(
-                f"The integral for the mean of ${parameter}$ is not a standard one, so it has to "
-                "be found numerically."
-            )
+            d.say(f"{_NOT_IN_THE_TABLE} That leaves numerical integration.")
             section.formulas.append(_unknown("posterior_mean", parameter, name))
             return None
         lead = (
@@ -137,14 +136,14 @@ def posterior_mean(posterior: Posterior, factor: Kernel) -> Section:
         )
         lead = (
             lead * (len(posterior.factors) > 1)
-            + f"One more power of ${parameter}$ gives a kernel of the same kind."
+            + f"One more power of ${parameter}$ gives another standard kernel."
         )
         _converging(d, provisos, plan, lead, "The mean is finite")
         weight = Apply(posterior.letter, (parameter,), (posterior.data,))
         whole = Integral(parameter * weight, parameter, *factor.limits)
         d.assume(Definition(weight, density), Definition(name, whole))
         c = d.calc(name)
-        c.equals(whole)
+        c.equals(whole, because="definition of the mean")
         section.formulas.append(
             _found("posterior_mean", parameter, name, work_out(d, c, plan[0]), provisos)
         )
@@ -171,7 +170,7 @@ def evidence(posterior: Posterior) -> Section:
         factor = posterior.factors[0]
         d.assume(Definition(name, integral := Integral(whole, factor.variable, *factor.limits)))
         c = d.calc(name)
-        c.equals(integral)
+        c.equals(integral, because="the sum and product rules")
         section.formulas.append(_found("evidence", None, name, work_out(d, c, plan[0]), provisos))
         return c
 
@@ -185,7 +184,7 @@ def evidence(posterior: Posterior) -> Section:
             Definition(name, whole / posterior.name),
         )
         c = d.calc(name)
-        c.equals(whole / posterior.name)
+        c.equals(whole / posterior.name, because="Bayes' rule")
         c.equals(cancelled(plan[-1].value).term(), because="the kernels cancel", gap=True)
         section.formulas.append(_found("evidence", None, name, c.line, provisos))
         return c
@@ -215,7 +214,7 @@ def predictive(posterior: Posterior) -> Section:
             "the posterior."
         )
         if stages(posterior.density * Powers.of(desk, model.density), region) is None:
-            d.say(f"{lead} That integral is not a standard one, so it has to be found numerically.")
+            d.say(f"{lead} {_NOT_IN_THE_TABLE} That leaves numerical integration.")
             section.formulas.append(_unknown("predictive", None, name))
             return None
         if region != posterior.region:
@@ -239,12 +238,12 @@ def predictive(posterior: Posterior) -> Section:
             c = d.calc(integral)
             if not left:
                 d.assume(Definition(name, integral))
-                (c := d.calc(name)).equals(integral)
+                (c := d.calc(name)).equals(integral, because="the sum and product rules")
             line = work_out(d, c, stage)
             if left:
                 lead = f"That is ${averaged}$. Now average it over ${left[0]}$."
                 # Its closed form stands in for it, which spares the checker a double integral.
-                d.assume(Definition(averaged, line))
+                assume_as_stated(d, Definition(averaged, line))
         section.formulas.append(
             _found("predictive", None, name, line, provisos, support=tuple(allowed.conditions(x)))
         )

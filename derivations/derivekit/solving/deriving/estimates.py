@@ -72,9 +72,11 @@ def _logarithm(
     whole, objective = closed.term(ranges), closed.logarithm(ranges)
     for parameter, allowed in ranges.items():
         d.assume(*allowed.conditions(parameter))
-    d.assume(define(name, Function("log", (whole,))))
+    d.assume(define(name, logarithm := Function("log", (whole,))))
     c = d.calc(name)
-    c.equals(objective, because=f"the log of {of}", gap=True)
+    c.equals(logarithm, because=f"the log of {of}")
+    if objective != logarithm:
+        c.equals(objective, because="laws of logarithms", gap=True)
     return objective
 
 
@@ -94,9 +96,8 @@ def _conclude(
         for parameter, hat in hats.items():
             note = search.note
             if parameter in search.values:
-                note += (
-                    f" Given {listed(search.open)}, the best value is ${search.values[parameter]}$."
-                )
+                found = search.values[parameter]
+                note += f" For fixed {listed(search.open)}, the working gives ${found}$."
             section.formulas.append(Formula(quantity, parameter, hat, None, note=note))
         return None
     for parameter, hat in hats.items():

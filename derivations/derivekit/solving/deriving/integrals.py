@@ -78,10 +78,8 @@ def _with_the_mean_named(d: Writer, kernel: Kernel) -> tuple[Kernel, str]:
     if kernel.family is not NORMAL or not kernel.values[0].children:
         return kernel, "collect the kernel; constants come out"
     mean = kernel.desk.hyperparameter(kernel.values[0], *"mcw")
-    d.assume(definition := kernel.desk.names.definition(mean))
-    return replace(
-        kernel, values=(mean, kernel.values[1])
-    ), f"complete the square, with ${definition}$"
+    d.assume(kernel.desk.names.definition(mean))
+    return replace(kernel, values=(mean, kernel.values[1])), "complete the square"
 
 
 def simplify(c: Calculation, value: Powers) -> Term:

@@ -14,7 +14,7 @@ from derivekit.solving.deriving.sections import Section, introduce, listed
 from derivekit.solving.deriving.statistics import Statistics
 from derivekit.solving.model import Bound, Range, mentions
 from derivekit.solving.stating.ranges import positives_in, solved_for
-from derivekit_verify.binding import substitute
+from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.definitions import define
 from derivekit_verify.terms import (
     ONE,
@@ -75,7 +75,7 @@ class Likelihood:
         d.say(opening)
         d.assume(define(self.name, model.multiplied(model.density)))
         c = d.calc(self.name)
-        c.equals(model.multiplied(model.density))
+        c.equals(model.multiplied(model.density), because="the model")
         collected = self._collected()
         if (line := collected.term(model.parameters)) != c.line:
             c.equals(
@@ -89,8 +89,8 @@ class Likelihood:
             len(new) == 1 and not statistics.rewritings and self._why_renamed(collected) == ""
         )
         if is_brief:
-            d.assume(definition := desk.names.definition(new[0]))
-            c.equals(line, because=f"with ${definition}$", gap=True)
+            d.assume(desk.names.definition(new[0]))
+            c.equals(line, because=f"definition of ${new[0]}$", gap=True)
         elif new:
             d.say("Define")
             introduce(d, desk.names, new)
@@ -216,17 +216,16 @@ class Likelihood:
         varying = self.closed.split(model.parameters)[1]
         about = listed(model.parameters)
         logs = desk.write(varying.logarithm())
-        if any(desk.hides(logs, each) for each in model.parameters):
-            return (
-                "The data cannot be separated from the parameters, so they do not reduce to a few "
-                "statistics."
-            )
         slopes = [desk.read(logs.diff(each)) for each in desk.unknowns]
+        if any(desk.hides(logs, each) for each in model.parameters) or any(
+            name.arity for each in slopes for name in free_names(each)
+        ):
+            return "The data as a whole are sufficient. No reduction to a few statistics was found."
         ends = [b.term for each in self.bounds.values() for b in (*each.lower, *each.upper)]
         present = {part for term in (*slopes, *ends) for part in term.walk()}
         needed = [name for name in desk.names.meanings if name in present]
         if not needed:
-            return f"The data say nothing about {about}."
+            return f"The factors that involve {about} do not depend on the observed values."
         verb = "it is" if len(needed) == 1 else "together they are"
         return (
             f"The factors that involve {about} depend on the data only through {listed(needed)}, "

@@ -7,13 +7,14 @@ point is a global maximum.
 from collections.abc import Mapping
 
 from derivekit.authoring.writer import Writer
+from derivekit.conditions.told import is_shown
 from derivekit.rules.tidy import addends, tidy
 from derivekit.solving.algebra import roots
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import size_of
 from derivekit.solving.deriving import median
 from derivekit.solving.deriving.profile import Move, Profile
-from derivekit.solving.deriving.sections import listed
+from derivekit.solving.deriving.sections import assumed_for, listed
 from derivekit.solving.model import Range, mentions
 from derivekit_verify.binding import substitute
 from derivekit_verify.definitions import define
@@ -78,12 +79,9 @@ class Search(Profile):
     def _by_flat(self, move: Move) -> Term:
         assert move.value
         self.d.calc(self._derivative(move.parameter)).equals(ZERO, because="differentiate")
-        self.note = (
-            "The maximum is not unique: this is the middle of an interval of equally good values."
-        )
+        self.note = "This is the middle of an interval of equally good values."
         self.d.say(
-            f"Every allowed ${move.parameter}$ is as good as any other, so the maximum is not "
-            "unique. We take the middle one."
+            f"Every allowed ${move.parameter}$ is as good as any other. We take the middle one."
         )
         return move.value
 
@@ -130,7 +128,7 @@ class Search(Profile):
                 if not mentions(gap, self.open):
                     self.provisos.positive(gap)
         self._state_provisos("Set this to zero.")
-        e = d.suppose(Relation("=", move.score, ZERO))
+        e = d.suppose(Relation("=", move.score, ZERO), because="a stationary point")
         whole = roots.cleared(desk, move.score, parameter)
         shorter = roots.collected(desk, whole.expanded, parameter)
         shorter = roots.positive_first(shorter) if len(shorter.children) == 2 else shorter
@@ -150,11 +148,18 @@ class Search(Profile):
         )
         e.gives(Relation("=", parameter, value), because=reason, gap=True)
         if not self._is_shown_concave(move):
-            d.say(
-                f"The derivative has the sign of ${shorter}$. That is positive below this value "
-                "and negative above it, so this is the maximum."
-            )
+            self._show_the_change_of_sign(move.score, parameter, value)
         return value
+
+    def _show_the_change_of_sign(self, score: Term, parameter: Symbol, value: Term) -> None:
+        claim = (parameter - value) * score <= ZERO
+        if not is_shown(claim, assumed_for(self.d, claim)):
+            return self.d.say(f"So no other value of ${parameter}$ is stationary.")
+        self.d.say(
+            "This is the maximum, since the derivative changes sign here from plus to minus:"
+        )
+        self.d.show(claim, because="the two factors never have the same sign")
+        return None
 
     def _is_shown_concave(self, move: Move) -> bool:
         desk, parameter, given = self.desk, move.parameter, self.inside()
@@ -171,8 +176,7 @@ class Search(Profile):
         new = [each for each in self.provisos.stated if each not in self._said]
         self._said += new
         self.d.assume(*self.provisos.every)
-        warning = "; otherwise no single point inside the range is best" * bool(before)
-        if text := before + f" Assume {listed(new)}{warning}." * bool(new):
+        if text := before + f" Assume {listed(new)}." * bool(new):
             self.d.say(text.strip())
 
     def _settle(self, parameter: Symbol, value: Term) -> None:
@@ -222,7 +226,7 @@ class Search(Profile):
         about = listed(self.open)
         self.note = f"No closed form was found for {about}."
         if idle := [each for each in self.open if not mentions(self.objective, [each])]:
-            self.note = f"The data do not determine {listed(idle)}, so the maximum is not unique."
+            self.note = f"What remains does not involve {listed(idle)}, so no one value is best."
             self.d.say(self.note)
             if constants := self.desk.model.constants:
                 self.note += f" If any of {listed(constants)} varies, name it as a covariate."
@@ -232,12 +236,8 @@ class Search(Profile):
             self.d.say(
                 r"Here $\psi = \Gamma' / \Gamma$ is the digamma function. "
                 * has_psi
-                + f"Setting {these} to zero gives no closed form for {about}, so the maximum has "
-                "to "
-                "be found numerically."
+                + f"No closed form for {about} was found by setting {these} to zero. That leaves a "
+                "numerical search."
             )
         else:
-            self.d.say(
-                f"This cannot be maximised over {about} by differentiating, so the maximum has to "
-                "be found numerically."
-            )
+            self.d.say(f"{self.note} That leaves a numerical search.")

@@ -83,7 +83,7 @@ class Posterior:
         where = listed(c for p in narrowed for c in desk.tightened(self.ranges[p]).conditions(p))
         d.say(
             "By Bayes' rule, the posterior is proportional to the likelihood times the prior."
-            + f" Both are positive only for {where}, and there" * bool(where)
+            + f" That is zero beyond the range {where}, and within it" * bool(where)
         )
         c = d.calc(self.likelihood.name * self.prior_name)
         sides = (self.likelihood.closed, Powers.of(desk, self.prior.density))
@@ -202,12 +202,11 @@ class Posterior:
         if len(self.factors) == 1:
             d.say("Dividing by the integral of the kernel gives")
             whole = self.likelihood.name * self.prior_name
-            d.assume(
-                Definition(
-                    self.name, whole / Integral(whole, parameters[0], *self.factors[0].limits)
-                )
-            )
-            result = d.calc(self.name).equals(density, because=self.factors[0].family.reason)
+            ratio = whole / Integral(whole, parameters[0], *self.factors[0].limits)
+            d.assume(Definition(self.name, ratio))
+            c = d.calc(self.name)
+            c.equals(ratio, because="Bayes' rule")
+            result = c.equals(density, because=self.factors[0].family.reason)
         else:
             d.say("Give each kernel its normalising constant:")
             for each in self.factors:
@@ -216,7 +215,7 @@ class Posterior:
             d.say("Then")
             d.calc(self.likelihood.name * self.prior_name).proportional_to(density, parameters)
             d.say("and this integrates to one, so")
-            result = d.define(Definition(self.name, density))
+            result = d.define(Definition(self.name, density), because="the normalised kernel")
         family = "–".join(each.family.name for each in self.factors)
         labelled = {
             label: v
@@ -240,14 +239,11 @@ class Posterior:
         return result
 
     def _give_up(self, d: Writer, kernel: Term) -> None:
-        cause = "The prior is not conjugate"
-        if len(self.model.parameters) > 1:
-            cause += ", or not in a way that gives each parameter a standard kernel"
         d.say(
-            f"This is not the kernel of a standard family. {cause}. The normalising constant, and "
-            "every posterior average, has to be found numerically."
+            "No standard family was recognised in this kernel. That leaves numerical integration, "
+            "for its constant and for every posterior average."
         )
-        note = f"{cause}. The posterior is proportional to ${kernel}$."
+        note = f"No standard family was recognised in the kernel ${kernel}$."
         self.section.formulas.append(Formula("posterior", None, self.name, None, note=note))
 
 

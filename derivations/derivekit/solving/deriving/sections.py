@@ -12,8 +12,10 @@ from derivekit.authoring.working import Step
 from derivekit.authoring.writer import Writer
 from derivekit.errors import Source, caller
 from derivekit.rules.lemmas import known_from
+from derivekit.sheet.content import Ready
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.names import Names
+from derivekit_templates import paragraphs
 from derivekit_verify.proofs import Obligation
 from derivekit_verify.terms import Extreme, Term
 
@@ -43,6 +45,18 @@ class Formula:
         return Formula(self.quantity, self.parameter, self.symbol, None, note=note)
 
 
+class _SideClaims(Derivation):
+    """Steps that a sheet checks and counts, and has no need to print."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        super().__init__("", lambda _: None, "given", Source("derivekit solve"))
+        self._steps = tuple(steps)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self._steps
+
+
 @dataclass(eq=False)
 class Section:
     """`question` asks for the derivation, and gives nothing of it away.
@@ -58,10 +72,19 @@ class Section:
     side_claims: list[Step] = field(default_factory=list)
     derivation: Derivation = field(init=False)
 
-    def write(self, body: Body, assumptions: Iterable[Term]) -> None:
+    @property
+    def asked(self) -> Ready:
+        """The question. Its side claims are proved, so the answer need not assume them."""
+        facts = tuple(each.obligation.claim for each in self.side_claims)
+        return Ready(
+            paragraphs(self.question), caller(), (_SideClaims(self.side_claims),), gives=facts
+        )
+
+    def write(self, body: Body, assumptions: Iterable[Term], stated: Iterable[Term] = ()) -> None:
         """Run the body now, since later sections need what it finds."""
 
         def with_the_model(d: Writer) -> Any:
+            assume_as_stated(d, *stated)
             d.assume(*assumptions)
             return body(d)
 
@@ -113,6 +136,16 @@ def _bearing(
     for each in assumptions:
         context.assume(each)
     return context.bearing_on(claim, *hypotheses)
+
+
+def assume_as_stated(d: Writer, *assumptions: Term) -> None:
+    """For the data, and the formulas that they go into, which the page has in another form."""
+    d.assume(*assumptions)
+    d._page.shown.update(assumptions)
+
+
+def assumed_for(d: Writer, claim: Term) -> tuple[Term, ...]:
+    return d._page.context.bearing_on(claim)
 
 
 def listed(items: Iterable[object]) -> str:

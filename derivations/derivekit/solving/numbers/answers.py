@@ -14,12 +14,12 @@ from derivekit.solving.numbers.surface import Surface
 from derivekit_verify.terms import Term
 
 _SMALLEST_LOG = -700
-_UNSETTLED = "Numerical integration does not settle on a value, which may be infinite."
+_UNSETTLED = "Numerical integration gave no settled value."
 _FAILURES = {
-    "posterior": "the posterior is improper",
-    "posterior_mean": "the posterior has no finite mean",
-    "evidence": "the evidence is infinite",
-    "predictive": "there is no predictive distribution",
+    "posterior": "no proper posterior",
+    "posterior_mean": "no finite mean",
+    "evidence": "no finite evidence",
+    "predictive": "no predictive distribution",
 }
 
 
@@ -48,7 +48,8 @@ class Answers:
         if broken := list(filter(sample.breaks, (*formula.stated, *formula.conditions))):
             why = f"The formula needs {listed(broken[:1])}, which is false here"
             if formula.quantity in _FAILURES:
-                return Answer(note=f"{why}: {_FAILURES[formula.quantity]}.", formula_applies=False)
+                note = f"{why}, so it gives {_FAILURES[formula.quantity]}."
+                return Answer(note=note, formula_applies=False)
             found = self._numerical(formula)
             return found._replace(note=f"{why}. {found.note}".strip(), formula_applies=False)
         if missing := sample.missing(term, apart_from=self._arguments(formula)):
@@ -82,23 +83,22 @@ class Answers:
             point, note = self.peak(prior=formula.quantity == "map")
             if point is None:
                 return Answer(note=note)
-            return Answer(self._rounded(point[self._place(formula)], 7), True, note)
+            return Answer(point[self._place(formula)], True, note)
         if self.sample.missing(*self._arguments(formula)):
             return Answer()
         if (log_evidence := self.quadrature.log_evidence) is None:
             return Answer(note=_UNSETTLED)
         if formula.quantity == "evidence":
-            return evidence_answer(
-                log_evidence, self._rounded(math.exp(min(log_evidence, 700)), 6), is_numerical=True
-            )
+            evidence = self.quadrature.as_known(math.exp(min(log_evidence, 700)))
+            return evidence_answer(log_evidence, evidence, is_numerical=True)
         value = self._average(formula, surface, log_evidence)
-        return Answer(note=_UNSETTLED) if value is None else Answer(self._rounded(value, 6), True)
+        return Answer(note=_UNSETTLED) if value is None else Answer(value, True)
 
     def _average(self, formula: Formula, surface: Surface, log_evidence: float) -> float | None:
         model, points = self.model, self.quadrature.points
         if formula.quantity == "posterior":
             point = np.array([self.sample.values[each] for each in model.parameters])
-            return math.exp(surface.at(point)[0] - log_evidence)
+            return self.quadrature.as_known(math.exp(surface.at(point)[0] - log_evidence))
         if formula.quantity == "predictive":
             support = model.ranges[model.data].conditions(model.data)
             return self.quadrature.average(np.exp(surface.log_of(model.density, points, support)))
@@ -107,17 +107,9 @@ class Answers:
     def _place(self, formula: Formula) -> int:
         return [formula.parameter == each for each in self.model.parameters].index(True)
 
-    def _rounded(self, value: float, digits: int) -> float:
-        """With more digits for a location that is large beside the spread of the data."""
-        data = self.sample.values[self.model.indexed(self.model.data)]
-        spread = np.ptp(np.quantile(data, [0.25, 0.75]))
-        is_location = spread > 0 and data.min() <= value <= data.max()
-        more = math.floor(math.log10(max(abs(value) / spread, 1))) if is_location else 0
-        return float(f"{value:.{digits + more}g}")
-
 
 def evidence_answer(log_value: float, value: float, *, is_numerical: bool) -> Answer:
     if abs(log_value) > -_SMALLEST_LOG:
-        note = f"It is beyond the range of a float. Its logarithm is {log_value:.6g}."
+        note = f"Only its logarithm is given, which is about {log_value:.6g}."
         return Answer(None, is_numerical, note, log_value)
     return Answer(value, is_numerical, "", log_value)

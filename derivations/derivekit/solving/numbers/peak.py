@@ -1,5 +1,6 @@
 """Numerical maximisation, which also tells when there is no single maximum."""
 
+import math
 from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
@@ -45,16 +46,29 @@ def peak(surface: Surface) -> Peak:
             if not (is_closed and np.isfinite(surface.at(point)[0])):
                 return Peak(
                     None,
-                    "There is no maximum inside the range: it keeps rising as "
+                    "The search found no maximum inside the range: nothing did better than "
                     f"${axis.parameter} \\to {_shown(end)}$.",
                 )
-            notes.append(f"The maximum is on the boundary, at ${axis.parameter} = {_shown(end)}$.")
+            notes.append(f"The best ${axis.parameter}$ that was found is on the boundary.")
     if np.abs(t).max() > 3 and not notes and height(t + np.sign(t) * 2)[0] >= top - tolerance:
-        return Peak(None, "There is no maximum: it keeps rising as the parameters grow.")
+        return Peak(None, "The search found no maximum: points further out were as good.")
     rivals = [surface.point(other) for value, other in climbs[1:] if value > top - tolerance]
     if not notes and any(not np.allclose(each, point, rtol=1e-3, atol=1e-3) for each in rivals):
-        return Peak(None, "No single point is best.")
+        return Peak(None, "The search found several points that are equally good.")
+    for place, axis in enumerate(surface.axes):
+        # Heights differ only by rounding within about a millionth of the peak's width.
+        steps = np.outer(np.geomspace(1e-12, 1, 49), np.arange(len(t)) == place)
+        step = steps[np.argmax(np.append(top - height(t + steps)[:-1] > 0.5, True))]
+        width = abs(axis.value((t + step)[place]) - axis.value(t[place]))
+        if point[place] not in (axis.lower, axis.upper):
+            point[place] = known_digits(point[place], 1e-6 * width)
     return Peak(tuple(map(float, point)), " ".join(notes))
+
+
+def known_digits(value: float, error: float) -> float:
+    """Without the places that an error of this size leaves in doubt."""
+    error = max(error, 1e-14 * abs(value))
+    return round(float(value), -math.ceil(math.log10(error))) + 0.0 if error else float(value)
 
 
 def _shown(end: float) -> str:
@@ -76,9 +90,9 @@ def _among_integers(surface: Surface) -> Peak:
         )
     best = int(np.argmax(heights := surface.at(points)))
     if best >= MOST_INTEGERS or not np.isfinite(heights[best]):
-        return Peak(None, f"There is no maximum among the first {MOST_INTEGERS:,} values.")
+        return Peak(None, f"A search of the first {MOST_INTEGERS:,} values found no maximum.")
     is_tied = (heights > heights[best] - 1e-12).sum() > 1
-    return Peak((float(points[best, 0]),), "The next value is as good." * bool(is_tied))
+    return Peak((float(points[best, 0]),), "Another value is as good." * bool(is_tied))
 
 
 def climbed(height: Callable[[Any], Any], surface: Surface) -> list[tuple[float, Any]]:

@@ -29,6 +29,7 @@ def plot_of(answers: Answers) -> Plot | None:
     if count > 1 and answers.peak(prior=has_prior).point is None:
         return None
     shown = "Prior, likelihood and posterior" if has_prior else "The likelihood"
+    is_density = has_prior and count == 1 and answers.quadrature.log_evidence is not None
     if count > 1:
         where = "posterior mode" if has_prior else "estimates"
         scale = (
@@ -36,17 +37,15 @@ def plot_of(answers: Answers) -> Plot | None:
             "peak of 1."
         )
     else:
-        scale = (
-            ". The likelihood is scaled to fit."
-            if has_prior
-            else ", relative to its largest value."
-        )
+        is_proper = model.prior and model.prior.is_normalised
+        scaled = "The likelihood is" if is_proper else "The prior and the likelihood are"
+        scale = f". {scaled} scaled to fit." if is_density else ", scaled to a peak of 1."
 
     def draw(page: "Figure") -> None:
         for place, axes in enumerate(np.ravel(page.subplots(1, count, sharey=True))):
             _panel(axes, answers, surface, place)
             if place == 0:
-                axes.set_ylabel("density" if has_prior and count == 1 else "relative height")
+                axes.set_ylabel("density" if is_density else "relative height")
         if has_prior:
             page.legend(
                 *axes.get_legend_handles_labels(),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from derivekit.solving.numbers.peak import MOST_INTEGERS, climbed, integers_of
+from derivekit.solving.numbers.peak import MOST_INTEGERS, climbed, integers_of, known_digits
 from derivekit.solving.numbers.surface import Surface
 
 _NODES = {1: 8001, 2: 301, 3: 65}
@@ -19,6 +19,7 @@ class Quadrature:
 
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
+        self._relative_error = 1e-7
 
     def _log_density(self, t: Any) -> Any:
         surface, t = self._surface, np.atleast_2d(t)
@@ -76,18 +77,30 @@ class Quadrature:
     def log_evidence(self) -> float | None:
         if self._grid is None or not np.isfinite(top := self._grid[1].max()):
             return None
-        whole = self._sum(np.exp(self._grid[1] - top))
-        return None if whole is None else float(top) + math.log(whole)
+        whole, error = self._sum(np.exp(self._grid[1] - top))
+        if whole is None:
+            return None
+        self._relative_error += error / whole
+        return float(top) + math.log(whole)
+
+    def as_known(self, value: float) -> float:
+        """A multiple of the evidence or of its reciprocal, to the digits that are known of that."""
+        return known_digits(value, self._relative_error * abs(value))
 
     def average(self, values: Any) -> float | None:
         """Of a function with these values at the `points`."""
         if self._grid is None or self.log_evidence is None:
             return None
         weights = np.exp(self._grid[1] - self.log_evidence)
-        return self._sum(weights * np.where(weights > 0, values, 0))
+        whole, error = self._sum(terms := weights * np.where(weights > 0, values, 0))
+        if whole is None:
+            return None
+        scale = np.abs(weights * np.where(weights > 0, values - whole, 0)).sum()
+        return known_digits(whole, error + 1e-7 * scale + 1e-12 * np.abs(terms).sum())
 
-    def _sum(self, terms: Any) -> float | None:
+    def _sum(self, terms: Any) -> tuple[float | None, float]:
+        """And a bound on its error."""
         assert self._grid
         _, _, coarse, is_far = self._grid
         error = abs(terms.sum() - (terms * coarse).sum()) + np.abs(terms[is_far]).sum()
-        return float(terms.sum()) if error <= _TOLERANCE * np.abs(terms).sum() else None
+        return float(terms.sum()) if error <= _TOLERANCE * np.abs(terms).sum() else None, error

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from derivekit.authoring.digits import FLOAT_DIGITS, as_fraction, to_significant
 from derivekit.errors import InputError
 from derivekit.solving.algebra.arrays import evaluate, logarithm, with_names
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.probes import ends_of
 from derivekit.solving.deriving.likelihood import support_bounds
 from derivekit.solving.model import Range
-from derivekit_verify.binding import free_names, name_of
-from derivekit_verify.terms import Relation, Symbol, Term, as_term
+from derivekit_verify import numeric
+from derivekit_verify.binding import depends_on, free_names, name_of
+from derivekit_verify.terms import Function, Indexed, Relation, Symbol, Term, as_term
 
 _ROUNDING = 1e-13
 
@@ -35,6 +38,7 @@ class Sample:
         self.values: dict[Term, Any] = {k: evaluate(v, {}) for k, v in self.settings.items()}
         for name, column in columns.items():
             self.values[self.model.indexed(name)] = np.array([[evaluate(v, {}) for v in column]])
+        self._exact: dict[Term, Any] = {}
         self._known = set(map(name_of, (*self.values, self.model.index)))
         self._check_settings()
         self._check_observations()
@@ -44,7 +48,25 @@ class Sample:
         names = frozenset().union(*(free_names(self.desk.names.unfolded(each)) for each in terms))
         return sorted(each.text for each in names - self._known - set(map(name_of, apart_from)))
 
+    def exact(self, term: Term) -> Any:
+        """A fraction, or 30 good digits. Floats would lose a small difference of large sums."""
+        if term not in self._exact:
+            meaning = self.desk.names.meanings.get(term, term)
+            names = (each for each in self.desk.names.meanings if depends_on(meaning, each))
+            values: dict[Any, Any] = {**self.settings, **{n: self.exact(n) for n in names}}
+            if elements := [p for p in meaning.walk() if isinstance(p, Indexed)]:
+                is_ordered = any(each.indices != (self.model.index,) for each in elements)
+                values |= {k: sorted(v) if is_ordered else v for k, v in self._numbers.items()}
+            self._exact[term] = numeric.evaluate(meaning, values)
+        return self._exact[term]
+
+    @cached_property
+    def _numbers(self) -> dict[str, list[Any]]:
+        return {str(k): list(map(numeric.evaluate, each)) for k, each in self.columns.items()}
+
     def value(self, term: Term) -> float:
+        with suppress(ArithmeticError, ValueError):
+            return float(to_significant(as_fraction(self.exact(term)), FLOAT_DIGITS))
         found = float(np.ravel(evaluate(term, self._for(term)))[0])
         if found == 0 or not math.isfinite(found):
             # A ratio of Gamma functions has a value long after its parts overflow.
@@ -53,6 +75,8 @@ class Sample:
         return float(f"{found:.15g}")
 
     def log(self, term: Term) -> float:
+        with suppress(ArithmeticError, ValueError):
+            return float(self.exact(Function("log", (term,))))
         return float(np.ravel(logarithm(term, self._for(term)))[0])
 
     def _for(self, term: Term) -> Mapping[Term, Any]:

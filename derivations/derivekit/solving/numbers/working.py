@@ -1,17 +1,16 @@
 """The results with the numbers put in, as derivations: the substitution, then the arithmetic."""
 
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from derivekit.authoring.data import Data
-from derivekit.authoring.evaluation import as_decimal
+from derivekit.authoring.digits import approximation, as_fraction, to_places, to_significant
 from derivekit.authoring.known import Known
 from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
 from derivekit.rules.tidy import tidy
-from derivekit.solving.deriving.sections import Formula, Section, listed
+from derivekit.solving.deriving.sections import Formula, Section, assume_as_stated, listed
 from derivekit.solving.numbers.sample import Sample
 from derivekit_verify import numeric
 from derivekit_verify.binding import free_names, name_of
@@ -32,9 +31,9 @@ def with_numbers(sample: Sample, formulas: Sequence[Formula]) -> list[Section]:
         return []
     arithmetic = _Arithmetic(sample, needed)
     first = Section("statistics", "The statistics", "")
-    first.write(arithmetic.statistics, arithmetic.definitions())
+    first.write(arithmetic.statistics, (), stated=arithmetic.definitions())
     second = Section("numbers", "With the numbers", "", [first])
-    second.write(lambda d: arithmetic.results(d, formulas), arithmetic.definitions())
+    second.write(lambda d: arithmetic.results(d, formulas), (), stated=arithmetic.definitions())
     return [first, second]
 
 
@@ -80,13 +79,16 @@ class _Arithmetic:
 
     def _take_as_given(self, d: Writer, name: Term) -> str:
         """A statistic of a long sample is stated, not added up on the page."""
-        value = self._sample.value(name)
-        self._closed[name] = decimal = as_term(Decimal(f"{value:.13g}"))
-        d.assume(Definition(name, decimal))
-        if float(f"{value:.8g}") != float(f"{value:.13g}"):
-            return rf"{name} \approx {as_decimal(value, None)}"
-        self._short[name] = decimal
-        return f"{name} = {decimal}"
+        value = self._sample.exact(name)
+        if isinstance(value, Fraction):
+            self._closed[name], short = as_term(value), self._as_written(value)
+        else:
+            self._closed[name], short = as_term(to_significant(as_fraction(value), 25)), None
+        assume_as_stated(d, Definition(name, self._closed[name]))
+        if short is None:
+            return rf"{name} \approx {approximation(as_fraction(value))}"
+        self._short[name] = short
+        return f"{name} = {short}"
 
     def results(self, d: Writer, formulas: Sequence[Formula]) -> Any:
         found: list[Known] = []
@@ -108,7 +110,7 @@ class _Arithmetic:
             map(name_of, (*self._model.parameters, *self._model.observables))
         ):
             return []
-        d.assume(Definition(formula.symbol, term), *formula.support)
+        assume_as_stated(d, Definition(formula.symbol, term), *formula.support)
         where = [_replaced(each, self._short) for each in formula.support]
         name = " ".join(filter(None, (formula.family, formula.quantity)))
         d.say(f"For {listed(where)}, the {name} is" if where else f"The {name} is")
@@ -117,7 +119,7 @@ class _Arithmetic:
     def _work_out(self, d: Writer, symbol: Term, term: Term) -> Known:
         spelt = self._data.spelt_out(term) if self._data else term
         value = numeric.evaluate(closed := _replaced(spelt, self._closed))
-        d.assume(Definition(symbol, term))
+        assume_as_stated(d, Definition(symbol, term))
         c = d.calc(symbol)
         c.equals(filled := _replaced(spelt, self._short))
         exact = self._as_written(value) if isinstance(value, Fraction) else None
@@ -131,17 +133,17 @@ class _Arithmetic:
             if is_final:
                 return c.known
         if 0 < value < _SMALLEST_DECIMAL and not isinstance(symbol, Symbol):
-            logarithm = numeric.evaluate(Function("log", (closed,)))
-            return d.calc(Function("log", (symbol,))).approximately(as_decimal(logarithm, 2))
+            logarithm = as_term(to_places(Function("log", (closed,)), 2))
+            return d.calc(Function("log", (symbol,))).approximately(logarithm)
         if isinstance(value, Fraction) and (places := _places_of(value)):
-            return c.equals(as_decimal(value, places))
-        return c.approximately(as_decimal(value, None))
+            return c.equals(as_term(to_places(value, places)))
+        return c.approximately(approximation(value if isinstance(value, Fraction) else closed))
 
     def _as_written(self, value: Fraction) -> Term | None:
         """A short decimal if the data have decimals, or else a short fraction, if there is one."""
         places = _places_of(value)
         if places and self._has_decimals:
-            return as_decimal(value, places)
+            return as_term(to_places(value, places))
         is_short = places == 0 or abs(value.numerator) * value.denominator < 10**_LONGEST_FRACTION
         return as_term(value) if is_short and abs(value) < 10**15 else None
 

@@ -8,7 +8,7 @@ from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from derivekit.solving.deriving.sections import Formula, Section, listed
+from derivekit.solving.deriving.sections import Formula, Section, assume_as_stated, listed
 from derivekit.solving.numbers.answers import Answer
 from derivekit.solving.simplex.dirichlet import bayesian_sections
 from derivekit.solving.simplex.estimate import estimate, likelihood
@@ -59,6 +59,7 @@ def solve_on_a_simplex(given: Statement, observed: Any, values: Mapping[Any, Any
         [each for each in sections if verdicts.hold(each)],
         asked,
         lambda: tally.plot() if tally else None,
+        work.standing,
     )
 
 
@@ -113,9 +114,10 @@ def _with_numbers(work: Notation, tally: Tally, results: list[Result]) -> Sectio
             f"{_each(tally.counts)}."
         )
         d.say(text + f" So the ${work.updated}$ are {_each(tally.updated)}." * bool(tally.updated))
-        d.assume(*(define(name, lookup(each, (work.k,))) for name, each in numbers.items() if each))
-        d.assume(
-            *(Definition(name, as_term(each)) for name, each in sizes.items() if free_names(name))
+        assume_as_stated(
+            d,
+            *(define(name, lookup(each, (work.k,))) for name, each in numbers.items() if each),
+            *(Definition(name, as_term(each)) for name, each in sizes.items() if free_names(name)),
         )
         for result in results:
             if not (result.quantity in weights and result.value and result.short):
@@ -126,7 +128,7 @@ def _with_numbers(work: Notation, tally: Tally, results: list[Result]) -> Sectio
                 symbol, term = (
                     substitute(t, {work.k: as_term(k)}) for t in (result.symbol, result.short)
                 )
-                d.assume(Definition(symbol, term))
+                assume_as_stated(d, Definition(symbol, term))
                 d.calc(symbol).equals(as_term(Fraction(weight) / sum(top)))
         return ()
 
@@ -141,6 +143,7 @@ def _each(numbers: Any) -> str:
 def _statement(work: Notation) -> str:
     s = work.shares
     x = Symbol(s.data) if s.trials is None else Vector(s.data)
+    first, last = (substitute(s.theta, {work.k: end}) for end in (ONE, s.size))
     kind = (
         f"outcomes from $1$ to ${s.size}$"
         if s.trials is None
@@ -149,7 +152,7 @@ def _statement(work: Notation) -> str:
     text = (
         f"Let ${x}_1, \\dots, {x}_{work.size}$ be independent {kind}, with the probability function"
         f"\n\n$${Apply(work.letter, (x,), (work.vector,))} = {s.density}.$$\n\n"
-        f"The unknown probabilities ${s.theta}$ are positive and add up to one."
+        f"The unknown probabilities ${first}, \\dots, {last}$ are positive and add up to one."
     )
     if s.prior:
         text += (

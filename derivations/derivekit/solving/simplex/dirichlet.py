@@ -77,8 +77,9 @@ def _posterior(w: Notation, likelihood: Section) -> Section:
         )
         d.define(w.updating)
         d.say(f"Its integral over the simplex is ${w.normaliser}$, where ${w.beta}$. So")
-        d.assume(Definition(name, whole / SimplexIntegral(whole, s.name, s.size)))
-        return d.calc(name).equals(w.density, because="the Dirichlet integral")
+        d.assume(Definition(name, ratio := whole / SimplexIntegral(whole, s.name, s.size)))
+        (c := d.calc(name)).equals(ratio, because="Bayes' rule")
+        return c.equals(w.density, because="the Dirichlet integral")
 
     section.write(body, (*_bayes(w), *w.on_the_simplex, *_data_in_the_constant(w)))
     section.formulas.append(
@@ -115,7 +116,8 @@ def _mode(w: Notation, posterior: Section) -> Section:
         name = Apply("g", (w.vector,))
         d.assume(define(name, log(w.powers(w.updated - 1))), define(hat, value))
         d.say(f"Assume that every ${w.updated > 1}$. The log of the kernel is")
-        d.calc(name).equals(w.added((w.updated - 1) * log(w.theta)), gap=True)
+        (c := d.calc(name)).equals(log(w.powers(w.updated - 1)), because=f"definition of ${name}$")
+        c.equals(w.added((w.updated - 1) * log(w.theta)), because="laws of logarithms", gap=True)
         d.say(
             f"This is the log-likelihood again, with ${w.updated - 1}$ in the place of "
             f"${w.counts}$. So"

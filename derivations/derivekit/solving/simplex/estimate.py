@@ -14,13 +14,11 @@ from derivekit_verify.claims import Definition
 from derivekit_verify.definitions import define
 from derivekit_verify.terms import (
     ONE,
-    OO,
     Apply,
     Indexed,
     IntegerIn,
     Product,
     Symbol,
-    for_every,
 )
 
 
@@ -40,14 +38,14 @@ def likelihood(w: Notation) -> Section:
             define(name, whole := Product(w.observed(s.density), w.n, ONE, w.size)),
         )
         c = d.calc(name)
-        c.equals(whole)
+        c.equals(whole, because="the model")
         c.equals(
             tidy(w.constant * w.powers(w.counting.body)),
             because="swap the products; add the exponents",
         )
         c.equals(
             tidy(w.constant * w.powers(w.counts)),
-            because=f"with ${w.counting}$",
+            because=f"definition of ${w.counts}$",
             gap=True,
         )
         named = f", which we call ${w.total}$" * (w.total != w.size)
@@ -60,8 +58,7 @@ def likelihood(w: Notation) -> Section:
         d.calc(w.added(w.counts)).equals(tidy(w.size * (s.trials or ONE)), because="swap the sums")
         return c
 
-    each_one = [for_every(w.n, w.observed(c)) if w.observed(c) != c else c for c in w.support()]
-    section.write(body, (IntegerIn(w.size, ONE, OO), *w.sizes, *w.on_the_simplex, *each_one))
+    section.write(body, w.standing)
     return section
 
 
@@ -78,12 +75,14 @@ def estimate(w: Notation, premise: Section) -> Section:
 
     def body(d: Writer) -> Any:
         d.say(
-            "Assume that every count is positive. Take "
+            f"Assume that every ${counts > 0}$. Take "
             f"logs{', leaving out the constant factor' * (w.constant != ONE)}:"
         )
         d.assume(define(name, log(w.powers(counts))), define(hat, counts / total))
         objective = w.added(counts * log(theta))
-        d.calc(name).equals(objective, because="laws of logarithms", gap=True)
+        c = d.calc(name)
+        c.equals(log(w.powers(counts)), because=f"definition of ${name}$")
+        c.equals(objective, because="laws of logarithms", gap=True)
         d.say(
             "The probabilities must add up to one, so attach that constraint with a "
             f"multiplier ${nu}$."
@@ -92,7 +91,7 @@ def estimate(w: Notation, premise: Section) -> Section:
         lagrangian = objective + nu * (1 - w.added(theta))
         d.calc(Derivative(lagrangian, w.at_j(theta))).by(differentiate(), gap=True)
         d.say("Set every one of these to zero.")
-        e = d.suppose(Eq(counts / theta - nu, 0), limits)
+        e = d.suppose(Eq(counts / theta - nu, 0), limits, because="a stationary point")
         cleared = e.gives(Eq(counts, nu * theta), because=f"multiply by ${theta}$")
         e.by(sum_both_sides())
         e.gives(Eq(total, nu), because="the probabilities add up to one", gap=True)

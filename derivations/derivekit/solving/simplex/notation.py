@@ -85,6 +85,13 @@ class Notation:
         ]
 
     @property
+    def standing(self) -> tuple[Term, ...]:
+        """The model: its sizes, its probabilities and each observation."""
+        pairs = ((each, self.observed(each)) for each in self.support())
+        data = (one if nth == one else for_every(self.n, nth) for one, nth in pairs)
+        return (IntegerIn(self.size, ONE, OO), *self.sizes, *self.on_the_simplex, *data)
+
+    @property
     def density(self) -> Term:
         return 1 / self.normaliser * self.powers(self.updated - 1)
 

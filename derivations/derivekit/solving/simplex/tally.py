@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from mpmath import mp
 
 from derivekit.errors import InputError
 from derivekit.rules.tidy import whole_number
@@ -126,8 +127,8 @@ class Tally:
             if min(self.updated) < 1 or max(self.updated) == 1:
                 return Answer(
                     note=(
-                        f"The formula needs every ${self.work.updated} > 1$, which is false here: "
-                        "there is no single mode."
+                        f"The formula needs every ${self.work.updated} > 1$, which is false here, "
+                        "so it gives no mode."
                     ),
                     formula_applies=False,
                 )
@@ -141,7 +142,7 @@ class Tally:
                 math.lgamma(sum(row) + 1) - sum(math.lgamma(x + 1) for x in row)
                 for row in self.vectors
             )
-            log_value = orders + _log_beta(self.updated) - _log_beta(self.concentration)
+            log_value = orders + _log_ratio(self.updated, self.concentration)
             return evidence_answer(log_value, math.exp(log_value), is_numerical=False)
         return Answer()
 
@@ -190,7 +191,7 @@ class Tally:
 
 
 def _shares(weights: list[Any]) -> Answer:
-    note = "A weight is zero, so this is on the boundary, where the formula holds as a limit."
+    note = "A weight is zero, so this is on the boundary, which the derivation does not cover."
     return Answer(
         tuple(float(Fraction(w) / sum(weights)) for w in weights),
         note=note * (0 in weights),
@@ -198,5 +199,13 @@ def _shares(weights: list[Any]) -> Answer:
     )
 
 
-def _log_beta(values: list[Fraction]) -> float:
-    return sum(map(math.lgamma, values)) - math.lgamma(sum(values))
+def _log_ratio(above: list[Fraction], below: list[Fraction]) -> float:
+    """Of two Beta functions, whose logs under a strong prior agree in all the digits of a float."""
+
+    def log_beta(values: list[Fraction]) -> Any:
+        exact = (mp.mpf(each.numerator) / each.denominator for each in (*values, sum(values)))
+        *parts, whole = map(mp.loggamma, exact)
+        return mp.fsum(parts) - whole
+
+    with mp.workdps(60):
+        return float(log_beta(above) - log_beta(below))

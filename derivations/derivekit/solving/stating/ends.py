@@ -27,9 +27,7 @@ def with_usable_ends(model: Model) -> Model:
         new.is_closed > old.is_closed
         for old, new in zip(model.ranges[x].bounds, support.bounds, strict=True)
     ):
-        notes += (
-            "The end of the support is counted in, so that the likelihood attains its maximum.",
-        )
+        notes += ("The end of the support is counted in, so that a maximum may lie on it.",)
     prior = model.prior
     if prior:
         density = prior.density

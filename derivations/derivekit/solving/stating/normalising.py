@@ -70,7 +70,7 @@ def _is_one_by_the_table(model: Model, prior: Prior) -> bool | None:
 
 
 def _other_supports(allowed: Range, may_start_at_zero: bool) -> Iterator[tuple[Range, str]]:
-    note = "The formula adds up to one over ${}$, so that is taken as the support."
+    note = "Wherever it was tried, the formula adds up to one over ${}$, taken as its support."
     if allowed.is_integer and may_start_at_zero:
         yield replace(allowed, lower=(Bound(ZERO, True),)), note
     if allowed.lower and not allowed.is_integer:

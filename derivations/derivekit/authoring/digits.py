@@ -1,0 +1,115 @@
+"""Decimals in which every digit is right. Halves round away from zero, as on paper."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from derivekit.errors import InputError
+from derivekit_verify import numeric
+from derivekit_verify.checker import decide
+from derivekit_verify.terms import Function, Relation, Term, as_term
+
+FLOAT_DIGITS = 15
+# A float with more digits than this was worked out, not typed.
+_MOST_TYPED_DIGITS = 12
+_PLAIN_POWERS = range(-7, 9)
+_MOST_BITS = 100_000
+_HALF = Fraction(1, 2)
+
+Exact = Fraction | Term
+
+
+def to_places(value: Exact, places: int) -> Decimal:
+    """The nearest multiple of `10^-places`. A term is worked out to whatever that takes."""
+    size = _nearest(value, places)
+    units = size if size > 0 else -_nearest(-value, places)
+    return Decimal((units < 0, Decimal(units).as_tuple().digits, -places))
+
+
+def to_significant(value: Exact, digits: int) -> Decimal:
+    return to_places(value, digits - 1 - _power_of(value))
+
+
+def approximation(value: Exact) -> Term:
+    """Four significant digits and at least one place, with a power of ten if that reads better."""
+    power = _power_of(value)
+    if power in _PLAIN_POWERS:
+        return as_term(to_places(value, max(1, 3 - power)))
+    return with_a_power(to_significant(value, 4))
+
+
+def with_a_power(number: Decimal) -> Term:
+    sign, digits, _ = number.as_tuple()
+    return as_term(Decimal((sign, digits, 1 - len(digits)))) * as_term(10) ** number.adjusted()
+
+
+def in_text(value: Exact, digits: int) -> str:
+    """As `f"{value:.{digits}g}"` would be, were floats exact and of any size."""
+    number = to_significant(value, digits)
+    sign, figures, _ = number.as_tuple()
+    power = number.adjusted()
+    is_plain = not number or -4 <= power < digits
+    text = f"{number if is_plain else Decimal((sign, figures, 1 - len(figures))):f}"
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return text if is_plain else f"{text}e{power:+03}"
+
+
+def of_float(number: Any) -> tuple[Decimal, float]:
+    """The decimal that a float stands for, and how many of its places are known."""
+    written = Decimal(str(number))
+    if not written.is_finite():
+        raise ValueError(f"{number} is not a finite number")
+    if len(written.normalize().as_tuple().digits) <= _MOST_TYPED_DIGITS:
+        return written, math.inf
+    known = to_significant(Fraction(written), FLOAT_DIGITS)
+    return known.normalize(), FLOAT_DIGITS - 1 - known.adjusted()
+
+
+def as_fraction(number: Any) -> Fraction:
+    """What `numeric.evaluate` gave, with all its bits."""
+    if isinstance(number, Fraction):
+        return number
+    mantissa, exponent = number.man_exp
+    if abs(exponent) > _MOST_BITS:
+        raise OverflowError("the number is too large or too small to write out")
+    return (-1 if number < 0 else 1) * abs(int(mantissa)) * Fraction(2) ** int(exponent)
+
+
+def _power_of(value: Exact) -> int:
+    """Of ten, in the leading digit."""
+    number = value if isinstance(value, Fraction) else _evaluated(value)
+    if not number:
+        return 0
+    if not isinstance(number, Fraction):
+        from mpmath import floor, log10
+
+        return int(floor(log10(abs(number))))
+    power = math.floor(math.log10(abs(number.numerator)) - math.log10(number.denominator))
+    return next(each for each in range(power + 1, power - 2, -1) if abs(number) >= _ten_to(each))
+
+
+def _nearest(value: Exact, places: int) -> int:
+    """`value` in units of its last place, with halves rounded up."""
+    if isinstance(value, Fraction):
+        return math.floor(value * _ten_to(places) + _HALF)
+    scaled = value * as_term(10) ** places
+    try:
+        # A floor has a value only once the error is too small to change it.
+        return int(numeric.evaluate(Function("floor", (scaled + _HALF,))))
+    except numeric.EvaluationError as error:
+        below = int(_evaluated(scaled) // 1)
+        if decide(Relation("=", scaled, as_term(below + _HALF))).status == "proved":
+            return below + 1
+        raise InputError(f"{value} cannot be worked out to {places} places: {error}") from error
+
+
+def _evaluated(term: Term) -> Any:
+    try:
+        return numeric.evaluate(term)
+    except numeric.EvaluationError as error:
+        raise InputError(f"{term} has no value: {error}") from error
+
+
+def _ten_to(power: int) -> Fraction:
+    return Fraction(10) ** power

@@ -1,0 +1,84 @@
+"""When a defined name has a value. The checker assumes that it does, so a page must say so."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from derivekit.authoring.abbreviations import Abbreviations
+from derivekit_verify import terms as t
+from derivekit_verify.binding import depends_on
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import unfold_once
+from derivekit_verify.terms import Term
+
+_ALWAYS_DEFINED = {"exp", "abs", "sign", "floor", "ceiling", "min", "max", "sin", "cos", "atan"}
+_ALWAYS_DEFINED |= {"sinh", "cosh", "tanh", "erf", "erfc", "Phi"}
+
+
+def conditions_for_values(claims: Iterable[Term], assumptions: Sequence[Term]) -> list[Term]:
+    """What each defined variable, and each defined element that the claims use, needs."""
+    names = Abbreviations(assumptions)
+    meanings = [d.body for d in assumptions if isinstance(d, Definition) and not d.head.children]
+    # A part, the binders around it, and whether it belongs to a name's meaning.
+    pending: list[tuple[Term, tuple[t.Binder, ...], bool]] = [(c, (), False) for c in claims]
+    pending += [(each, (), True) for each in meanings]
+    seen, found = set(pending), []
+    while pending:
+        part, around, is_meant = pending.pop()
+        below = [(child, around, is_meant) for child in part.children]
+        if is_meant and _is_taken_whole(part):
+            found += _for_each(t.Defined(part), around)
+            continue
+        if is_meant:
+            found += (each for own in _own_conditions(part) for each in _for_each(own, around))
+        if isinstance(part, t.Binder):
+            below[:2] = [(part.body, (replace(part, body=t.ZERO), *around), is_meant)]
+        elif isinstance(part, t.Indexed) or (is_meant and isinstance(part, t.Apply)):
+            meaning = unfold_once(part, names.of(part))
+            # A recurrence would be followed for ever.
+            if meaning is not None and not any(_recurs(each) for each in names.of(part)):
+                below.append((meaning, around, True))
+        pending += [each for each in dict.fromkeys(below) if each not in seen]
+        seen.update(below)
+    return list(dict.fromkeys(reversed(found)))
+
+
+def _recurs(definition: Definition) -> bool:
+    return any(part.parts[0] == definition.head.parts[0] for part in definition.body.walk())
+
+
+def _is_taken_whole(term: Term) -> bool:
+    """Whether it has a value is not simply a matter of its parts."""
+    if isinstance(term, t.Sum | t.Product | t.Extreme):
+        return t.OO in (*term.lower.walk(), *term.upper.walk())
+    if isinstance(term, t.Cases):
+        return any(_is_taken_whole(p) or any(map(str, _own_conditions(p))) for p in _within(term))
+    return isinstance(term, t.Binder | t.SimplexIntegral)
+
+
+def _within(term: Term) -> Iterator[Term]:
+    return (part for part in term.walk() if not isinstance(part, t.Cases))
+
+
+def _own_conditions(term: Term) -> Iterator[Term]:
+    match term:
+        case t.Div(_, base) | t.Pow(base, t.Neg(t.Number(_, 0))):
+            yield from [t.Relation("!=", base, t.ZERO)] * (not isinstance(base, t.Number))
+        case t.Pow(t.Constant(), _) | t.Pow(_, t.Number(_, 0)):
+            pass
+        case t.Function("log", (inner,)):
+            yield inner > 0
+        case t.Function("sqrt", (inner,)):
+            yield inner >= 0
+        case t.Extreme():
+            yield term.upper >= term.lower
+        case t.Pow() | t.Function() if term.parts[0] not in _ALWAYS_DEFINED:
+            yield t.Defined(term)
+
+
+def _for_each(condition: Term, around: Iterable[t.Binder]) -> list[Term]:
+    for binder in around:
+        if depends_on(condition, binder.variable):
+            if not isinstance(binder, t.Sum | t.Product | t.Extreme | t.ForAll):
+                return []
+            condition = t.ForAll(condition, binder.variable, binder.lower, binder.upper)
+    return [condition]

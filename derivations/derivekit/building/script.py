@@ -1,0 +1,190 @@
+"""The order in which things are said: an author's items, with the givens that they leave out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+import derivekit_templates as page
+from derivekit.authoring.abbreviations import leaves
+from derivekit.authoring.derivation import Derivation, origin_of
+from derivekit.authoring.known import Known
+from derivekit.authoring.working import Display, Line
+from derivekit.conditions.needs import Needs
+from derivekit.conditions.reading import asks_to_show
+from derivekit.conditions.told import Told
+from derivekit.conditions.wording import Sentence, sentence
+from derivekit.errors import blaming_the_author
+from derivekit.sheet.content import Item, Plot, Program, Ready, display, prose_of
+from derivekit.sheet.displayed import Claim
+from derivekit.sheet.sheet import Filled
+from derivekit_verify.claims import Definition
+from derivekit_verify.terms import Term
+
+
+class Rows(NamedTuple):
+    """One display of a derivation. `start` is the place of its first line among them all."""
+
+    derivation: Derivation
+    start: int
+    lines: tuple[Line, ...]
+
+
+class Link(NamedTuple):
+    """Stands for working that is printed elsewhere."""
+
+    derivation: Derivation
+
+
+class Statement(NamedTuple):
+    """Asks for the result of a derivation, without its working."""
+
+    derivation: Derivation
+
+
+class Said(NamedTuple):
+    """A derivation's own prose."""
+
+    derivation: Derivation
+    blocks: page.Blocks
+
+
+Piece: TypeAlias = Ready | Plot | Program | Rows | Link | Said | Sentence
+
+
+class Script:
+    """One for each document. `roles` counts the givens and the names that it prints."""
+
+    def __init__(self, filled: Filled) -> None:
+        self.roles = Counter[str]()
+        self._filled = filled
+        self._printed: set[Derivation] = set()
+        self._defined: set[str] = set()
+
+    def of(
+        self, items: Iterable[Item | Statement], told: Told, *, is_question: bool = False
+    ) -> list[Piece]:
+        pieces: list[Piece] = []
+        voice = _Voice(pieces, told, is_question)
+        for item in items:
+            if isinstance(item, Statement):
+                self._display(display(item.derivation.statement), voice)
+            elif isinstance(item, Derivation) and item in self._printed:
+                self._before_statement(item.established[-1:], voice)
+                pieces.append(Link(item))
+            elif isinstance(item, Derivation):
+                self._printed.add(item)
+                self._working(item, voice)
+            elif isinstance(item, Ready) and item.relations:
+                self._display(item, voice)
+            else:
+                pieces.append(item)
+        # An answer's closing words are no place for a later part's givens: gaps may drop them.
+        if is_question:
+            voice.catch_up()
+        self.roles["given"] += sum(each.givens for each in pieces if isinstance(each, Sentence))
+        return pieces
+
+    def _working(self, derivation: Derivation, voice: _Voice) -> None:
+        needs, start = Needs(derivation, voice.told, self._defined), 0
+        for piece in derivation.working:
+            voice.catch_up()
+            if isinstance(piece, Display):
+                voice.assume(needs.of_rows(piece.lines), derivation)
+                voice.pieces.append(Rows(derivation, start, piece.lines))
+                unproved = (line for line in piece.lines if line.step is None)
+                self.roles.update("names" if line.is_name else "given" for line in unproved)
+                start += len(piece.lines)
+            elif piece.hypothesis is None:
+                with blaming_the_author(derivation.source):
+                    voice.pieces.append(Said(derivation, page.paragraphs(piece.text)))
+            elif not voice.told.has_seen(piece.hypothesis):
+                voice.say_first(Sentence(piece.text, 1))
+
+    def _display(self, item: Ready, voice: _Voice) -> None:
+        is_a_task = voice.is_question and asks_to_show(prose_of(_prose(voice.pieces)))
+        behind = [origin.known for origin in map(origin_of, item.relations) if origin]
+        if not voice.is_question:
+            behind = self._filled.displayed.get(item, behind)
+        behind *= not is_a_task
+        self._before_statement(behind, voice)
+        voice.pieces.append(item.marked() if any(k.is_unchecked for k in behind) else item)
+        if not voice.is_question:
+            names = [each for each in item.relations if isinstance(each, Definition)]
+            givens = [k for k in behind if isinstance(k.lemma, Claim) and not k.lemma.steps]
+            self.roles.update(names=len(names), given=len(givens))
+            voice.told.state(names)
+
+    def _before_statement(self, results: Iterable[Known], voice: _Voice) -> None:
+        for known in results:
+            assert known.lemma
+            voice.catch_up()
+            needs = Needs(known.lemma, voice.told, self._defined)
+            voice.assume(needs.of_statement(known), known.lemma)
+
+
+class _Voice:
+    """Keeps the reader abreast of the prose among some pieces."""
+
+    def __init__(self, pieces: list[Piece], told: Told, is_question: bool) -> None:
+        self.pieces, self.told, self.is_question = pieces, told, is_question
+        self._heard = 0
+
+    def catch_up(self) -> None:
+        new = _prose(self.pieces[self._heard :])
+        # A relation that an answer displays is a claim, and gives nothing.
+        new = [each for each in new if self.is_question or not each.relations]
+        self.told.hear(prose_of(new), is_question=self.is_question)
+        self.told.state(given for each in new for given in each.gives)
+        self._heard = len(self.pieces)
+
+    def assume(self, conditions: list[Term], derivation: Derivation) -> None:
+        """One sentence serves for several displays, as far as it has no name still to come."""
+        introduced: set[str] = set()
+        for at, piece in reversed(list(enumerate(self.pieces if conditions else ()))):
+            if isinstance(piece, Sentence) and piece.conditions:
+                early = [each for each in conditions if introduced.isdisjoint(_spellings(each))]
+                self.pieces[at] = sentence([*piece.conditions, *early], derivation)
+                conditions = [each for each in conditions if each not in early]
+                break
+            if isinstance(piece, Rows) and piece.derivation is derivation:
+                named = (line.states[0].children[0] for line in piece.lines if not line.step)
+                introduced.update(each.parts[0] for each in named)
+            elif isinstance(piece, Said) and piece.derivation is derivation:
+                prose = " ".join(
+                    n.latex for n in page.walk(piece.blocks) if isinstance(n, page.Math)
+                )
+                introduced.update(s for c in conditions for s in _spellings(c) if s in prose)
+            elif not (isinstance(piece, Ready) and piece.relations):
+                break
+        if conditions:
+            self.say_first(sentence(conditions, derivation))
+
+    def say_first(self, said: Sentence) -> None:
+        """Put a sentence before the words that lead into what comes next, such as "so that"."""
+        at = len(self.pieces)
+        while at and _leads_on(self.pieces[at - 1]):
+            at -= 1
+        self.pieces.insert(at, said)
+        self._heard += 1
+
+
+def _spellings(condition: Term) -> set[str]:
+    return {each.parts[0] for each in leaves(condition)}
+
+
+def _prose(pieces: Iterable[Piece]) -> list[Ready]:
+    return [
+        Ready(each.blocks, None) if isinstance(each, Said) else each
+        for each in pieces
+        if isinstance(each, Said | Ready)
+    ]
+
+
+def _leads_on(piece: Piece) -> bool:
+    last = piece.blocks[-1] if isinstance(piece, Said | Ready) and piece.blocks else None
+    if not isinstance(last, page.Paragraph):
+        return False
+    words = [node for node in page.walk(last) if isinstance(node, str)]
+    return not words[-1].rstrip("”’\"')").endswith((".", "?", "!"))

@@ -1,0 +1,87 @@
+"""Conditions taken apart, so that the page can state one half and leave out the other."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from derivekit_verify.binding import conjuncts, free_names, quantifiers
+from derivekit_verify.claims import Definition
+from derivekit_verify.terms import (
+    MINUS_OO,
+    OO,
+    Apply,
+    ForAll,
+    Indexed,
+    IntegerIn,
+    Pow,
+    Relation,
+    Symbol,
+    Term,
+    is_integer,
+)
+
+_REVERSED: dict[str, Any] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+class Atom(NamedTuple):
+    """`subject op other` for all of `ranges`. Another kind of condition is its own subject."""
+
+    ranges: list[ForAll]
+    subject: Term
+    op: str = ""
+    other: Term | None = None
+
+
+def split(conditions: Iterable[Term]) -> list[Term]:
+    """`N ∈ {1, 2, …}` is two conditions: N is an integer, and `N ≥ 1`."""
+    parts = (part for each in conditions for part in conjuncts(each))
+    return list(dict.fromkeys(atom for part in parts for atom in _atoms(part)))
+
+
+def _atoms(condition: Term) -> Iterator[Term]:
+    ranges, bare = quantifiers(condition)
+    found = [bare]
+    if isinstance(bare, IntegerIn):
+        found = [is_integer(bare.term)]
+        found += [bare.term >= bare.lower] * (bare.lower != MINUS_OO)
+        found += [bare.term <= bare.upper] * (bare.upper != OO)
+    elif isinstance(bare, Relation) and _is_backwards(bare):
+        found = [Relation(_REVERSED.get(bare.op, bare.op), bare.right, bare.left)]
+    return (within(ranges, each) for each in found)
+
+
+def _is_backwards(relation: Relation) -> bool:
+    return bool(free_names(relation.right)) and not free_names(relation.left)
+
+
+def within(ranges: Sequence[ForAll], condition: Term) -> Term:
+    for each in reversed(ranges):
+        condition = replace(each, body=condition)
+    return condition
+
+
+def parts_of(condition: Term) -> Atom:
+    ranges, bare = quantifiers(condition)
+    if isinstance(bare, IntegerIn):
+        return Atom(ranges, bare.term, "integer")
+    if isinstance(bare, Relation):
+        return Atom(ranges, bare.left, bare.op, bare.right)
+    if isinstance(bare, Definition):
+        return Atom(ranges, bare.head, "=", bare.body)
+    return Atom(ranges, bare)
+
+
+def is_variable(term: Term) -> bool:
+    return isinstance(term, Symbol | Indexed)
+
+
+def is_a_name(term: Term) -> bool:
+    """`f(x)` is one, and so is `σ²`."""
+    is_power = isinstance(term, Pow) and is_variable(term.base) and not free_names(term.exponent)
+    return is_variable(term) or isinstance(term, Apply) or is_power
+
+
+def is_a_value(condition: Term) -> bool:
+    """Such as `x = 2`."""
+    atom = parts_of(condition)
+    return atom.op == "=" and is_variable(atom.subject) and not free_names(atom.other)

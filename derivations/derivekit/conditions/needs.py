@@ -1,0 +1,200 @@
+"""The conditions that a derivation's lines need, and that the reader has not been told."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import islice
+
+from derivekit.authoring.abbreviations import Abbreviations, leaves
+from derivekit.authoring.derivation import Derivation
+from derivekit.authoring.having_values import conditions_for_values
+from derivekit.authoring.known import Known
+from derivekit.authoring.working import Line
+from derivekit.conditions.atoms import is_variable, parts_of, split
+from derivekit.conditions.told import Told, is_shown
+from derivekit.remembering import remembered_answer
+from derivekit_verify import numeric
+from derivekit_verify.binding import canonical, conjuncts, free_names
+from derivekit_verify.claims import Definition, Maximum
+from derivekit_verify.definitions import define
+from derivekit_verify.problem import integer_conventions, pose
+from derivekit_verify.terms import (
+    And,
+    Apply,
+    Defined,
+    IntegerIn,
+    Relation,
+    Symbol,
+    Term,
+    is_integer,
+)
+from derivekit_verify.verdicts import Counterexample
+
+# Beyond these it is no longer cheap to tell that a condition is idle, so it is stated.
+_MOST_DEFINITIONS, _MOST_TRIED_SINGLY = 8, 12
+
+
+class Needs:
+    """Whatever it returns counts as told from then on.
+
+    `defined` holds the definitions that the sheet has given so far, in any question. They need no
+    repeating where the working cites a result that has them.
+    """
+
+    def __init__(self, derivation: Derivation, told: Told, defined: set[str] | None = None) -> None:
+        self._derivation = derivation
+        self._told = told
+        self._defined = set() if defined is None else defined
+
+    def of_rows(self, lines: Iterable[Line]) -> list[Term]:
+        """What must be said before these rows."""
+        unsaid: list[Term] = []
+        for line in lines:
+            own, *beside = line.states
+            self._tell(beside)
+            unsaid += self._tell(self._of_line(line))
+            if line.is_name:
+                self._tell([own])
+            elif line.step is None:
+                self._defined.add(str(own))
+            for each in (own, *conjuncts(self._derivation.statement)) if line.is_result else [own]:
+                self._told.show_row(each)
+        return unsaid
+
+    def of_statement(self, known: Known) -> list[Term]:
+        """What must be said where only this result is shown."""
+        self._defined.update(map(str, conjuncts(known.statement)))
+        among = set(split(known.hypotheses))
+        of_the_working = {c for line in self._derivation.lines for c in split(line.conditions)}
+        idle = {each for each in among if _is_a_rule_of_probability(each)}
+        idle |= {each for each in among if str(each) in map(str, conjuncts(known.statement))}
+        unsaid: list[Term] = []
+        for line in self._derivation.lines:
+            if line.step is None and not line.is_name and line.states[0] in known.hypotheses:
+                unsaid += self._tell(c for c in line.states if not self._told.knows(c))
+            needed = self._of_line(line, besides=idle | (of_the_working - among))
+            unsaid += self._tell(needed)
+        return unsaid
+
+    def _tell(self, conditions: Iterable[Term]) -> list[Term]:
+        self._told.state(found := list(conditions))
+        self._defined.update(map(str, found))
+        return found
+
+    def _of_line(self, line: Line, besides: Iterable[Term] = ()) -> list[Term]:
+        provisos = self._unknown(split(line.provisos), line.states)
+        if line.step is None:
+            return provisos
+        step = line.step.obligation
+        assumed, skipped = split(step.assumptions), set(besides)
+        about = [step.claim, *(each.body for each in assumed if isinstance(each, Definition))]
+        unsaid = self._unknown((c for c in split(line.conditions) if c not in skipped), about)
+        unspoken = self._unknown(self._unspoken(step.claim, assumed), about)
+        if not unsaid and not unspoken:
+            return provisos
+        names = Abbreviations(assumed)
+        of_names = [c for c in unsaid if not isinstance(c, Definition) and _has_a_name(c, names)]
+        plain = [c for c in assumed if c not in of_names and not isinstance(c, Definition)]
+        implied = {c: why for c in (*of_names, *unspoken) if (why := _grounds(c, plain, names))}
+        kept = {each for grounds in implied.values() for each in grounds}
+        doubtful = tuple(each for each in unsaid if each not in kept and each not in implied)
+        idle: set[Term] = set()
+        # The reason given for a step may need more than its equation does.
+        if doubtful and not step.moves and not isinstance(step.claim, Maximum):
+            idle = {doubtful[at] for at in _idle(step.claim, tuple(assumed), doubtful)}
+        for ends in (split([c])[1:] for c in line.conditions if isinstance(c, IntegerIn)):
+            # Half of `k = 1, …, K` would only puzzle.
+            idle -= set(ends) if set(ends).intersection(unsaid) - idle else set()
+        remaining = self._unspoken(step.claim, [c for c in assumed if c not in idle | skipped])
+        needed = [c for c in unsaid if c not in idle] + [c for c in unspoken if c in remaining]
+        return list(dict.fromkeys((*provisos, *(c for c in needed if c not in implied))))
+
+    def _unknown(self, conditions: Iterable[Term], about: Sequence[Term]) -> list[Term]:
+        found = []
+        for each in conditions:
+            is_cited = each in self._cited_definitions and str(each) in self._defined
+            if is_cited or canonical(each) in self._evident or self._told.knows(each, about):
+                self._defined.add(str(each))
+            else:
+                found.append(each)
+        return found
+
+    def _unspoken(self, claim: Term, assumed: Sequence[Term]) -> list[Term]:
+        """What the checker takes as read: names have values, and limits of sums are integers."""
+        names = Abbreviations(assumed)
+        facts = (fact for term in (claim, *assumed) for fact in integer_conventions(term))
+        whole = [each for each in facts if not _goes_without_saying(each, names)]
+        return split((*conditions_for_values([claim], assumed), *whole))
+
+    @cached_property
+    def _evident(self) -> set[Term]:
+        """A variable that is a subscript, or the limit of a sum, is an integer."""
+        lines = self._derivation.lines
+        terms = dict.fromkeys(t for line in lines for t in (*line.states, *line.conditions))
+        names = Abbreviations(terms)
+        facts = dict.fromkeys(fact for each in terms for fact in integer_conventions(each))
+        indices = {parts_of(each).subject for each in facts}
+        ranges = (c for c in terms if isinstance(c, IntegerIn) and c.term in indices)
+        facts |= dict.fromkeys(is_integer(end) for each in ranges for end in each.children[1:])
+        return {canonical(each) for each in facts if _goes_without_saying(each, names)}
+
+    @cached_property
+    def _cited_definitions(self) -> set[Term]:
+        hypotheses = (h for each in self._derivation.lemmas for h in each.known.hypotheses)
+        return {each for each in hypotheses if isinstance(each, Definition)}
+
+
+def _goes_without_saying(is_whole: Term, names: Abbreviations) -> bool:
+    """Of a plain variable it does. Of `m`, where that stands for `N / 2`, it does not."""
+    subject = parts_of(is_whole).subject
+    return is_variable(subject) and not _has_a_name(subject, names)
+
+
+def _has_a_name(term: Term, names: Abbreviations) -> bool:
+    return any(True for part in leaves(term) for _ in names.of(part))
+
+
+def _grounds(condition: Term, plain: Sequence[Term], names: Abbreviations) -> list[Term]:
+    """The condition itself and what it follows from, or nothing if it is not seen to follow."""
+    definitions = list(islice(names.behind([condition]), _MOST_DEFINITIONS + 1))
+    definitions *= len(definitions) <= _MOST_DEFINITIONS
+    variables = frozenset().union(*map(free_names, (condition, *definitions)))
+    grounds = (*definitions, *(each for each in plain if variables & free_names(each)))
+    return [condition, *grounds] if is_shown(condition, grounds) else []
+
+
+@remembered_answer
+def _idle(claim: Term, assumed: tuple[Term, ...], doubtful: tuple[Term, ...]) -> list[int]:
+    """The places of doubtful conditions without which the claim holds, with both sides defined."""
+    goal = And((claim, Defined(claim.left))) if isinstance(claim, Relation) else claim
+
+    def without(places: Iterable[int]) -> tuple[Term, ...]:
+        gone = {doubtful[at] for at in places}
+        return tuple(each for each in assumed if each not in gone)
+
+    def holds(rest: tuple[Term, ...]) -> bool:
+        is_short = sum(isinstance(each, Definition) for each in rest) <= _MOST_DEFINITIONS
+        return is_short and is_shown(goal, rest)
+
+    places = list(range(len(doubtful)))
+    if not holds(without(places)):
+        tried, places = places * (1 < len(doubtful) <= _MOST_TRIED_SINGLY), []
+        for at in tried if tried and holds(assumed) else ():
+            places += [at] * holds(without([*places, at]))
+    # As for any verdict, the second route has its say.
+    if places and isinstance(numeric.sample(pose(goal, without(places))), Counterexample):
+        return []
+    return places
+
+
+def _is_a_rule_of_probability(condition: Term) -> bool:
+    """Bayes' rule, or a mean as an integral. A result by itself needs only the model."""
+    return (
+        isinstance(condition, Definition)
+        and _is_a_probability(condition.head)
+        and any(map(_is_a_probability, condition.body.walk()))
+    )
+
+
+def _is_a_probability(term: Term) -> bool:
+    x = Symbol("x")
+    return isinstance(term, Apply) and not define(Apply(term.name, (x,)), x).variables

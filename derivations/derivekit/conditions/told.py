@@ -1,0 +1,253 @@
+"""What the reader of a page has been told, by the question or by the solution so far."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+import derivekit_templates as page
+from derivekit.authoring.variables import as_read
+from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, is_variable, parts_of, split
+from derivekit.conditions.reading import said_in
+from derivekit.remembering import remembered_answer
+from derivekit_verify import exact, numeric
+from derivekit_verify import terms as t
+from derivekit_verify.binding import (
+    Name,
+    SubstitutionError,
+    canonical,
+    free_names,
+    name_of,
+    quantifiers,
+)
+from derivekit_verify.claims import Definition
+from derivekit_verify.definitions import define, unfold_once
+from derivekit_verify.problem import pose
+from derivekit_verify.terms import Term
+from derivekit_verify.verdicts import Proof
+
+_MOST_FACTS, _MOST_MEANINGS = 12, 4
+
+
+class Told:
+    """Facts are kept as a reader sees them, so `N_1` is an element and `σ²` a square.
+
+    A later bound or meaning replaces an earlier one. What is stated here is stated in `outer` too.
+    """
+
+    def __init__(self, earlier: Told | None = None, outer: Told | None = None) -> None:
+        inherited = earlier._facts.items() if earlier else ()
+        self._facts: dict[Term, dict[Hashable, Term]] = {k: dict(v) for k, v in inherited}
+        self._rows: dict[str, frozenset[str]] = dict(earlier._rows if earlier else {})
+        self._shown: set[Term] = set(earlier._shown if earlier else ())
+        self._outer = outer
+
+    def learn_functions(self, other: Told) -> None:
+        """Notation outlasts the conditions beside it."""
+        for fact in (each for same in other._facts.values() for each in same.values()):
+            if _is_a_meaning(fact) and isinstance(parts_of(fact).subject, t.Apply):
+                self._add(fact)
+
+    def hear(self, blocks: page.Blocks, *, is_question: bool = False) -> None:
+        """What a part asks holds only for that part, but what its solution says carries on."""
+        heard: set[Term] = set()
+        for said in said_in(blocks, is_question):
+            self._forget(said.frees if is_question else set())
+            self._shown.update(map(canonical, said.shows))
+            for each in said.gives:
+                # With "for x > 0 and for x < 0", neither is assumed.
+                if not heard.intersection(self._make_room_for(each)):
+                    self._add(each)
+                heard.add(each)
+            for each in said.implies:
+                self._same(each)[each] = each
+        if self._outer and not is_question:
+            self._outer.hear(blocks)
+
+    def state(self, conditions: Iterable[Term]) -> None:
+        for each in split(conditions := list(conditions)):
+            seen = _as_seen(each)
+            if isinstance(each, Definition):
+                self._facts.pop(_subject(seen), None)
+                self._rows.pop(str(each.head), None)
+            self._make_room_for(seen)
+            self._add(seen)
+        if self._outer:
+            self._outer.state(conditions)
+
+    def show_row(self, statement: Term) -> None:
+        """A premise or a result. It may be taken up word for word, but nothing follows from it."""
+        left = str(parts_of(statement).subject)
+        self._rows[left] = self._rows.get(left, frozenset()) | {str(statement)}
+        if self._outer:
+            self._outer.show_row(statement)
+
+    def has_seen(self, formula: Term) -> bool:
+        return all(canonical(_as_seen(each)) in self._shown for each in split([formula]))
+
+    def knows(self, condition: Term, about: Sequence[Term] = ()) -> bool:
+        """`about` are the terms that the condition is needed for."""
+        seen = _as_seen(condition)
+        same = self._facts.get(_subject(seen), {}).values()
+        if str(condition) in self._rows.get(str(parts_of(condition).subject), ()):
+            return True
+        if any(canonical(each) == canonical(seen) for each in same):
+            return True
+        wanted = [seen, *_for_the_elements_used(seen, same, about)]
+        if isinstance(condition, Definition):
+            head, body = quantifiers(seen)[1].children
+            meanings = list(self._meanings_of(head))
+            if any(canonical(each) == canonical(body) for each in meanings):
+                return True
+            wanted *= not isinstance(head, t.Apply)
+            wanted += [t.Relation("=", each, body) for each in meanings]
+        bounds = tuple(each for each in same if not _is_a_meaning(each))
+        return any(_follows(w, bounds) or _follows(w, self._bearing_on(w)) for w in wanted)
+
+    def _meanings_of(self, head: Term) -> Iterator[Term]:
+        for subject, facts in self._facts.items():
+            if type(subject) is type(head) and subject.parts[0] == head.parts[0]:
+                for atom in (each for each in map(parts_of, facts.values()) if each.op == "="):
+                    with suppress(SubstitutionError):
+                        assert atom.other
+                        yield from filter(
+                            None, [unfold_once(head, [define(atom.subject, atom.other)])]
+                        )
+
+    def _bearing_on(self, condition: Term) -> tuple[Term, ...]:
+        """Neither `y = log x` nor "evaluate it for x = 2" has said that x is positive."""
+        every = (each for same in self._facts.values() for each in same.values())
+        facts = [each for each in every if not is_a_value(each)]
+        names, meanings = free_names(condition), dict[Term, None]()
+        for each in reversed(facts):
+            subject = parts_of(each).subject
+            is_used = subject in condition.walk() or (
+                is_variable(subject) and name_of(subject) in names
+            )
+            if _is_a_meaning(each) and is_used and len(meanings) < _MOST_MEANINGS:
+                meanings[each] = None
+                names |= free_names(each)
+        others, found = [each for each in facts if not _is_a_meaning(each)], dict[Term, None]()
+        for _ in range(2):
+            found |= dict.fromkeys(each for each in others if names & free_names(each))
+            names = names.union(*map(free_names, found))
+        return (*meanings, *list(found)[:_MOST_FACTS])
+
+    def _same(self, fact: Term) -> dict[Hashable, Term]:
+        """The facts with the same subject."""
+        return self._facts.setdefault(_subject(fact), {})
+
+    def _add(self, fact: Term) -> None:
+        atom = parts_of(fact)
+        key = (
+            atom.op[:1],
+            atom.other and free_names(atom.other),
+            tuple(r.upper for r in atom.ranges),
+        )
+        self._same(fact)[key] = fact
+
+    def _make_room_for(self, fact: Term) -> list[Term]:
+        """Forget what it contradicts, and return that."""
+        same = self._facts.get(_subject(fact), {})
+        keys = [key for key, each in same.items() if _exclude(parts_of(fact), parts_of(each))]
+        return [same.pop(key) for key in keys]
+
+    def _forget(self, names: set[Name]) -> None:
+        for subject in list(self._facts) if names else ():
+            same = self._facts[subject]
+            if not isinstance(subject, t.Apply):
+                self._facts[subject] = {
+                    key: each
+                    for key, each in same.items()
+                    if not names & free_names(subject) and not _limits(each, names)
+                }
+
+
+def _limits(fact: Term, names: set[Name]) -> bool:
+    """`y > x` limits x, but `y = 2x` only names y."""
+    other = parts_of(fact).other
+    return not _is_a_meaning(fact) and bool(other and names & free_names(other))
+
+
+def _is_a_meaning(fact: Term) -> bool:
+    atom = parts_of(fact)
+    return atom.op == "=" and is_a_name(atom.subject)
+
+
+@lru_cache(maxsize=4096)
+def _as_seen(term: Term) -> Term:
+    if isinstance(term, Definition):
+        indices = (v for v in term.variables if isinstance(v, t.Symbol) and v in term.head.children)
+        equation = t.Relation("=", _as_seen(term.head), _as_seen(term.body))
+        return t.for_all_of(indices, equation) if isinstance(term.head, t.Indexed) else equation
+    if isinstance(term, t.Symbol) and set("_^") & set(term.name):
+        with suppress(ValueError):
+            return as_read(term.name)
+    if isinstance(term, t.Indexed) and "^" in term.name:
+        with suppress(ValueError):
+            return as_read(str(term))
+    if isinstance(term, t.Binder | t.Derivative) and _as_seen(term.variable) != term.variable:
+        return term
+    return term.map(_as_seen)
+
+
+def _subject(fact: Term) -> Term:
+    """What it is about, however its indices are spelt."""
+    return parts_of(canonical(fact)).subject
+
+
+def _exclude(one: Atom, other: Atom) -> bool:
+    """Whether two facts about one subject plainly cannot both hold."""
+    if one.other is None or other.other is None:
+        return False
+    gap = 0
+    if one.other != other.other:
+        try:
+            gap = numeric.evaluate(one.other - other.other)
+        except (ArithmeticError, ValueError):
+            return False
+    if not gap:
+        return not set(_SIDES[one.op]) & set(_SIDES[other.op])
+    high, low = (one, other) if gap > 0 else (other, one)
+    return "<" not in _SIDES[high.op] and ">" not in _SIDES[low.op]
+
+
+_SIDES = {"=": "=", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "!=": "<>", "~=": "<=>"}
+
+
+def _for_the_elements_used(
+    condition: Term, facts: Iterable[Term], about: Sequence[Term]
+) -> Iterator[Term]:
+    """A declaration is about every element, but `x_1, …, x_N` may be all that there are."""
+    atom = parts_of(condition)
+    if len(atom.ranges) == 1 and isinstance(atom.subject, t.Indexed) and about:
+        name, every = atom.subject.name, atom.ranges[0]
+        ranges = (each for fact in facts for each in quantifiers(fact)[0] if each.lower == t.ONE)
+        for size in dict.fromkeys(each.upper for each in ranges):
+            if every.lower == t.MINUS_OO and all(_stays_within(e, name, size) for e in about):
+                yield replace(every, lower=t.ONE, upper=size)
+
+
+def _stays_within(term: Term, name: str, size: Term) -> bool:
+    elements = (p for p in term.walk() if isinstance(p, t.Indexed) and p.name == name)
+    indices = {index for each in elements for index in each.indices}
+    ranges = (p for p in term.walk() if isinstance(p, t.Ranged) and p.variable in indices)
+    return all(isinstance(each, t.Symbol) or each == t.ONE for each in indices) and all(
+        each.lower == t.MINUS_OO or (each.lower == t.ONE and each.upper in (size, size - 1))
+        for each in ranges
+    )
+
+
+def _follows(condition: Term, facts: tuple[Term, ...]) -> bool:
+    return bool(facts) and is_shown(condition, facts) and not is_shown(t.ZERO > t.ONE, facts)
+
+
+@remembered_answer
+def is_shown(claim: Term, assumptions: tuple[Term, ...]) -> bool:
+    """Whether the exact route finds a short proof."""
+    try:
+        return isinstance(exact.prove(pose(claim, assumptions), briefly=True), Proof)
+    except SubstitutionError:
+        return False
