@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, cast
 
 import derivekit_templates as page
 from derivekit.building.cache import digest
-from derivekit.building.editions import compose
+from derivekit.building.editions import compose, givens_and_names
 from derivekit.building.figures import Easel
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
 from derivekit.building.origins import Origin
 from derivekit.building.press import Folders, Look, Press, Slip
 from derivekit.building.receipts import Receipt, Receipts
-from derivekit.building.request import Request
+from derivekit.building.request import Request, account
 from derivekit.building.roster import Student
 from derivekit.building.verdicts import check_copy
 from derivekit.errors import InputError, Source
@@ -134,6 +134,7 @@ class Workshop:
         counts = check_copy(filled.derivations, self._folders.cache, copy.description)
         editions = dict.fromkeys(self._request.editions)
         with batch.origin.running():
+            counts += givens_and_names(filled)
             needed = {**editions, "handout": None} if copy.student else editions
             bodies = {each: compose(filled, each, self._easel.draw) for each in needed}
         sheet, course, student = filled.sheet, batch.course, copy.student or Student("")
@@ -191,7 +192,4 @@ def _source_of(message: str, filled: Filled) -> Source | None:
 
 
 def _closing(counts: Counter[str]) -> str:
-    return bool(counts) * (
-        f"Steps of working: {counts['proved']} proved, {counts['checked']} only checked "
-        "numerically. The prose is not verified."
-    )
+    return f"{account(counts)}; prose and tables are not checked."

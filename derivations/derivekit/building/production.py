@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -53,8 +52,7 @@ class _Plan:
                 raise InputError("this file changed during the build; build again", Source(name))
         ours.merge(done.inputs)
         if not self.built.files:
-            counts = Counter(done.receipts[0].counts)
-            self.built.proved, self.built.checked = counts["proved"], counts["checked"]
+            vars(self.built).update(done.receipts[0].counts)
         _claim(self.built.files, done.files)
         self.built.warnings += done.warnings
         self.receipts += [each._replace(slips=[]) for each in done.receipts]

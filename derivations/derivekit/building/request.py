@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derivekit.errors import InputError, Source
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 EDITIONS = ("handout", "solutions", "gaps", "cards")
 FORMATS = ("pdf", "tex", "html", "fragment")
 ENGINES = ("auto", "latex", "typst")
+ROLES = ("proved", "checked", "unchecked", "given", "names")
 MOST_STUDENTS = 20_000
 _MOST_WARNINGS = 5
 
@@ -76,7 +77,7 @@ class Request:
 class BuiltSheet:
     """`files` maps each path within the output folder to a hash of its bytes.
 
-    `parameters` says what each accepts. The counts are of one copy's steps.
+    `parameters` says what each accepts. The counts are of one copy's lines of working.
     `engine` is empty if no PDF was asked for.
     """
 
@@ -86,6 +87,9 @@ class BuiltSheet:
     engine: str = ""
     proved: int = 0
     checked: int = 0
+    unchecked: int = 0
+    given: int = 0
+    names: int = 0
     students: int = 0
     files: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -111,7 +115,7 @@ class Built:
         names = [
             name for name in sheet.files if name.rpartition("/")[2].startswith(f"{sheet.name}-")
         ]
-        facts = [f"{sheet.proved} steps proved, {sheet.checked} only checked"]
+        facts = [account(vars(sheet))]
         if sheet.students:
             facts = [f"{sheet.students} different sheets, all checked", f"the first has {facts[0]}"]
         if sheet.engine:
@@ -147,6 +151,15 @@ class CheckFailed(Exception):
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self.where, str(self.findings), "Nothing was written."]))
+
+
+def account(counts: Mapping[str, Any]) -> str:
+    """Every line of working by its role, for the terminal and for the end of the solutions."""
+    proved, checked, unchecked, given, names = (counts.get(role, 0) for role in ROLES)
+    return (
+        f"{proved} step{'s' * (proved != 1)} proved, {checked} only checked, "
+        f"{unchecked} unchecked, {given} given, {names} definition{'s' * (names != 1)}"
+    )
 
 
 def is_file_name(name: str) -> bool:
