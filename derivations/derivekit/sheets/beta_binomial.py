@@ -79,13 +79,13 @@ def makes_a_good_exercise(
 
 sheet.text(
     r"""A language has two words, “no” and “yes”. In a unigram model each token is “no” with
-    probability $\theta$, independently of the others once $\theta$ is given. We do not know
-    $\theta$, so we give it a Beta prior with concentration $\beta > 0$ and mean
-    $n_1$. With $n_2 = 1 - n_1$, its density on $0 < \theta < 1$ is
+    probability $\theta$, independently of the others once $\theta$ is given. As $\theta$ is
+    unknown, we give it a Beta prior with concentration $\beta > 0$ and mean
+    $n_1 \in (0, 1)$. With $n_2 = 1 - n_1$, its density on $0 < \theta < 1$ is
     $$p(\theta) =
     \frac{\theta^{\beta n_1 - 1} (1 - \theta)^{\beta n_2 - 1}}{B(\beta n_1, \beta n_2)}.$$
-    A corpus $\mathcal{D}$ is a sequence of $N$ tokens, of which $N_1$ are “no” and
-    $N_2 = N - N_1$ are “yes”."""
+    A corpus $\mathcal{D}$ is a sequence of $N$ tokens, of which $N_1 \in \{0, \dots, N\}$ are “no”
+    and $N_2 = N - N_1$ are “yes”."""
 )
 
 functions = sheet.question(
@@ -195,8 +195,9 @@ def try_corpora() -> None:
 sampling = sheet.question(title="Sampling from the model")
 sampling.part(
     r"""Write `sample(weights, n)`, which turns uniform random numbers into $n$ independent draws
-    of an index. The weights $w_1, \dots, w_K \ge 0$ need not add up to one. Show that each index
-    is drawn in proportion to its weight. Let the function take a seed.""",
+    of an index. The weights $w_1, \dots, w_K \ge 0$ may have any positive total. Show that, for
+    $k = 1, \dots, K$, index $k$ is drawn in proportion to its weight. Let the function take a
+    seed.""",
     points=4,
 ).answer(
     inverse_transform,
@@ -284,8 +285,8 @@ def try_predictives() -> None:
 
 
 evidence.part(
-    r"""A further $M$ tokens $\mathcal{D}'$ arrive. Derive $p(\mathcal{D}' \mid \mathcal{D})$ as a
-    product over the new tokens, and write a function that gives its factors.""",
+    r"""A further $M \ge 1$ tokens $\mathcal{D}'$ arrive. Derive $p(\mathcal{D}' \mid \mathcal{D})$
+    as a product over the new tokens, and write a function that gives its factors.""",
     points=4,
 ).answer(
     new_given_old,

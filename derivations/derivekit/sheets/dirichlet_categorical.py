@@ -38,10 +38,11 @@ sheet.draw_only_if(
 )
 
 sheet.text(
-    r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N$ independent draws from the outcomes "
-    r"$1, \dots, K$, whose probabilities $\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are "
-    r"positive and add up to one. The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise, "
-    r"so the probability of one draw and the count of outcome $k$ are "
+    r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N$ independent draws "
+    r"$x_n \in \{1, \dots, K\}$. The outcomes’ probabilities "
+    r"$\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are "
+    r"positive and add up to one. The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise. "
+    r"So the probability of one draw and the count of outcome $k$ are "
     r"$$p(x_n \mid \boldsymbol{\theta}) = \prod_{k=1}^{K} \theta_k^{[x_n = k]}, \qquad "
     r"N_k = \sum_{n=1}^{N} [x_n = k].$$"
 )
@@ -70,22 +71,21 @@ q.part(
     "Bayes’ rule.",
 )
 
-COUNTS = r"Here $\mathbf{N} = (N_1, \dots, N_K)$ counts the outcomes of the $N$ draws."
-
 q = sheet.question(
     r"Give $\boldsymbol{\theta}$ a Dirichlet prior with parameters $\alpha_k > 0$, whose sum is "
-    r"$\alpha_0$: "
+    r"$\alpha_0 = \alpha_1 + \dots + \alpha_K$: "
     r"$$p(\boldsymbol{\theta}) = \mathrm{Dir}(\boldsymbol{\theta} \mid \boldsymbol{\alpha}) = "
     r"\frac{1}{B(\boldsymbol{\alpha})} \prod_{k=1}^{K} \theta_k^{\alpha_k - 1}, \qquad "
     r"B(\boldsymbol{\alpha}) = \frac{\prod_{k=1}^{K} \Gamma(\alpha_k)}"
     r"{\Gamma\left(\sum_{k=1}^{K} \alpha_k\right)}.$$ "
     r"You may use the *Dirichlet integral*: for all positive parameters, this density integrates "
-    r"to one over the simplex $\Delta_K$ of possible values of $\boldsymbol{\theta}$.",
+    r"to one over the simplex $\Delta_K$ of possible values of $\boldsymbol{\theta}$. Below, "
+    r"$j \in \{1, \dots, K\}$ is an outcome.",
     title="The posterior",
 )
 q.part(r"Find the evidence $p(\mathcal{D})$.", points=4).answer(
     categorical_joint, categorical_evidence
-).card(categorical_evidence.statement, COUNTS)
+).card(categorical_evidence.statement)
 q.part(
     "Use Bayes’ rule to show that the posterior is again a Dirichlet distribution, and give its "
     "parameters.",
@@ -96,11 +96,10 @@ q.part(
 ).card(
     "Multiplying by the likelihood adds each count to its exponent.",
     dirichlet_conjugacy.statement,
-    COUNTS,
 )
 q.part(r"Find the posterior mean of $\theta_j$.", points=4).hint(
     "Find the mean of a general Dirichlet distribution first."
-).answer(dirichlet_mean, posterior_mean).card(posterior_mean.statement, COUNTS)
+).answer(dirichlet_mean, posterior_mean).card(posterior_mean.statement)
 q.part("Find the mode of the posterior. When does it exist?", points=4).hint(
     r"For every $t > 0$, $\log t \le t - 1$."
 ).answer(
@@ -115,7 +114,7 @@ q.part("Find the mode of the posterior. When does it exist?", points=4).hint(
 )
 q.part(r"Find the predictive probability that the next draw $x_{N+1}$ is $j$.", points=2).answer(
     categorical_predictive
-).card(r"It is the posterior mean of $\theta_j$.", categorical_predictive.statement, COUNTS)
+).card(r"It is the posterior mean of $\theta_j$.", categorical_predictive.statement)
 
 
 @sheet.with_parameters

@@ -28,9 +28,9 @@ sheet.require(lambda counts: any(counts), "at least one count must be positive")
 sheet.draw_only_if(lambda counts: sum(counts) % 10 == 0)
 
 sheet.text(
-    r"An experiment has $K \ge 2$ outcomes, and outcome $i$ has probability $\theta_i$, where "
-    r"$\theta_1 + \dots + \theta_K = 1$. In $N \ge 1$ independent trials, outcome $i$ occurs $n_i$ "
-    r"times, so that $N = n_1 + \dots + n_K$ and the likelihood is "
+    r"An experiment has $K \ge 2$ outcomes with probabilities $\theta_i$, where "
+    r"$\theta_1 + \dots + \theta_K = 1$. In $N \ge 1$ independent trials they occur "
+    r"$n_i \in \{0, 1, \dots\}$ times, so $N = n_1 + \dots + n_K$ and the likelihood is "
     r"$$L(\boldsymbol{\theta}) = \prod_{i=1}^{K} \theta_i^{n_i}.$$"
 )
 
@@ -54,12 +54,15 @@ def in_general(counts: tuple[int, ...]) -> None:
     outcomes = len(counts)
     q = sheet.question(
         r"We seek the probabilities $\hat{\theta}_1, \dots, \hat{\theta}_K$ under which the counts "
-        r"$n_1, \dots, n_K$ of $N$ trials are most likely. Take every count to be positive, unless "
-        "a part says otherwise.",
+        r"$n_1, \dots, n_K$ of $N$ trials are most likely. Until the last part, take every "
+        r"$n_i > 0$ and every $\theta_i > 0$.",
         title="The maximum likelihood estimate",
     )
     q.part(
-        r"Write the log-likelihood $\ell(\boldsymbol{\theta})$ as a sum.", points=1, room=4
+        r"Write the log-likelihood $\ell(\boldsymbol{\theta}) = \log L(\boldsymbol{\theta})$ as "
+        "a sum.",
+        points=1,
+        room=4,
     ).answer(categorical_log_likelihood).card(categorical_log_likelihood.statement)
 
     elimination = q.part(

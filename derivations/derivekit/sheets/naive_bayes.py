@@ -108,16 +108,18 @@ def makes_a_good_exercise(
 
 
 sheet.text(
-    r"""The data $\mathcal{D}$ are $m$ independent examples. Example $i$ has a label $y_i$, which
-    is $0$ or $1$, and $n$ features $x_{i1}, \dots, x_{in}$, each with a value in $1, \dots, s$.
+    r"""The data $\mathcal{D}$ are $m \ge 1$ independent examples. Example $i$ has a label
+    $y_i \in \{0, 1\}$ and $n \ge 1$ features $x_{ij} \in \{1, \dots, s\}$, where $s \ge 2$.
+    Throughout, $c \in \{0, 1\}$ is a class, $j \in \{1, \dots, n\}$ a feature and
+    $k \in \{1, \dots, s\}$ a value.
     The naive Bayes assumption is that the features are independent given the label. The indicator
     $[A]$ is $1$ if $A$ is true, and $0$ if it is false."""
 )
 
 joint = sheet.question(
-    r"""The label is $0$ with probability $\theta_0$. In class $c$, feature $j$ has the value $k$
-    with probability $\phi_{cjk}$. For each class and feature the first $s - 1$ of these are free,
-    and the last is $\phi_{cjs} = 1 - \sum_{l=1}^{s-1} \phi_{cjl}$.""",
+    r"""The label is $0$ with probability $\theta_0 \in (0, 1)$. In class $c$, feature $j$ has the
+    value $k$ with probability $\phi_{cjk} > 0$. For each class and feature the first $s - 1$ of
+    these are free, and the last is $\phi_{cjs} = 1 - \sum_{l=1}^{s-1} \phi_{cjl}$.""",
     title="The naive Bayes likelihood",
 )
 joint.part(
@@ -138,9 +140,9 @@ joint.part(
 
 estimation = sheet.question(
     r"""Of the $m$ examples, $N_c$ are in class $c$, and $N_{cjk}$ of those have the value $k$ for
-    feature $j$. We maximise $p(\mathcal{D})$ over the probability $\theta_0$ of class $0$ and the
-    class-conditional probabilities $\phi_{cjk}$.
-    Take every count to be positive, unless a part says otherwise.""",
+    feature $j$, so that $m = N_0 + N_1$ and $N_c = \sum_{l=1}^{s} N_{cjl}$. We maximise
+    $p(\mathcal{D})$ over $\theta_0 \in (0, 1)$ and the $\phi_{cjk} > 0$, with
+    $\sum_{k=1}^{s} \phi_{cjk} = 1$. Until the last part, take $N_0, N_1 > 0$ and $N_{cjk} > 0$.""",
     title="The naive Bayes estimates",
 )
 estimation.part("Write the log-likelihood in the free parameters alone.", points=2).answer(

@@ -107,7 +107,7 @@ sheet.question(
 )
 sheet.question(
     r"""How does the derivative help to find the extremes of a function? Try it on the likelihood
-    $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$
+    $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$, for $0 < \theta < 1$,
     of a coin that has shown $N_1 \ge 1$ heads and $N_0 \ge 1$ tails.""",
     points=3,
 ).answer(
@@ -117,7 +117,7 @@ sheet.question(
     the ends of the domain.""",
     coin_directly,
     "The slope is positive before this point and negative after it, so it is the maximum.",
-).card(extremes, "For the coin, the maximum is at", coin_directly.statement)
+).card(extremes, f"For the coin, the maximum is at ${coin_directly.statement}$.")
 sheet.question(
     "What is the log-likelihood, and what form does it take for independent observations?",
     points=1,
@@ -125,7 +125,8 @@ sheet.question(
 ).answer(r"It is the logarithm of the likelihood, $\ell = \log L$.", log_of_product)
 sheet.question(
     r"""How do we find a maximum likelihood estimate from the log-likelihood? Carry out the steps
-    for the coin with $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$, where $N_1, N_0 \ge 1$.""",
+    for the coin with $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$, where $0 < \theta < 1$ and
+    $N_1, N_0 \ge 1$.""",
     points=3,
     room=12,
 ).answer(
@@ -157,7 +158,8 @@ sheet.question(
 )
 
 gaussian = sheet.question(
-    r"""The observations $x_1, \dots, x_N$ are independent and not all equal. Each has the density
+    r"""The observations $x_1, \dots, x_N$ are independent and not all equal. With
+    $\sigma^2 > 0$, each has the density
     $$p(x \mid \mu, \sigma^2) = \frac{1}{\sqrt{2 \pi \sigma^2}}
     \exp\left( -\frac{(x - \mu)^2}{2 \sigma^2} \right).$$""",
     title="The Gaussian estimates",

@@ -9,7 +9,7 @@ from derivekit.library.beta_binomial.model import MODEL, N_1, D, N, p
 @derivation("The two routes to the evidence agree")
 def routes_agree(d: Writer) -> None:
     d.assume(*MODEL, *TOKENS, Eq(N_1, c[N]))
-    d.say("The right side sees the tokens only through $c_N$, which is $N_1$ in any order.")
+    d.say("The right side sees the tokens only through their count, with $N_1 = c_N$ in any order.")
     chain = d.calc(Product(q[t], (t, 1, N)))
     chain.equals(products, because="$c_N = N_1$", using=cite(evidence_by_chain_rule), gap=True)
     chain.equals(p(D), using=cite(evidence_as_products))

@@ -40,7 +40,7 @@ TOKENS = (count_so_far, one_token)
 def evidence_by_chain_rule(d: Writer) -> None:
     d.assume(*COMPLEMENTS)
     d.say(
-        "Let $x_t$ be $1$ if token $t$ is “no” and $0$ if it is “yes”. By the chain rule, the "
+        r"Let $x_t \in \{0, 1\}$ be $1$ for a “no” and $0$ for a “yes”. By the chain rule, the "
         "evidence is the product of the probabilities $q_t$ of each token given those before it."
     )
     d.define(count_so_far, because="how many of the first $t$ tokens are “no”")

@@ -9,6 +9,7 @@ from derivekit.library.beta_binomial.model import (
     all_yes,
     concentration,
     kernel,
+    likelihood,
     p,
     prior_no,
     prior_yes,
@@ -20,7 +21,7 @@ from derivekit.library.gamma_function.beta_gamma import beta_gamma
 @derivation("The beta-binomial evidence")
 def beta_binomial_evidence(d: Writer) -> None:
     d.assume(*MODEL)
-    d.say("Average the likelihood over the prior.")
+    d.say(f"Average the likelihood ${likelihood}$ over the prior.")
     normaliser = beta(prior_no, prior_yes)
     c = d.calc(p(D))
     c.by(unfold(), because="the sum and product rules")

@@ -31,6 +31,7 @@ def evidence_as_products(d: Writer) -> None:
         ratios * (gamma(concentration + N) / gamma(concentration)) ** -1,
         because="regroup",
         using=cite(beta_binomial_evidence),
+        gap=True,
     )
     c.equals(
         products,
@@ -40,5 +41,4 @@ def evidence_as_products(d: Writer) -> None:
             cite(rising_product, a=prior_yes, n=N_2),
             cite(rising_product, a=concentration, n=N),
         ],
-        gap=True,
     )

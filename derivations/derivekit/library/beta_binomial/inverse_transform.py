@@ -29,10 +29,11 @@ uniform_draw = definition(P(k), Integral(1 / C[K], (u, C[k - 1], C[k])))
 def inverse_transform(d: Writer) -> None:
     d.assume(running_total, uniform_draw, C[K] > 0)
     d.say(
-        r"Form the running totals $C_k = w_1 + \dots + w_k$, with $C_0 = 0$. Draw $u$ uniformly "
+        r"Form the running totals $C_k = w_1 + \dots + w_k$, with $C_0 = 0$ and $C_K > 0$. "
+        r"Draw $u$ uniformly "
         r"from $[0, C_K)$, and return the $k$ with $C_{k-1} \le u < C_k$. That has probability"
     )
     c = d.calc(P(k))
     c.equals(uniform_draw.body, because="the density of $u$ is $1 / C_K$")
-    c.equals((C[k] - C[k - 1]) / C[K], because="the integrand is constant")
-    c.equals(w[k] / Sum(w[j], (j, 1, K)), because="the two totals differ in one term", gap=True)
+    c.equals((C[k] - C[k - 1]) / C[K], because="the integrand is constant", gap=True)
+    c.equals(w[k] / Sum(w[j], (j, 1, K)), because="the two totals differ in one term")

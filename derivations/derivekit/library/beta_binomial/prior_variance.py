@@ -25,6 +25,7 @@ def prior_variance(d: Writer) -> None:
     normaliser = beta(prior_no, prior_yes)
     factor = (prior_no + 1) / (concentration + 1)
     square = d.calc(E(theta**2))
+    square.by(unfold())
     square.equals(beta(prior_no + 2, prior_yes) / normaliser, because="a Beta integral")
     square.equals(
         factor * (beta(prior_no + 1, prior_yes) / normaliser),

@@ -24,7 +24,7 @@ def mle_by_elimination(d: Writer) -> None:
     d.assume(total)
     d.say(
         "Write the last probability as one minus the others. The first $K - 1$ are then free, and "
-        r"each $\theta_j$ among them appears in two terms of the log-likelihood."
+        r"for $j = 1, \dots, K - 1$ each $\theta_j$ appears in two terms of the log-likelihood."
     )
     reduced = Sum(n[m] * log(theta[m]), (m, 1, K - 1)) + n[K] * log(1 - others)
     d.calc(Derivative(reduced, theta[j])).by(differentiate())

@@ -7,9 +7,8 @@ from derivekit.library.categorical.counts import MODEL, K, N, ell, estimate, i, 
 @derivation("The relative frequencies are the maximum")
 def mle_is_maximum(d: Writer) -> None:
     d.assume(*MODEL, ForAll(n[i] > 0, (i, 1, K)))
-    d.say("Suppose that every count is positive, and give the stationary point a name.")
-    d.define(estimate)
-    d.say(r"Compare it with any other $\boldsymbol{\theta}$ in the simplex.")
+    d.assume(estimate)
+    d.say(rf"With every $n_i > 0$, compare ${estimate}$ with any other $\boldsymbol{{\theta}}$.")
     ratio = theta[i] / theta_hat[i]
     c = d.calc(ell(theta) - ell(theta_hat))
     c.equals(Sum(n[i] * log(ratio), (i, 1, K)), because="laws of logarithms")

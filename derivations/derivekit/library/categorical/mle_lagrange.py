@@ -28,7 +28,7 @@ def mle_by_lagrange(d: Writer) -> None:
         Lagrangian(theta, multiplier),
         Sum(n[i] * log(theta[i]), (i, 1, K)) + multiplier * (1 - Sum(theta[i], (i, 1, K))),
     )
-    d.say(r"Only one term of each sum contains $\theta_j$.")
+    d.say(r"For $j = 1, \dots, K$, only one term of each sum contains $\theta_j$.")
     d.calc(Derivative(lagrangian, theta[j])).by(differentiate())
 
     d.say(r"Set all $K$ derivatives to zero, and let the constraint fix $\lambda$.")

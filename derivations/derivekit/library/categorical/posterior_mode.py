@@ -12,7 +12,10 @@ candidate = definition(mode[k], power / all_powers)
 def posterior_mode(d: Writer) -> None:
     d.assume(*BAYES, ForAll(alpha[k] + counts[k] > 1, (k, 1, K)))
     updated = alpha.vector + counts.vector
-    d.say(r"Suppose that every $\alpha_k + N_k > 1$. The candidate shares out the exponents:")
+    d.say(
+        r"Suppose that every $\alpha_k + N_k > 1$, which makes $\alpha_0 + N - K > 0$. The "
+        "candidate shares out the exponents:"
+    )
     d.define(candidate)
     d.say(r"Compare the posterior density at any $\boldsymbol{\theta}$ with that at the candidate.")
     c = d.calc(log(Dir(theta, given=updated) / Dir(mode, given=updated)))

@@ -16,7 +16,7 @@ def categorical_predictive(d: Writer) -> None:
     d.assume(*BAYES, expectation, next_draw, averaged)
     d.say(
         r"Given $\boldsymbol{\theta}$, the next draw is independent of the data, so we average "
-        "its probability over the posterior."
+        f"${next_draw}$ over the posterior."
     )
     c = d.calc(p(next_is_j, given=D))
     c.by(unfold(), because="the sum and product rules", gap=True)

@@ -19,11 +19,7 @@ def smoothing_is_posterior_mean(d: Writer) -> None:
         "so the posterior is the Dirichlet distribution with the parameters"
     )
     d.define(updated[i], n[i] + k)
-    d.say(
-        r"Write $\mathrm{Dir}(\boldsymbol{\theta} \mid \boldsymbol{\alpha}) = "
-        r"\prod_i \theta_i^{\alpha_i - 1} / B(\boldsymbol{\alpha})$ for its density on the simplex "
-        r"$\Delta_K$ of all $\boldsymbol{\theta}$. Its mean is the smoothed estimate."
-    )
+    d.say(r"Its mean, over the simplex $\Delta_K$, is the smoothed estimate.")
     c = d.calc(SimplexIntegral(theta[j] * Dir(theta, given=updated), theta, K))
     c.equals(updated[j] / Sum(updated[i], (i, 1, K)), using=cite(dirichlet_mean, alpha=updated))
     c.equals((n[j] + k) / (N + k * K), because="put in the parameters", gap=True)

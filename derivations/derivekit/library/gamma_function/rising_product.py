@@ -13,7 +13,7 @@ def rising_product(d: Writer) -> None:
     claim = Eq(gamma(a + n) / gamma(a), Product(a + i, (i, 0, n - 1)))
     proof = d.induct(claim, on=n)
 
-    d.say(f"For $a > 0$ we show by induction on $n$ that $${claim}.$$ For $n = 0$,")
+    d.say(rf"For $a > 0$ and $n \ge 0$ we show by induction that $${claim}.$$ For $n = 0$,")
     proof.base().equals(Product(a + i, (i, 0, -1)), because="an empty product is $1$")
 
     d.say("Suppose that the formula holds for $n$. For $n + 1$,")

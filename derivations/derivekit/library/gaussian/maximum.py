@@ -19,7 +19,10 @@ from derivekit.library.gaussian.sum_of_squares import sum_of_squares
 @derivation("The Gaussian maximum likelihood estimates")
 def gaussian_maximum(d: Writer) -> None:
     d.assume(log_likelihood, sample_mean, sample_variance, variance_hat > 0)
-    d.say(r"Then bound the log-likelihood at any $\mu$ and $\sigma^2$, one variable at a time.")
+    d.say(
+        r"Here $\hat{\sigma}^2 > 0$, as the observations differ. Now bound the log-likelihood, one "
+        "variable at a time."
+    )
     ratio = variance_hat / variance
     first = -(N / 2) * log(2 * pi * variance)
     best = -(N / 2) * log(2 * pi * variance_hat)

@@ -1,9 +1,9 @@
 """With two classes, the posterior is the logistic function of the difference of the scores."""
 
-from derivekit import Eq, Writer, definition, derivation, exp, function, integer, unfold
+from derivekit import Eq, Writer, definition, derivation, exp, function, real, unfold
 from derivekit.library.gaussian.score import g, x
 
-y = integer("y")
+y = real("y")
 P = function("p")
 bayes_rule = definition(P(Eq(y, 1), given=x), exp(g[1]) / (exp(g[1]) + exp(g[2])))
 
@@ -12,5 +12,5 @@ bayes_rule = definition(P(Eq(y, 1), given=x), exp(g[1]) / (exp(g[1]) + exp(g[2])
 def posterior_from_scores(d: Writer) -> None:
     d.assume(bayes_rule)
     c = d.calc(P(Eq(y, 1), given=x))
-    c.by(unfold(), because="Bayes’ rule")
-    c.equals(1 / (1 + exp(g[2] - g[1])), because="divide above and below by $e^{g_1}$", gap=True)
+    c.by(unfold(), because="Bayes’ rule", gap=True)
+    c.equals(1 / (1 + exp(g[2] - g[1])), because="divide above and below by $e^{g_1}$")

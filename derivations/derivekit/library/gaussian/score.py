@@ -28,13 +28,13 @@ score = definition(g[c], log(P[c] / sqrt(2 * pi * variance[c]) * exp(-distance))
 def gaussian_score(d: Writer) -> None:
     d.assume(score)
     d.say(
-        "By Bayes’ rule each posterior is the prior $P_c$ times the density, divided by the same "
-        "$p(x)$. So it is enough to compare the logarithms $g_c$ of those products."
+        r"By Bayes’ rule each posterior is the prior $P_c > 0$ times the density with variance "
+        r"$\sigma^2_c > 0$, divided by the same $p(x)$. So it is enough to compare the "
+        "logarithms $g_c$ of those products."
     )
     s = d.calc(g[c])
-    s.by(unfold(), because="log of prior times density")
+    s.by(unfold(), because="log of prior times density", gap=True)
     s.equals(
         log(P[c]) - Rational(1, 2) * log(2 * pi * variance[c]) - distance,
         because="laws of logarithms",
-        gap=True,
     )

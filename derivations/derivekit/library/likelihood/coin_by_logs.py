@@ -7,7 +7,7 @@ from derivekit.library.likelihood.coin import N_0, N_1, L, ell, likelihood, log_
 @derivation("A coin's estimate, from the log-likelihood")
 def coin_by_logs(d: Writer) -> object:
     d.assume(likelihood, log_likelihood)
-    d.say("For the coin, take the logarithm and differentiate it twice.")
+    d.say(r"For the coin, take $\ell(\theta) = \log L(\theta)$ and differentiate it twice.")
     d.calc(ell(theta)).by(unfold(ell), unfold(L), expand_log(), because="laws of logarithms")
     slope = d.calc(Derivative(ell(theta), theta, partial=False))
     slope.equals(N_1 / theta - N_0 / (1 - theta), because="term by term")

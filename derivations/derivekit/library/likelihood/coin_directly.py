@@ -17,6 +17,6 @@ def coin_directly(d: Writer) -> None:
         theta ** (N_1 - 1) * (1 - theta) ** (N_0 - 1) * (N_1 - (N_1 + N_0) * theta),
         because="take out the common factors",
     )
-    d.say(r"For $0 < \theta < 1$ the two powers are positive, so the last factor decides the sign.")
+    d.say(r"The two powers are positive, so the last factor decides the sign.")
     e = d.suppose(Eq(c.line, 0), because="a stationary point")
     e.gives(Eq(theta, N_1 / (N_1 + N_0)), because="the last factor must vanish")

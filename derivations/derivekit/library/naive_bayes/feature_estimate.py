@@ -27,8 +27,8 @@ r = integer("r", between=(1, s - 1))
 def feature_estimate(d: Writer) -> None:
     d.assume(class_size, feature_terms)
     d.say(
-        r"A free probability $\phi_{cjr}$, with $r < s$, occurs only in $\ell_{cj}$: once in its "
-        "own term, and once in the last."
+        r"A free probability $\phi_{cjr}$, with $1 \le r \le s - 1$, occurs only in "
+        r"$\ell_{cj}$: once in its own term, and once in the last."
     )
     slope = d.calc(Derivative(ell[c, j], phi[c, j, r]))
     slope.equals(N[c, j, r] / phi[c, j, r] - N[c, j, s] / last_probability, because="differentiate")

@@ -44,5 +44,5 @@ def naive_bayes_joint(d: Writer) -> None:
     )
     d.assume(data)
     joint = d.calc(p(D))
-    joint.by(unfold(), because="independence")
-    joint.by(unfold(), because="put in both probabilities", gap=True)
+    joint.by(unfold(), because="independence", gap=True)
+    joint.by(unfold(), because="put in both probabilities")

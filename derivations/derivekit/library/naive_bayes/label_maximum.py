@@ -11,7 +11,8 @@ best = real("theta_hat_0")
 def label_maximum(d: Writer) -> None:
     d.assume(all_examples, definition(best, N_0 / m))
     d.say(
-        r"Call the stationary values $\hat{\theta}_0$ and $\hat{\phi}_{cjk}$. Moving from "
+        r"Call the stationary values $\hat{\theta}_0 = N_0 / m$ and "
+        r"$\hat{\phi}_{cjk} = N_{cjk} / N_c$. Moving from "
         r"$\hat{\theta}_0$ to any other $\theta_0$ changes the log-likelihood by"
     )
     zero, one = theta_0 / best, (1 - theta_0) / (1 - best)

@@ -37,11 +37,11 @@ def naive_bayes_likelihood(d: Writer) -> None:
         Product(one_label, (i, 1, m)) * Product(factor, (i, 1, m), *every_probability),
         because="reorder the factors",
         using=cite(naive_bayes_joint),
+        gap=True,
     )
     joint.equals(
         theta_0 ** N[0]
         * (1 - theta_0) ** N[1]
         * Product(phi[c, j, k] ** N[c, j, k], *every_probability),
         because="add the exponents over $i$",
-        gap=True,
     )

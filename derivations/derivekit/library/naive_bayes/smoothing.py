@@ -14,9 +14,10 @@ raised = definition(smoothed[c, j, k], (N[c, j, k] + alpha) / Sum(N[c, j, l] + a
 @derivation("Smoothed class-conditional probabilities")
 def smoothing(d: Writer) -> None:
     d.assume(class_size, N[c] > 0, raised)
-    d.say(r"Take the shares as before, as if each value had been seen $\alpha$ more times.")
-    share = d.calc(smoothed[c, j, k])
-    share.by(unfold(), because="the share of the raised counts")
-    share.equals(
-        (N[c, j, k] + alpha) / (N[c] + s * alpha), because="the counts add up to $N_c$", gap=True
+    d.say(
+        r"Take the shares of $N_c = \sum_{l=1}^{s} N_{cjl} > 0$ as before, as if each value had "
+        r"been seen $N_{cjk} \ge 0$ times and then $\alpha$ more."
     )
+    share = d.calc(smoothed[c, j, k])
+    share.by(unfold(), because="the share of the raised counts", gap=True)
+    share.equals((N[c, j, k] + alpha) / (N[c] + s * alpha), because="the counts add up to $N_c$")
