@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction
 
+import flint
 import mpmath
 import pytest
 from hypothesis import given
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 from derivekit_verify.latex import read
 from derivekit_verify.numeric import EvaluationError, NoValue, evaluate, float_function
 from derivekit_verify.numeric.arithmetic.balls import as_ball, as_fraction, divide, may_be_zero
+from derivekit_verify.numeric.arithmetic.special import FUNCTIONS
+from derivekit_verify.numeric.effort import Effort
 from derivekit_verify.terms import Derivative, Function, Integral, Symbol, as_term
 
 x = Symbol("x")
@@ -72,7 +75,7 @@ def test_a_ball_always_holds_the_exact_result(steps, start):
             exact, ball = exact * number, ball * operand
         elif not may_be_zero(ball):
             exact, ball = number / exact, divide(operand, ball)
-        assert abs(as_fraction(ball) - exact) <= ball.radius * Fraction(2) ** ball.scale
+        assert abs(as_fraction(ball) - exact) <= as_fraction(ball.radius)
 
 
 def test_float_function_survives_overflow_and_marks_gaps():
@@ -80,3 +83,19 @@ def test_float_function_survives_overflow_and_marks_gaps():
     assert float_function(density, [x], {"a": 2000})(0.5) == pytest.approx(50.4595, rel=1e-5)
     assert math.isnan(float_function(read(r"\log x"), [x])(-1))
     assert float_function(read(r"\int_0^x y t \, dt"), [x, Symbol("y")])(2, 3) == pytest.approx(6)
+
+
+@given(st.sampled_from(sorted(REFERENCES)), st.integers(8, 120), st.integers(4, 40))
+def test_a_function_encloses_all_that_it_takes_on_a_ball(name, centre, width):
+    middle, radius = Fraction(centre, 128), Fraction(1, 2 ** (width + 1))
+    found = FUNCTIONS[name](Effort(1e6), as_ball(middle, 64).widened(radius / 16))
+    for way in (-1, 0, 1):
+        with mpmath.workdps(40):
+            value = REFERENCES[name](mpmath.mpf(float(middle + way * radius / 16)))
+            assert may_be_zero(found - Fraction(str(value)))
+
+
+def test_the_precision_of_other_users_of_arb_is_left_alone():
+    before = flint.ctx.prec
+    evaluate(read(r"\Gamma(1/3) e^{\pi}"))
+    assert flint.ctx.prec == before

@@ -7,10 +7,11 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
     absolute,
-    as_ball,
     as_fraction,
     good_bits,
     length,
+    may_be_zero,
+    sign,
     size,
 )
 from derivekit_verify.numeric.compiling.formulas import Key
@@ -25,11 +26,11 @@ def show(value: Side, digits: int = 6) -> str:
     if not isinstance(value, Ball):
         if (value.denominator == 1 and length(value) < 50) or length(value) < 22:
             return str(value)
-    elif abs(value.mid) <= value.radius:
+    elif may_be_zero(value):
         return "0"
-    elif abs(value.scale) > 100_000:
+    elif abs(size(value)) > 100_000:
         exponent, fraction = divmod(size(value) * math.log10(2), 1)
-        minus = "-" if value.mid < 0 else ""
+        minus = "-" if sign(value) < 0 else ""
         if abs(exponent) > 1e9:
             return f"about {minus}10^({exponent:.6g})"
         return f"{minus}{10**fraction:.4g}e{exponent:+.0f}"
@@ -53,7 +54,7 @@ def show_both(left: Side, right: Side) -> tuple[str, str]:
         return show(left), show(right)
     digits = (max(size(left), size(right)) - size(gap)) * 0.302 + 3
     if digits > 40:
-        more = "more" if as_ball(gap, 64).mid > 0 else "less"
+        more = "more" if sign(gap) > 0 else "less"
         return show(left), f"{show(absolute(gap), 3)} {more} than that"
     return show(left, max(6, int(digits))), show(right, max(6, int(digits)))
 

@@ -10,6 +10,7 @@ from derivekit_verify.binding import name_of
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
+    dyadic,
     error_size,
     good_bits,
     may_be_zero,
@@ -48,7 +49,7 @@ def evaluate(term: Term, values: Mapping[Any, Any] | None = None) -> Any:
     from mpmath import mp
     from mpmath.libmp import from_man_exp
 
-    return mp.make_mpf(from_man_exp(value.mid * (not may_be_zero(value)), value.scale))
+    return mp.make_mpf(from_man_exp(*((0, 0) if may_be_zero(value) else value.binary)))
 
 
 def float_function(
@@ -145,7 +146,7 @@ def _number(value: Any) -> Real:
         return tidy(Fraction(int(value.numerator), int(value.denominator)))
     if hasattr(value, "_mpf_") and not hasattr(value, "is_Float"):
         negative, mantissa, scale, _ = value._mpf_
-        return Ball(int(-mantissa if negative else mantissa), 0, int(scale), 256)
+        return dyadic(int(-mantissa if negative else mantissa), int(scale), 256)
     effort = Effort(WORK)
     effort.bits = 256
     number: Real = Precise(effort).compile(as_term(value))(_Given())

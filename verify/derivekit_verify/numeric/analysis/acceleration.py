@@ -44,7 +44,7 @@ def extrapolate(effort: Effort, sequence: Sequence[Real]) -> Ball:
         before, column = column, following
         if order % 2 == 0:
             best = min(best, _settled(column), key=error_size)
-    return best + Ball(0, 256 * noise.radius, noise.scale, bits)
+    return best.widened(256 * noise.radius)
 
 
 def levin(terms: Sequence[Real], before: Real, first: int) -> Real:

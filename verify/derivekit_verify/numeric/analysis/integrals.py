@@ -18,6 +18,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     as_ball,
     as_fraction,
+    dyadic,
     error_size,
     good_bits,
     sign,
@@ -189,11 +190,11 @@ class Integrator:
 
         def density(exponent: int, stretch: int) -> Real:
             if end is None:
-                x = Ball(stretch, 0, exponent - 3, effort.bits)
+                x = dyadic(stretch, exponent - 3, effort.bits)
                 return function(-way * x) * x
             if isinstance(end, Ball):
                 exponent //= 8
-            offset = Ball(stretch, 0, -exponent - 3, effort.bits)
+            offset = dyadic(stretch, -exponent - 3, effort.bits)
             return function(quadrature.beside(end, as_ball(way * offset, effort.bits))) * offset
 
         found = set()

@@ -13,6 +13,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
     as_ball,
+    dyadic,
     error_size,
     good_bits,
     may_be_zero,
@@ -127,11 +128,11 @@ class Approach:
         def at(exponent: int, shift: int, whole: bool = self.whole) -> Real:
             """The value at a distance of about 2^-exponent. The shift breaks any period."""
             effort.spend(30 + self.cost * effort.slowdown)
-            count: Real = (1 << exponent) + shift if exponent < 5000 else Ball(1, 0, exponent, 64)
+            count: Real = (1 << exponent) + shift if exponent < 5000 else dyadic(1, exponent, 64)
             if self.infinite:
                 between = 0 if whole or self.costly else Fraction(shift, 8)
                 return function(self.infinite * (count + between))
-            step: Real = Ball(8 + shift, 0, -exponent - 3, effort.bits)
+            step: Real = dyadic(8 + shift, -exponent - 3, effort.bits)
             if exponent < 5000:
                 step = Fraction(8 + shift, 8 << exponent)
             return function(self.point(values) + side * step)

@@ -13,6 +13,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     absolute,
     as_ball,
     as_fraction,
+    below,
     divide,
     error_size,
     good_bits,
@@ -60,7 +61,7 @@ def beside(end: Real, offset: Ball) -> Real:
     """`end + offset`, as an exact number if rounding would lose the offset."""
     if isinstance(end, Ball) or not end or size(offset) > size(end) - 16:
         return offset + end
-    if offset.scale < -100_000:
+    if size(offset) < -100_000:
         raise Unsure("a node is too near an end")
     return end + as_fraction(offset)
 
@@ -89,7 +90,7 @@ class _Half:
             except Unsure as doubt:
                 if type(doubt) is not Unsure:
                     raise
-                value = Ball(0, 1, 1 << 60, effort.bits)
+                value = below(1 << 60, effort.bits)
             if error_size(value) > max(tolerance, size(value) - effort.bits * 0.75):
                 value = to_good_bits(effort, term, effort.bits * 0.75, int(abs(size(offset))))
         except Unsure as doubt:
@@ -161,7 +162,7 @@ def integrate(
         step //= 2
         for part in parts:
             part.refine(step, largest - goal)
-    total = sums[-1].widened(error).widened(Ball(0, 1, int(largest - goal), effort.bits))
+    total = sums[-1].widened(error).widened(below(int(largest - goal), effort.bits))
     for part in parts:
         total = total.widened(part.tail() * 2)
     if max(size(error), *(size(part.tail()) for part in parts)) > largest - 16:
@@ -176,5 +177,5 @@ def _discretisation(sums: list[Ball], largest: float) -> Real:
     gap = sums[-1] - sums[-2]
     recent, earlier = size(gap) - largest, size(sums[-1] - sums[-3]) - largest
     if -math.inf < recent < min(-20, 1.6 * earlier):
-        return Ball(0, 1, int(largest + 1.4 * recent), gap.bits)
+        return below(int(largest + 1.4 * recent), gap.bits)
     return 8 * gap

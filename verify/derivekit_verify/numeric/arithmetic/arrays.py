@@ -15,6 +15,7 @@ import numpy as np
 from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     as_ball,
+    dyadic,
     error_size,
     may_be_zero,
     sign,
@@ -195,9 +196,7 @@ def lower(number: Logs, bits: int) -> Real | None:
 
 def _two_to(natural_log: float, bits: int) -> Real:
     whole, fraction = divmod(natural_log / LN2, 1)
-    ball = as_ball(2**fraction, bits)
-    ball.scale += int(whole)
-    return ball
+    return as_ball(2**fraction, bits) * dyadic(1, int(whole), bits)
 
 
 def choose(condition: Any, yes: Array, no: Array) -> Logs:

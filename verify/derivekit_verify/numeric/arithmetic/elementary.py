@@ -1,12 +1,11 @@
-"""Powers, logarithms and circular functions of exact numbers and balls.
-
-Results stay exact wherever they are rational. mpmath is loaded for the first that is not.
-"""
+"""Powers, logarithms and circular functions. Results stay exact wherever they are rational."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
 from typing import Any
+
+from flint import arb
 
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
@@ -15,9 +14,12 @@ from derivekit_verify.numeric.arithmetic.balls import (
     absolute,
     as_ball,
     as_fraction,
+    below,
+    computed,
     divide,
     error_size,
     good_bits,
+    is_exact,
     length,
     may_be_zero,
     sign,
@@ -28,82 +30,40 @@ from derivekit_verify.numeric.effort import Effort, NoValue, TooLarge, Unsure
 
 # The exponential of a number above 2 to this power is not computed.
 LARGEST_ARGUMENT = 1100
-Raw = tuple[int, int, int, int]
 
 
-@cache
-def library() -> Any:
-    """mpmath's low-level functions, which take their precision as an argument."""
-    from mpmath import libmp
-
-    return libmp
-
-
-def to_raw(mid: int, scale: int) -> Raw:
-    raw: Raw = library().from_man_exp(mid, scale)
-    return raw
-
-
-def from_raw(raw: Raw, bits: int) -> Ball:
-    """The ball around a result that was computed to `bits` bits."""
-    negative, mantissa, scale, width = raw
-    if not mantissa:
-        if scale:
-            raise Unsure("a function is evaluated too near a pole")
-        return Ball(0, 0, 0, bits)
-    pad = max(0, bits - width)
-    return Ball(int(-mantissa if negative else mantissa) << pad, 3, int(scale) - pad, bits)
-
-
-def smooth(effort: Effort, function: Any, x: Real, cost: float = 12) -> Ball:
-    """A function of mpmath's, with the error that it passes on measured across the ball."""
+def enclosed(
+    effort: Effort, function: Callable[[Any], Any], x: Real, cost: float = 12, guard: int = 8
+) -> Ball:
+    """Arb's enclosure of all that the function takes on the ball, worked with `guard` more bits."""
     effort.spend(cost * effort.slowdown)
-    bits = effort.bits
-    ball = as_ball(x, bits + 8)
-    if error_size(ball) > -8:
+    bits = effort.bits + guard
+    value = computed(bits, function, as_ball(x, bits).enclosure).enclosure
+    if not value.is_finite():
         raise Unsure("too many digits cancel")
-    value = from_raw(function(to_raw(ball.mid, ball.scale), bits), bits)
-    if not ball.radius:
-        return value
-    edge = from_raw(function(to_raw(ball.mid + ball.radius, ball.scale), bits), bits)
-    return value.widened(2 * (edge - value))
+    return Ball(value, effort.bits)
 
 
 def pi(effort: Effort) -> Ball:
     effort.spend(4)
-    return from_raw(library().mpf_pi(effort.bits), effort.bits)
+    return computed(effort.bits, arb.pi)
 
 
 def exp(effort: Effort, x: Real) -> Real:
     if x == 0:
         return 1
-    effort.spend(12 * effort.slowdown)
-    bits = effort.bits
-    ball = as_ball(x, bits + 16)
-    magnitude = size(ball)
-    if not -bits / 3 < magnitude < math.log2(bits / 4):
+    magnitude = size(x)
+    if not -effort.bits / 3 < magnitude < math.log2(effort.bits / 4):
         effort.saw_extreme = True
     if magnitude > LARGEST_ARGUMENT:
-        if sign(ball) > 0:
+        if sign(x) > 0:
             raise TooLarge("a number is too large to evaluate")
-        return Ball(0, 1, -(1 << LARGEST_ARGUMENT - 50), bits)
-    if error_size(ball) > -2:
-        if ball.mid < 0 and good_bits(ball) > 4:
-            return Ball(0, 1, -(1 << int(magnitude - 1)), bits)
+        return below(-(1 << LARGEST_ARGUMENT - 50), effort.bits)
+    if error_size(x) > -2:
+        if good_bits(x) > 4 and sign(x) < 0:
+            return below(-(1 << int(magnitude - 1)), effort.bits)
         raise Unsure("too many digits cancel")
-    if magnitude < -2 * bits:
-        return Ball(1 << bits, 1, -bits, bits)
-    mid, scale, twos = ball.mid, ball.scale, 0
-    if magnitude > 20:
-        # mpmath would reach a huge integer exponent by repeated squaring.
-        places = max(bits + int(magnitude) + 20, -scale)
-        twos, mid = divmod(mid << places + scale, int(library().ln2_fixed(places)))
-        scale = -places
-    value = from_raw(library().mpf_exp(to_raw(mid, scale), bits), bits)
-    value.scale += twos
-    if ball.radius:
-        value.radius += (value.mid * ball.radius >> -ball.scale - 1) + 1
-    return value
+    return enclosed(effort, arb.exp, x, guard=8 + int(max(magnitude, 0)))
 
 
 def log(effort: Effort, x: Real, base: Real | None = None) -> Real:
@@ -113,28 +73,18 @@ def log(effort: Effort, x: Real, base: Real | None = None) -> Real:
         raise NoValue("the logarithm of a number that is not positive")
     if x == 1:
         return 0
-    effort.spend(14 * effort.slowdown)
-    bits = effort.bits
-    if isinstance(x, Fraction):
-        nearness = x.denominator.bit_length() - (x.numerator - x.denominator).bit_length()
-        if nearness > bits:
-            return as_ball(x - 1, bits).widened((x - 1) ** 2)
-        x = as_ball(x, bits + max(0, nearness))
-    ball = as_ball(x, bits)
-    value = from_raw(library().mpf_log(to_raw(ball.mid, ball.scale), bits), bits)
-    if not ball.radius:
-        return value
-    least = (ball.mid - ball.radius).bit_length() - 1
-    return value + Ball(0, ball.radius, -least, bits)
+    if isinstance(x, Fraction) and x.denominator < 2 * x.numerator < 4 * x.denominator:
+        return enclosed(effort, arb.log1p, x - 1)
+    return enclosed(effort, arb.log, x)
 
 
 def power(effort: Effort, base: Real, exponent: Real) -> Real:
     if isinstance(exponent, Ball):
-        if not exponent.radius and abs(exponent.scale) < 4096:
+        if is_exact(exponent) and abs(exponent.binary[1]) < 4096:
             return power(effort, base, tidy(as_fraction(exponent)))
     elif exponent.denominator == 1:
         return _whole_power(effort, base, exponent.numerator)
-    if isinstance(base, Ball) and may_be_zero(base) and base.radius:
+    if may_be_zero(base) and not is_exact(base):
         raise Unsure("the base of a power cannot be told from zero")
     side = sign(base)
     if side == 0:
@@ -149,7 +99,7 @@ def power(effort: Effort, base: Real, exponent: Real) -> Real:
         if not isinstance(base, Ball) and (found := _exact_root(base, exponent.denominator)):
             return _whole_power(effort, found, exponent.numerator)
         if exponent.denominator == 2:
-            return _whole_power(effort, _square_root(effort, base), exponent.numerator)
+            return _whole_power(effort, enclosed(effort, arb.sqrt, base, 2), exponent.numerator)
     return exp(effort, exponent * log(effort, base))
 
 
@@ -171,6 +121,7 @@ def _whole_power(effort: Effort, base: Real, exponent: int) -> Real:
         raise TooLarge("a number is too large to evaluate")
     ball = as_ball(base, effort.bits)
     result: Real = ball
+    # Arb's own power gives no answer for a ball that holds zero.
     for digit in bin(abs(exponent))[3:]:
         result = result * result * ball if digit == "1" else result * result
     effort.spend(2 * exponent.bit_length())
@@ -188,13 +139,6 @@ def _exact_root(x: Exact, degree: int) -> Exact | None:
         if roots[-1] ** degree != part:
             return None
     return divide(*roots)  # type: ignore[return-value]
-
-
-def _square_root(effort: Effort, x: Real) -> Ball:
-    ball = as_ball(x, effort.bits)
-    shift = 2 * effort.bits + ball.scale % 2
-    mid = math.isqrt(ball.mid << shift)
-    return Ball(mid, (ball.radius << shift) // mid + 2, (ball.scale - shift) // 2, effort.bits)
 
 
 def root(effort: Effort, x: Real, degree: Real) -> Real:
@@ -229,43 +173,27 @@ def extreme(effort: Effort, direction: int, *values: Real) -> Real:
     return best
 
 
-def odd(name: str, effort: Effort, x: Real) -> Real:
-    """One of mpmath's odd functions that is x + O(x³) at zero."""
+def wave(function: Callable[[Any], Any], at_zero: int, effort: Effort, x: Real) -> Real:
+    """The sine or cosine, circular or hyperbolic."""
     if x == 0:
-        return 0
-    if size(x) < -effort.bits:
-        return as_ball(x, effort.bits).widened(x * x)
-    _refuse_large(name, effort, x)
-    return smooth(effort, getattr(library(), f"mpf_{name}"), x)
-
-
-def even(name: str, effort: Effort, x: Real) -> Real:
-    """The cosine or hyperbolic cosine."""
-    if x == 0:
-        return 1
-    if size(x) < -effort.bits:
-        return as_ball(1, effort.bits).widened(x)
-    _refuse_large(name, effort, x)
-    return smooth(effort, getattr(library(), f"mpf_{name}"), x)
-
-
-def _refuse_large(name: str, effort: Effort, x: Real) -> None:
+        return at_zero
     if size(x) > LARGEST_ARGUMENT:
         raise TooLarge("a number is too large to evaluate")
-    if name.endswith("h") and size(x) > math.log2(effort.bits / 8):
+    if error_size(x) > -8:
+        raise Unsure("too many digits cancel")
+    if function in (arb.sinh, arb.cosh) and size(x) > math.log2(effort.bits / 8):
         effort.saw_extreme = True
+    return enclosed(effort, function, x, guard=8 + int(max(size(x), 0)))
 
 
 def atan(effort: Effort, x: Real) -> Real:
-    if size(x) > 4:
-        return divide(pi(effort) * sign(x), 2) - odd("atan", effort, divide(1, x))
-    return odd("atan", effort, x)
+    return 0 if x == 0 else enclosed(effort, arb.atan, x)
 
 
 def asin(effort: Effort, x: Real) -> Real:
     if sign(absolute(x) - 1) > 0:
         raise NoValue("an inverse sine or cosine of a number beyond ±1")
-    return 2 * atan(effort, divide(x, 1 + power(effort, 1 - x * x, Fraction(1, 2))))
+    return 0 if x == 0 else enclosed(effort, arb.asin, x)
 
 
 def acos(effort: Effort, x: Real) -> Real:

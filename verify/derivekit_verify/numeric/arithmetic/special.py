@@ -3,31 +3,23 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, partial
-from typing import Any
+from functools import partial
+
+from flint import acb, arb
 
 from derivekit_verify.numeric.arithmetic import elementary
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
     absolute,
-    as_ball,
     as_fraction,
     divide,
     may_be_zero,
     sign,
     size,
 )
-from derivekit_verify.numeric.arithmetic.elementary import (
-    Raw,
-    even,
-    exp,
-    library,
-    odd,
-    power,
-    smooth,
-)
-from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge, Unsure
+from derivekit_verify.numeric.arithmetic.elementary import enclosed, exp, power, wave
+from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge
 
 HALF = Fraction(1, 2)
 
@@ -48,8 +40,7 @@ def _refuse_pole(x: Real) -> None:
 
 
 def _refuse_slow(effort: Effort, x: Real) -> None:
-    # mpmath fills tables for each new precision, which takes seconds beyond this.
-    if size(x) > elementary.LARGEST_ARGUMENT or effort.bits > (2500 if size(x) > 20 else 1100):
+    if size(x) > elementary.LARGEST_ARGUMENT or effort.bits > 4500:
         raise TooLarge("a special function is needed to too many digits")
 
 
@@ -58,14 +49,12 @@ def gamma(effort: Effort, x: Real) -> Real:
     if not isinstance(x, Ball) and x.denominator == 1 and x < effort.exact_bits // 10:
         effort.spend((x.numerator / 200) ** 2)
         return math.factorial(x.numerator - 1)
-    if size(x) < -4:
-        return divide(gamma(effort, x + 1), x)
     _refuse_slow(effort, x)
     if size(x) > 5:
         effort.saw_extreme = True
         if sign(x) > 0:
-            return exp(effort, smooth(effort, library().mpf_loggamma, x, 50))
-    return smooth(effort, library().mpf_gamma, x, 30)
+            return exp(effort, enclosed(effort, arb.lgamma, x, 30))
+    return enclosed(effort, arb.gamma, x, 20)
 
 
 def beta(effort: Effort, x: Real, y: Real) -> Real:
@@ -107,40 +96,17 @@ def double_factorial(effort: Effort, x: Real) -> Real:
     return divide(gamma(effort, n + 1), double_factorial(effort, n - 1))
 
 
-@cache
-def _context() -> Any:
-    """A context of our own, so that the precision of a user's `mpmath.mp` is left alone."""
-    from mpmath import MPContext
-
-    return MPContext()
-
-
-def _high_level(name: str, *leading: int) -> Callable[[Raw, int], Raw]:
-    def function(raw: Raw, bits: int) -> Raw:
-        context = _context()
-        context.prec = bits + 20
-        result: Raw = getattr(context, name)(*leading, context.make_mpf(raw))._mpf_
-        return result
-
-    return function
-
-
 def polygamma(effort: Effort, order: Real, x: Real) -> Real:
     n = as_integer(order)
     if n is None or not 0 <= n <= 100:
         raise OutOfReach("the polygamma function is only evaluated for orders 0 to 100")
     _refuse_pole(x)
     _refuse_slow(effort, x)
-    if size(x) < -4:
-        step = (1 - n % 2 * 2) * math.factorial(n) * power(effort, x, -n - 1)
-        return polygamma(effort, n, x + 1) - step
     if n == 0:
-        # mpmath's digamma has a fixed absolute error, which matters near its zeros.
-        value = smooth(effort, _high_level("digamma"), x, 120)
-        return value + Ball(0, 1, -effort.bits, effort.bits)
+        return enclosed(effort, arb.digamma, x, 30)
     if sign(x) < 0:
-        effort.spend(-20 * as_fraction(x).numerator // as_fraction(x).denominator)
-    return smooth(effort, _high_level("psi", n), x, 800)
+        effort.spend(-20 * math.floor(as_fraction(x)))
+    return enclosed(effort, lambda ball: acb(ball).polygamma(n).real, x, 200)
 
 
 def zeta(effort: Effort, x: Real) -> Real:
@@ -150,38 +116,25 @@ def zeta(effort: Effort, x: Real) -> Real:
         raise TooLarge("the zeta function is needed at too large a number")
     _refuse_slow(effort, x)
     effort.saw_extreme |= size(x) > 6
-    return smooth(effort, _high_level("zeta"), x, 400)
+    return enclosed(effort, arb.zeta, x, 100)
 
 
 def erfc(effort: Effort, x: Real) -> Real:
     if x == 0:
         return 1
+    _refuse_slow(effort, x)
     if size(x) > 2:
         effort.saw_extreme = True
         if sign(x) < 0:
-            return 2 - _small_tail(effort, -x)
-    if size(x) > effort.bits / 2:
-        leading = divide(exp(effort, -(x * x)), x * power(effort, elementary.pi(effort), HALF))
-        return leading * Ball(1 << effort.bits, 2, -effort.bits, effort.bits)
-    _refuse_slow(effort, x)
-    return smooth(effort, library().mpf_erfc, x, 60)
-
-
-def _small_tail(effort: Effort, x: Real) -> Real:
-    """erfc(x) to subtract from 1 or 2, where its later digits would be lost anyway."""
-    bits = effort.bits
-    with effort.precision(min(bits, 1024 if size(x) < 4 else 512)):
-        return as_ball(erfc(effort, x), bits) + as_ball(0, bits)
+            # Arb would only bound the small tail, so that more precision might not narrow it.
+            return 2 - erfc(effort, -x)
+    return enclosed(effort, arb.erfc, x, 30, guard=8 + 2 * int(max(size(x), 0)))
 
 
 def erf(effort: Effort, x: Real) -> Real:
-    if x == 0:
-        return 0
-    return (
-        sign(x) * (1 - _small_tail(effort, absolute(x)))
-        if size(x) > 1
-        else smooth(effort, library().mpf_erf, x, 40)
-    )
+    if size(x) > 2:
+        return 1 - erfc(effort, x)
+    return 0 if x == 0 else enclosed(effort, arb.erf, x, 30)
 
 
 def erfinv(effort: Effort, x: Real) -> Real:
@@ -189,9 +142,7 @@ def erfinv(effort: Effort, x: Real) -> Real:
         return 0
     if sign(1 - absolute(x)) <= 0:
         raise NoValue("the inverse error function of a number that is not between -1 and 1")
-    if size(1 - absolute(x)) < 16 - effort.bits:
-        raise Unsure("the inverse error function is evaluated too near a pole")
-    return smooth(effort, _high_level("erfinv"), x, 1500)
+    return enclosed(effort, arb.erfinv, x, 300)
 
 
 def _normal_distribution(effort: Effort, x: Real) -> Real:
@@ -207,12 +158,11 @@ def _one(effort: Effort, x: Real) -> Real:
 
 
 def _tanh(effort: Effort, x: Real) -> Real:
-    if size(x) < 2:
-        return odd("tanh", effort, x)
-    return sign(x) * (divide(2, 1 + exp(effort, -2 * absolute(as_ball(x, effort.bits)))) - 1)
+    effort.saw_extreme |= size(x) > math.log2(effort.bits / 8)
+    return 0 if x == 0 else enclosed(effort, arb.tanh, x)
 
 
-_sin, _cos = partial(odd, "sin"), partial(even, "cos")
+_sin, _cos = partial(wave, arb.sin, 0), partial(wave, arb.cos, 1)
 
 FUNCTIONS: dict[str, Callable[..., Real]] = {
     "exp": exp,
@@ -242,8 +192,8 @@ FUNCTIONS: dict[str, Callable[..., Real]] = {
     "asin": elementary.asin,
     "acos": elementary.acos,
     "atan": elementary.atan,
-    "sinh": partial(odd, "sinh"),
-    "cosh": partial(even, "cosh"),
+    "sinh": partial(wave, arb.sinh, 0),
+    "cosh": partial(wave, arb.cosh, 1),
     "tanh": _tanh,
     "erf": erf,
     "erfc": erfc,

@@ -245,7 +245,8 @@ class Ties:
             )
             if depth.wanted:
                 # When terms of size S cancel, what is left may be as small as 1/S.
-                cancelled = max(0, self.effort.bits * (0.7 if self.analytic else 1) + self.error)
+                share = 0.7 if self.integrates else 0.9 if self.analytic else 1
+                cancelled = max(0, self.effort.bits * share + self.error)
                 enough = wanted - 30 if self.integrates else wanted if self.analytic else 400
                 return self.good_enough and shrank and agreement >= enough + cancelled
             return self.good_enough

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 
-from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_ball, size, tidy
+from derivekit_verify.numeric.arithmetic.balls import Real, as_ball, below, size, tidy
 from derivekit_verify.numeric.compiling.floats import as_float
 from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.effort import ROUGH_BITS, EvaluationError, NoValue, TooLarge
@@ -205,9 +205,7 @@ def _polished(
             return None
         moved = max(abs(by) / max(abs(start[key]), 1e-6) for key, by in step.items())
         if moved < 1e-42:
-            slack = {
-                k: Ball(0, 1, int(max(size(v), -20)) - 130, SOLVED_BITS) for k, v in values.items()
-            }
+            slack = {k: below(int(max(size(v), -20)) - 130, SOLVED_BITS) for k, v in values.items()}
             tried = point.changed({key: value + slack[key] for key, value in values.items()})
             return tried if all(equation.holds(tried) for equation in equations) else None
         if moved > before / 20:

@@ -9,7 +9,7 @@ from itertools import islice
 from random import Random
 
 from derivekit_verify.binding import Name, free_names
-from derivekit_verify.numeric.arithmetic.balls import Ball, Exact, Real
+from derivekit_verify.numeric.arithmetic.balls import Exact, Real, dyadic
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.floats import as_float
 from derivekit_verify.numeric.compiling.formulas import Key
@@ -101,7 +101,7 @@ class Point(dict[Key, Real]):
                 earlier = [-each for each in earlier]
             value = draw(span, style, urn.random, urn.thresholds, earlier)
             if name in urn.fading and style.tail is None:
-                faded = value * Ball(1, 0, -sum(abs(int(index)) for index in key[1:]), 160)
+                faded = value * dyadic(1, -sum(abs(int(index)) for index in key[1:]), 160)
                 return faded if faded in span else value
         except EvaluationError:
             raise Rejected from None
