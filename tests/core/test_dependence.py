@@ -36,14 +36,11 @@ def test_a_letter_that_is_differentiated_is_a_function():
 @pytest.mark.parametrize(
     ("step", "tie"),
     [
-        (r"\lim_{n \to \infty} (1 - p)^n = e^{-\lambda}", r"\lambda = n p"),
-        (r"\int_0^1 q \, dp = \frac{1}{2}", "p + q = 1"),
-        (r"\sum_{k=1}^{3} m = 6", "m = k"),
         (r"\int_{-a}^{a} x f(x) \, dx = 0", "f(-x) = f(x)"),
         (r"f(y) \ge 0", r"f(x) \ge 0"),
     ],
 )
-def test_a_tie_to_a_bound_variable_is_no_ground_for_refuting(step, tie):
+def test_an_assumption_at_one_point_is_no_ground_for_refuting(step, tie):
     assert check(step, tie).status == "undecided"
 
 

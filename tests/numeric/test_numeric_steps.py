@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from derivekit_verify import numeric
 from derivekit_verify.verdicts import Counterexample, Held
 
 STEPS = [
@@ -15,7 +16,12 @@ STEPS = [
 
 
 @pytest.mark.parametrize("line", STEPS)
-def test_labelled_step(sampled, line):
+def test_labelled_step(posed, line):
     label, step = line.split(" ", 1)
-    answer = sampled(*step.split(" ;; "))
+    problem = posed(*step.split(" ;; "))
+    answer = numeric.sample(problem)
+    if isinstance(answer, Held) and isinstance(
+        found := numeric.scrutinise(problem), Counterexample
+    ):
+        answer = found
     assert isinstance(answer, Held if label == "T" else Counterexample), answer

@@ -7,14 +7,22 @@ from itertools import count
 from typing import NamedTuple, TypeVar
 
 from derivekit_verify.terms import (
+    Add,
     And,
     At,
     Binder,
+    Cases,
     Derivative,
+    Div,
     ForAll,
     Indexed,
+    Mul,
+    Neg,
+    Number,
+    Pow,
     Relation,
     SimplexIntegral,
+    Sum,
     Symbol,
     Term,
     Vector,
@@ -40,8 +48,8 @@ def name_of(variable: Term) -> Name:
             return Name(name)
         case Indexed(name, indices):
             return Name(name, len(indices))
-        case Vector(name):
-            return Name(name, 1)
+        case Vector(name, rank):
+            return Name(name, rank)
     raise SubstitutionError(f"{variable} is not a variable")
 
 
@@ -60,6 +68,30 @@ def free_names(term: Term) -> frozenset[Name]:
 def depends_on(term: Term, variable: Term) -> bool:
     """Whether the term mentions the scalar, or any element of the variable's sequence."""
     return name_of(variable) in free_names(term)
+
+
+def degree(term: Term, variable: Symbol) -> float:
+    """A bound on the degree as a polynomial in the variable; infinite for anything else."""
+    if not depends_on(term, variable):
+        return 0
+    match term:
+        case Symbol():
+            return 1
+        case Add() | Neg():
+            return max(degree(child, variable) for child in term.children)
+        case Mul(factors):
+            return sum(degree(factor, variable) for factor in factors)
+        case Div(top, bottom) if not depends_on(bottom, variable):
+            return degree(top, variable)
+        case Pow(base, Number(value)) if value.denominator == 1 and 0 < value < 100:
+            return degree(base, variable) * int(value)
+        case Sum() if not (depends_on(term.lower, variable) or depends_on(term.upper, variable)):
+            return degree(term.body, variable)
+        case Cases(values, conditions) if not any(
+            depends_on(each, variable) for each in conditions
+        ):
+            return max(degree(value, variable) for value in values)
+    return float("inf")
 
 
 def fresh_symbol(like: Symbol, *avoid: Term) -> Symbol:

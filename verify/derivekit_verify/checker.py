@@ -8,10 +8,12 @@ from derivekit_verify import exact, numeric
 from derivekit_verify.binding import SubstitutionError
 from derivekit_verify.latex import read_assumptions, read_step
 from derivekit_verify.latex.assumptions import close
-from derivekit_verify.problem import Problem, pose
+from derivekit_verify.problem import Alternative, Problem, pose
 from derivekit_verify.repair import suggest_repair
 from derivekit_verify.terms import Condition, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
+
+UNPROVED = "no exact argument was found, so try smaller steps"
 
 
 def check(step: Any, assume: Any = ()) -> Verdict:
@@ -48,12 +50,33 @@ def decide(claim: Term, assumptions: Iterable[Term] = ()) -> Verdict:
         problem = pose(claim, assumptions)
     except SubstitutionError as error:
         return Verdict("undecided", str(error))
+    return _decided(problem)
+
+
+def _decided(problem: Problem) -> Verdict:
     evidence = numeric.sample(problem)
     answer = exact.prove(problem, briefly=not isinstance(evidence, Held))
     return judge(problem, answer, evidence)
 
 
 def judge(
+    problem: Problem, argument: Proof | Unknown, evidence: Held | Counterexample | Unknown
+) -> Verdict:
+    """The verdict that the routes' answers make, if every other reasonable reading gets it too."""
+    verdict = _combined(problem, argument, evidence)
+    for each in problem.alternatives:
+        if verdict.status == "undecided" or (verdict.holds and each.is_weaker):
+            continue
+        if each.unless and numeric.glance(each.unless):
+            continue
+        other = _decided(each.problem) if each.problem else Verdict("undecided", "")
+        if other.status == "undecided" or other.holds != verdict.holds:
+            return Verdict("undecided", _disagreement(each, verdict, other))
+        verdict = other if (verdict.status, other.status) == ("proved", "checked") else verdict
+    return replace(verdict, hint=suggest_repair(problem)) if verdict.counterexample else verdict
+
+
+def _combined(
     problem: Problem, argument: Proof | Unknown, evidence: Held | Counterexample | Unknown
 ) -> Verdict:
     match argument, evidence:
@@ -67,14 +90,24 @@ def judge(
             )
             return Verdict("undecided", reason)
         case Unknown(), Held(description):
-            return Verdict("checked", f"no exact argument, but it held {description}")
-        case Unknown(), Counterexample() if problem.doubt and not _fails(problem.other):
-            return Verdict("undecided", problem.doubt)
+            return _by_samples_alone(problem, description)
         case Unknown(), Counterexample() as found:
-            return Verdict("refuted", str(found), (), found, suggest_repair(problem))
+            return Verdict("refuted", str(found), (), found)
     assert isinstance(evidence, Unknown)
     return Verdict("undecided", evidence.reason)
 
 
-def _fails(problem: Problem | None) -> bool:
-    return problem is not None and isinstance(numeric.sample(problem), Counterexample)
+def _by_samples_alone(problem: Problem, description: str) -> Verdict:
+    found = numeric.scrutinise(problem)
+    if isinstance(found, Counterexample):
+        return Verdict("refuted", str(found), (), found)
+    for reason, ruled_out_by in ((each.reason, each.ruled_out_by) for each in found):
+        if ruled_out_by is None or not isinstance(exact.prove(ruled_out_by), Proof):
+            return Verdict("undecided", f"it held at every sample, but {reason}; {UNPROVED}")
+    return Verdict("checked", f"no exact argument, but it held {description}")
+
+
+def _disagreement(readings: Alternative, usual: Verdict, other: Verdict) -> str:
+    first, second = ("holds", "fails") if usual.holds else ("fails", "holds")
+    second = f"may {second[:-1]}" if other.status == "undecided" else second
+    return f"it {first} if {readings.usual}, but {second} if {readings.other}: {readings.advice}"

@@ -21,7 +21,7 @@ class Definition(Condition):
 
 @node
 class Proportional(Condition):
-    """The left side is the right times a factor that is not zero and is free of the variables.
+    """The left side is the right times a factor that is positive and free of the variables.
 
     A `Vector` among the variables stands for all elements of its sequence.
     """

@@ -1,24 +1,41 @@
-"""What varies with what under a derivative, when the assumptions connect the variables.
+"""What varies with what, when an equation among the assumptions ties variables together.
 
-A `Derivative` holds every other variable fixed. That is not what `dx/dy` means when `y = e^x`, nor
-what `du/dx` means on its own, so such derivatives are first rewritten into ones where it is.
+A `Derivative`, an integral, a limit or a sum holds every other variable fixed. That is not what
+`dx/dy` means when `y = e^x`, and it may not be what `d/dp (p q)` means when `p + q = 1`. Where only
+one reading is reasonable the term is rewritten to it. Otherwise each `Tie` is one more reading.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from derivekit_verify.binding import Name, SubstitutionError, depends_on, free_names, name_of
-from derivekit_verify.claims import Definition
+from derivekit_verify.binding import (
+    Name,
+    SubstitutionError,
+    canonical,
+    degree,
+    depends_on,
+    free_names,
+    name_of,
+    quantifiers,
+    substitute,
+)
+from derivekit_verify.claims import Definition, Maximum
 from derivekit_verify.terms import (
+    ONE,
+    ZERO,
+    Add,
     And,
-    Apply,
     At,
     Binder,
+    Boundary,
     Cases,
     Derivative,
     Indexed,
     Integral,
     Limit,
+    Mul,
+    Neg,
     Number,
     Product,
     Ranged,
@@ -28,25 +45,53 @@ from derivekit_verify.terms import (
     Term,
 )
 
+Sweep = Integral | Boundary | Limit | Sum | Product
+
+
+class Tie(NamedTuple):
+    """The reading in which the follower moves with the variable, so that `stated` stays true."""
+
+    variable: Term
+    follower: Term
+    stated: Term
+    equation: Relation
+    # Whether this one equation says how it moves.
+    is_solvable: bool
+
+    @property
+    def gap(self) -> Term:
+        return self.equation.left - self.equation.right
+
+    @property
+    def condition(self) -> Term:
+        """Where the equation leaves the follower no choice."""
+        return Relation("!=", Derivative(self.gap, self.follower), ZERO)
+
 
 @dataclass(frozen=True)
 class Connections:
-    """`write_out` unfolds every abbreviation in a term, except the one that it is told to keep."""
+    """`write_out` unfolds every abbreviation in a term, except the one that it is told to keep.
 
-    equations: Sequence[Relation]
+    `equations` may be quantified. `integers` cannot move by a little.
+    """
+
+    equations: Sequence[Term]
+    definitions: Sequence[Definition]
+    integers: frozenset[Name]
     write_out: Callable[[Term, Term | None], Term]
 
-    def resolve(self, term: Term) -> Term:
-        term = term.map(self.resolve)
+    def by_names(self, term: Term) -> Term:
+        """Derivatives in an abbreviation, or of an element that the others define."""
+        term = term.map(self.by_names)
         if not isinstance(term, Derivative):
             return term
         if isinstance(term.variable, Indexed):
             return replace(term, body=self._eliminated(term.body, term.variable))
         meaning = self.write_out(term.variable, None)
-        return self._implicit(term) if meaning == term.variable else self._by_name(term, meaning)
+        return term if meaning == term.variable else self._by_name(term, meaning)
 
     def _by_name(self, derivative: Derivative, meaning: Term) -> Term:
-        """A derivative in an abbreviation: `∂L/∂z` where `z = wx`, or `dx/dy` where `y = e^x`."""
+        """`∂L/∂z` where `z = wx`, or `dx/dy` where `y = e^x`."""
         name = derivative.variable
         assert isinstance(name, Symbol)
         body = self.write_out(derivative.body, name)
@@ -60,110 +105,229 @@ class Connections:
             body = Derivative(body, through) / Derivative(meaning, through)
         return body
 
-    def _implicit(self, derivative: Derivative) -> Term:
-        """`dy/dx` where `x² + y² = 1`."""
-        x, body = derivative.variable, self.write_out(derivative.body, None)
-        if depends_on(body, x) or (derivative.partial and not isinstance(body, Symbol)):
-            return derivative
-        ties = [(tie, y) for tie in self._mentioning(x) for y in free_names(tie) & free_names(body)]
-        if not ties:
-            return derivative
-        (tie, name), *others = ties
-        if others or name.arity or derivative.order > 1:
-            raise SubstitutionError(f"in {derivative}, write the function in terms of {x}")
-        zero, y = tie.left - tie.right, Symbol(name.text)
-        return -(Derivative(body, y) * Derivative(zero, x) / Derivative(zero, y))
-
-    def _mentioning(self, variable: Term) -> Iterator[Relation]:
-        for equation in self.equations:
-            written = self.write_out(equation, None)
-            if isinstance(written, Relation) and depends_on(written, variable):
-                yield written
-
     def _eliminated(self, body: Term, variable: Indexed) -> Term:
         """Under `∂/∂θ_j`, `θ_K = 1 - Σ θ_k` is not a constraint but the meaning of `θ_K`."""
         for equation in self.equations:
-            last = equation.left
-            is_element = isinstance(last, Indexed) and name_of(last) == name_of(variable)
-            if is_element and last != variable and depends_on(equation.right, last):
+            if _gives_element(equation, variable):
+                last, meaning = equation.children
                 assert isinstance(last, Indexed)
-                body = _without(self.write_out(body, None), last, equation.right)
+                body = _without(self.write_out(body, None), last, meaning)
         return body
 
-    def functions_in(self, claim: Term, others: Sequence[Term]) -> dict[Name, tuple[Term, ...]]:
-        """The letters, like u in `du/dx`, that only a derivative shows to be functions."""
-        derivatives = [
-            p for term in (claim, *others) for p in term.walk() if isinstance(p, Derivative)
+    def forced_ties(self, term: Term) -> Iterator[Tie]:
+        """`dy/dx` where `x² + y² = 1`: holding y fixed would leave nothing to differentiate."""
+        for each in _derivatives(term):
+            body = self.write_out(each.body, each.variable)
+            is_bare = isinstance(body, Symbol | Indexed) and body != each.variable
+            if is_bare or not (each.partial or depends_on(body, each.variable)):
+                ties = list(self._of_derivative(each, is_total=True))
+                if len(ties) == 1 and ties[0].is_solvable:
+                    yield ties[0]
+                elif ties:
+                    x = each.variable
+                    raise SubstitutionError(f"in {each}, write the function in terms of {x}")
+
+    def ties(self, claim: Term) -> list[Tie]:
+        """The other reasonable readings of the claim's operators."""
+        found: list[Tie] = []
+        for part in dict.fromkeys(claim.walk()):
+            if isinstance(part, Derivative):
+                found += self._of_derivative(part, is_total=not part.partial)
+            elif isinstance(part, Sweep):
+                found += self.of_sweep(part, claim)[0]
+            elif isinstance(part, Maximum):
+                found += self._of_maximum(part)
+        return list(dict.fromkeys(found))
+
+    def _linking(self, x: Term, body: Term, *, whole_too: bool) -> Iterator[Tie]:
+        """Each equation in x, with each of its variables that the body may feel."""
+        stated = [*self.equations, *(d for d in self.definitions if d.head == x)]
+        equations = {each: self._as_equation(each, x) for each in stated}
+        moving = {name_of(x)} | (frozenset() if whole_too else self.integers)
+        groups = {each: free_names(eq) - moving for each, eq in equations.items()}
+        for each, equation in equations.items():
+            if not (depends_on(each, x) or depends_on(equation, x)) or _gives_element(each, x):
+                continue
+            others = [group for other, group in groups.items() if other != each]
+            for y, is_single in _variables(equation).items():
+                if y == x or (name_of(y) in self.integers and not whole_too):
+                    continue
+                reached = _reach({name_of(y)}, others) if name_of(y) != name_of(x) else {name_of(y)}
+                if felt := reached & free_names(body):
+                    is_plain = is_single and not quantifiers(each)[0] and felt == {name_of(y)}
+                    yield Tie(x, y, each, equation, is_plain)
+
+    def _as_equation(self, stated: Term, kept: Term) -> Relation:
+        left, right = quantifiers(stated)[1].children[:2]
+        is_head = isinstance(stated, Definition)
+        return Relation(
+            "=", left if is_head else self.write_out(left, kept), self.write_out(right, kept)
+        )
+
+    def _of_derivative(self, derivative: Derivative, *, is_total: bool) -> Iterator[Tie]:
+        x = derivative.variable
+        body = self.write_out(derivative.body, x)
+        for tie in self._linking(x, body, whole_too=False):
+            is_by_name = isinstance(tie.stated, Definition) and not depends_on(body, x)
+            if is_by_name or _has_multiplier(body, tie.equation):
+                continue
+            if is_total or not depends_on(body, x) or self._defines_follower(tie):
+                yield tie
+
+    def _defines_follower(self, tie: Tie) -> bool:
+        """`∂` holds the rest of a constraint fixed, but `r² = x² + y²` may be what r means."""
+        sides = [free_names(side) - self.integers for side in tie.equation.children]
+        is_alone = {name_of(tie.follower)} in sides and tie.variable not in tie.equation.children
+        return (
+            is_alone
+            and sum(name_of(tie.follower) in side for side in sides) == 1
+            and (name_of(tie.follower) != name_of(tie.variable))
+        )
+
+    def _of_maximum(self, claim: Maximum) -> Iterator[Tie]:
+        """With q held fixed, `p + q = 1` leaves nothing to maximise over."""
+        varied = set(map(name_of, claim.variables))
+        objective = self.write_out(claim.objective, None)
+        for x in claim.variables:
+            for tie in (
+                self._linking(x, objective, whole_too=False) if isinstance(x, Symbol) else ()
+            ):
+                if len(varied & free_names(tie.equation)) == 1 and tie.stated in self.equations:
+                    yield tie._replace(is_solvable=False)
+
+    def of_sweep(self, sweep: Sweep, claim: Term) -> tuple[list[Tie], bool]:
+        """The ties of an integral, limit or sum, and whether it could be meant without any."""
+        x = sweep.variable
+        is_sum = isinstance(sweep, Sum | Product)
+        is_also_free = depends_on(claim, x)
+        body = self.write_out(sweep.body, x)
+        ties = [
+            tie._replace(is_solvable=tie.is_solvable and _is_linear(tie))
+            for tie in self._linking(x, body, whole_too=not isinstance(sweep, Integral | Boundary))
+            if not (is_sum and (is_also_free or _is_subscript(x, tie.equation)))
         ]
-        varied = {name_of(each.variable) for each in derivatives}
-        found: dict[Name, tuple[Term, ...]] = {}
-        for each in derivatives:
-            u, x = each.body, each.variable
-            if not isinstance(u, Symbol | Indexed) or self.write_out(u, None) != u:
-                continue
-            connected = (self.write_out(x, None), *self._mentioning(x))
-            if any(depends_on(term, u) for term in connected):
-                continue
-            if name_of(u) in varied:
-                raise SubstitutionError(
-                    f"{each} needs an assumption that gives {u} in terms of {x}"
-                )
-            found[name_of(u)] = tuple(dict.fromkeys((*found.get(name_of(u), ()), x)))
-        return found
+        for each in self.definitions if is_sum and not is_also_free else ():
+            is_inside = isinstance(each.head, Symbol) and depends_on(sweep.body, each.head)
+            if is_inside and depends_on(each.body, x):
+                ties.append(Tie(x, each.head, each, Relation("=", each.head, each.body), True))
+        # What also stands outside, as λ does in `lim (1 - p)^n = e^{-λ}`, is a constant.
+        constants = _names_outside(self.write_out(claim, x), x)
+        found, may_be_plain = [], is_also_free or is_sum or not ties
+        for stated in dict.fromkeys(tie.stated for tie in ties):
+            own = [tie for tie in ties if tie.stated == stated]
+            spare = free_names(own[0].equation) - free_names(body) - constants - {name_of(x)}
+            is_substituted = isinstance(stated, Definition) and depends_on(body, x)
+            moving = [tie for tie in own if name_of(tie.follower) not in constants]
+            may_be_plain |= bool(spare) or not moving
+            if not (spare and (is_also_free or (is_substituted and not isinstance(sweep, Limit)))):
+                found += moving if moving or spare else own
+        return found, may_be_plain
 
-    def doubt_about(self, claim: Term, definitions: Sequence[Definition]) -> str:
-        """Why a counterexample might be our misreading: `λ = np` under a limit in n."""
-        for binder in (part for part in claim.walk() if isinstance(part, Integral | Limit)):
-            bound = name_of(binder.variable)
-            inside = free_names(binder.body) - {bound}
-            for tie in (*self.equations, *definitions) if bound not in free_names(claim) else ():
-                is_written_out = isinstance(tie, Definition) and (
-                    not isinstance(tie.head, Symbol) or name_of(tie.head) in inside
-                )
-                shared = sorted(name.text for name in inside & free_names(tie))
-                if shared and bound in free_names(tie) and not is_written_out:
-                    return (
-                        f"it fails if {shared[0]} is held fixed while {bound.text} varies, "
-                        f"but {tie} connects them: write that as {shared[0]} = …"
-                    )
-        for total in (part for part in claim.walk() if isinstance(part, Sum | Product)):
-            for each in definitions:
-                is_inside = isinstance(each.head, Symbol) and depends_on(total.body, each.head)
-                if is_inside and depends_on(each.body, total.variable):
-                    index = total.variable
-                    return (
-                        f"it fails if {each.head} does not vary with {index}: give it a subscript"
-                    )
-        return ""
+    def following(self, term: Term, tie: Tie) -> Term:
+        """The term in the tie's reading."""
+        x, y = tie.variable, tie.follower
+        term = term.map(lambda child: self.following(child, tie))
+        if isinstance(term, Derivative) and term.variable == x:
+            slope = -(Derivative(tie.gap, x) / Derivative(tie.gap, y))
+            result = self.write_out(term.body, x)
+            for _ in range(term.order):
+                result = Derivative(result, x) + Derivative(result, y) * slope
+            return result
+        if isinstance(term, Sweep) and term.variable == x and _is_linear(tie):
+            if y == tie.equation.left and not depends_on(tie.equation.right, y):
+                return replace(term, body=substitute(term.body, {y: tie.equation.right}))
+            at_zero, at_one = (substitute(tie.gap, {y: value}) for value in (ZERO, ONE))
+            solved = at_zero / (at_zero - at_one)
+            return replace(term, body=substitute(self.write_out(term.body, x), {y: solved}))
+        return term
 
-
-def doubt_about_functions(claim: Term, conditions: Sequence[Term]) -> str:
-    """`f(x) ≥ 0` is assumed at x alone, though its author may well mean it everywhere."""
-    used = {part for part in claim.walk() if isinstance(part, Apply)}
-    bound = {part.variable for part in claim.walk() if isinstance(part, Binder)}
-    for condition in conditions if used else ():
-        if isinstance(condition, Definition) and not _mentions_itself(condition):
-            continue
-        stated = {part for part in condition.walk() if isinstance(part, Apply)}
-        names = {each.name for each in stated if any(isinstance(a, Symbol) for a in each.args)}
-        if any(f.name in names and (f not in stated or bound & set(f.args)) for f in used):
-            return f"it fails if {condition} holds at one point only: define the function instead"
-    return ""
+    def is_connected(self, term: Term, x: Term) -> bool:
+        equations = (self.write_out(each, None) for each in self.equations)
+        linked = (self.write_out(x, None), *(each for each in equations if depends_on(each, x)))
+        return any(depends_on(each, term) for each in linked)
 
 
-def _mentions_itself(definition: Definition) -> bool:
-    head, parts = definition.head, definition.body.walk()
-    return isinstance(head, Apply) and any(
-        isinstance(p, Apply) and p.name == head.name for p in parts
-    )
+def names_held_in_limits(claim: Term, stated: Sequence[Term]) -> list[Term]:
+    """Under a limit in n, `λ = np` is no abbreviation if λ is the one that stays put."""
+    limits = [part for part in claim.walk() if isinstance(part, Limit)]
+
+    def is_held(each: Term, limit: Limit) -> bool:
+        if not (isinstance(each, Definition) and isinstance(each.head, Symbol)):
+            return False
+        n, head = limit.variable, each.head
+        if not depends_on(each.body, n) or depends_on(claim, n):
+            return False
+        if not depends_on(limit.body, head):
+            return bool(free_names(each.body) & free_names(limit.body) - {name_of(n)})
+        constants = _names_outside(claim, n)
+        may_move = free_names(each.body) - constants - {name_of(n)}
+        return name_of(head) in constants and bool(may_move) and depends_on(limit.body, n)
+
+    return [
+        Relation("=", *each.children[:2]) if any(is_held(each, limit) for limit in limits) else each
+        for each in stated
+    ]
 
 
-def as_functions(term: Term, functions: dict[Name, tuple[Term, ...]]) -> Term:
-    if isinstance(term, Symbol | Indexed) and name_of(term) in functions:
-        return Apply(term.name, functions[name_of(term)], indices=term.children)
-    if isinstance(term, Limit | Ranged) and name_of(term.variable) in functions:
-        raise SubstitutionError(f"{term.variable} is both a function and the variable of {term}")
-    return term.map(lambda child: as_functions(child, functions))
+def _derivatives(term: Term) -> list[Derivative]:
+    return [part for part in dict.fromkeys(term.walk()) if isinstance(part, Derivative)]
+
+
+def _variables(term: Term, bound: frozenset[Name] = frozenset()) -> dict[Term, bool]:
+    """The free variables apart from subscripts, and whether each is a single number."""
+    if isinstance(term, Symbol | Indexed):
+        return {} if name_of(term) in bound else {term: free_names(term).isdisjoint(bound)}
+    inner = bound | {name_of(term.variable)} if isinstance(term, Binder) else bound
+    found: dict[Term, bool] = {}
+    for place, child in enumerate(term.children):
+        found |= _variables(child, inner if place < 2 else bound)
+    return found
+
+
+def _reach(names: set[Name], groups: Sequence[frozenset[Name]]) -> set[Name]:
+    while more := set[Name]().union(*(group for group in groups if group & names)) - names:
+        names = names | more
+    return names
+
+
+def _names_outside(term: Term, x: Symbol) -> frozenset[Name]:
+    """The variables that stand outside everything that sweeps x."""
+
+    def emptied(part: Term) -> Term:
+        is_sweep = isinstance(part, Sweep) and part.variable == x
+        return replace(part, body=ZERO) if is_sweep else part.map(emptied)  # type: ignore[type-var]
+
+    return free_names(emptied(term))
+
+
+def _is_linear(tie: Tie) -> bool:
+    return isinstance(tie.follower, Symbol) and degree(tie.gap, tie.follower) == 1
+
+
+def _is_subscript(x: Symbol, term: Term) -> bool:
+    return any(isinstance(part, Indexed) and depends_on(part, x) for part in term.walk())
+
+
+def _has_multiplier(body: Term, equation: Relation) -> bool:
+    """Whether the body is a Lagrangian for the constraint, which is then not meant to hold yet."""
+    wanted = _signed_terms(equation.left - equation.right)
+    either = (wanted, {(not is_added, term) for is_added, term in wanted})
+    factors = (f for part in body.walk() if isinstance(part, Mul) for f in part.factors)
+    return any(_signed_terms(factor) in either for factor in factors)
+
+
+def _signed_terms(term: Term, is_added: bool = True) -> set[tuple[bool, Term]]:
+    if isinstance(term, Add | Neg):
+        sign = is_added != isinstance(term, Neg)
+        return set().union(*(_signed_terms(child, sign) for child in term.children))
+    return {(is_added, canonical(term))} if term != ZERO else set()
+
+
+def _gives_element(equation: Term, variable: Term) -> bool:
+    if not isinstance(equation, Relation) or not isinstance(last := equation.left, Indexed):
+        return False
+    is_other = name_of(last) == name_of(variable) and last != variable
+    return is_other and depends_on(equation.right, last)
 
 
 def _without(

@@ -1,22 +1,27 @@
 """What both routes are asked: a claim and its assumptions, with nothing left implicit."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
+from derivekit_verify import conventions
+from derivekit_verify import letters_as_functions as letters
 from derivekit_verify.binding import (
-    Name,
     SubstitutionError,
     conjuncts,
     depends_on,
     free_names,
     name_of,
+    quantifiers,
 )
-from derivekit_verify.claims import Definition
+from derivekit_verify.claims import Definition, Maximum, Proportional
+from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.definitions import match, out_of_the_way, unfold
-from derivekit_verify.dependence import Connections, as_functions, doubt_about_functions
+from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits
+from derivekit_verify.namesakes import with_whole_sequences
 from derivekit_verify.terms import (
-    Add,
+    ZERO,
+    And,
     Apply,
     Binder,
     Defined,
@@ -26,10 +31,9 @@ from derivekit_verify.terms import (
     ForAll,
     Function,
     Indexed,
+    IntegerIn,
     Integral,
     Limit,
-    Mul,
-    Neg,
     Number,
     Pow,
     Product,
@@ -39,9 +43,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
     Vector,
-    any_indices,
     for_all_of,
-    is_integer,
 )
 
 
@@ -49,46 +51,163 @@ from derivekit_verify.terms import (
 class Problem:
     """A claim and assumptions that hold no `Definition`, and no `And` at their top level.
 
-    Subscripts and the limits of sums and products are stated to be integers. With a `doubt`, the
-    claim had another reading, so a counterexample stands only if it also has an `other` that fails.
+    Subscripts and the limits of sums and products are stated to be integers. A verdict stands only
+    if each of the `alternatives` gets it too.
     """
 
     claim: Term
     assumptions: tuple[Term, ...]
-    doubt: str = ""
-    other: "Problem | None" = None
+    alternatives: tuple["Alternative", ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another reasonable reading, or no `problem` if it cannot be stated.
+
+    `usual` and `other` describe the two readings, and `advice` says how to choose. One that
+    `is_weaker` holds whenever the usual one does. It is not reasonable if `unless` is true.
+    """
+
+    usual: str
+    other: str
+    advice: str
+    problem: Problem | None = None
+    is_weaker: bool = False
+    unless: Problem | None = None
 
 
 def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in conjuncts(assumption)]
-    if not any(
-        isinstance(p, Derivative | Binder | Apply) for t in (claim, *stated) for p in t.walk()
-    ):
-        return _written_out(claim, stated)
+    operators = Derivative | Binder | Apply | Proportional | Maximum
+    if not any(isinstance(part, operators) for term in (claim, *stated) for part in term.walk()):
+        return _by_convention(_written_out(claim, stated))
+    whole_claim, *whole = map(conventions.with_whole_limits, (claim, *stated))
+    problem = _by_convention(_with_dependence(whole_claim, whole))
+    others = []
+    if [whole_claim, *whole] != [claim, *stated]:
+        others.append(
+            Alternative(
+                "a sum or product stops at the last integer within its limit",
+                "that limit is an integer",
+                r"assume that it is one, or write \lfloor \rfloor",
+                _by_convention(_with_dependence(claim, stated)),
+                is_weaker=True,
+            )
+        )
+    if marked := letters.marked_derivatives(claim, stated):
+        name, meaning = next(iter(marked.items()))
+        read, *given = (letters.with_derivatives(each, marked) for each in (claim, *stated))
+        advice = "write the derivative out, or use another letter"
+        other = _by_convention(_with_dependence(read, given))
+        others.append(Alternative(f"{name} is a variable", f"it is {meaning}", advice, other))
+    if (condition := letters.assumed_at_one_point(claim, stated)) is not None:
+        usual, advice = f"{condition} holds at one point only", "define the function instead"
+        others.append(Alternative(usual, "it holds everywhere", advice, is_weaker=True))
+    return _beside(problem, others)
+
+
+def _beside(problem: Problem, others: Iterable[Alternative]) -> Problem:
+    return replace(problem, alternatives=(*problem.alternatives, *others))
+
+
+def _by_convention(problem: Problem) -> Problem:
+    terms = (problem.claim, *problem.assumptions)
+    if not any(isinstance(p, Function) and p.name == "log" for t in terms for p in t.walk()):
+        return problem
+    closed = conventions.names_at_closed_ends(problem.assumptions)
+    claim, *given = (conventions.with_zero_logs(each, closed) for each in terms)
+    if (claim, *given) == terms:
+        return problem
+    advice = "assume that the argument of the logarithm is positive"
+    plain = Alternative(r"0 \log 0 is 0", "it has no value", advice, problem, is_weaker=True)
+    return Problem(claim, tuple(given), (*problem.alternatives, plain))
+
+
+def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
+    """Settle what varies with what."""
+    stated = names_held_in_limits(claim, stated)
+    connections = _connections(claim, stated)
+    functions = letters.functions_in((claim, *stated), connections)
+    terms = [claim, *stated]
+    settled = dict.fromkeys(tie for term in terms for tie in connections.forced_ties(term))
+    for sweep in (part for part in claim.walk() if isinstance(part, Sweep)):
+        found, may_be_plain = connections.of_sweep(sweep, claim)
+        if not may_be_plain and len(found) == 1 and found[0].is_solvable:
+            settled[found[0]] = None
+    if len({tie.variable for tie in settled}) < len(settled):
+        raise SubstitutionError("several equations tie the variables: write each as name = …")
+
+    def posed(ties: Iterable[Tie], functions: letters.Functions = functions) -> Problem:
+        read = terms
+        for tie in ties:
+            read = [connections.following(each, tie) for each in read]
+            read += [tie.condition] * _is_differentiated(tie, terms)
+        first, *rest = (letters.as_functions(connections.by_names(t), functions) for t in read)
+        return _written_out(first, rest)
+
+    problem, others = posed(settled), []
+    for tie in connections.ties(claim):
+        x, y = tie.variable, tie.follower
+        if tie not in settled:
+            is_clear = tie.is_solvable and all(x != each.variable for each in settled)
+            others.append(
+                Alternative(
+                    f"{y} is held fixed while {x} varies",
+                    f"it moves so that {quantifiers(tie.stated)[1]} stays true",
+                    f"write that as {y} = …, or leave the equation out",
+                    _by_convention(posed((*settled, tie))) if is_clear else None,
+                    unless=_stationary(claim, x, stated, connections),
+                )
+            )
+    if functions:
+        names = ", ".join(name.text for name in functions)
+        constant = posed(settled, {})
+        usual, advice = f"{names} is any function", "say which is meant"
+        others.append(Alternative(usual, "it is constant", advice, constant, is_weaker=True))
+    return _beside(problem, others)
+
+
+def _connections(claim: Term, stated: Sequence[Term]) -> Connections:
     definitions = [each for each in stated if isinstance(each, Definition)]
 
     @cache
     def abbreviations(kept: Term | None) -> tuple[list[Definition], list[Term]]:
         return _sort_definitions([d for d in definitions if d.head != kept], [claim, *stated])
 
-    equations = [
-        each
-        for each in (*stated, *abbreviations(None)[1])
-        if isinstance(each, Relation)
-        and each.op == "="
-        and Derivative not in map(type, each.walk())
-    ]
-    connections = Connections(equations, lambda term, kept: unfold(term, abbreviations(kept)[0]))
-    resolved = [connections.resolve(each) for each in (claim, *stated)]
-    plain = _written_out(resolved[0], resolved[1:])
-    if functions := connections.functions_in(claim, stated):
-        varying, *given = (as_functions(each, functions) for each in resolved)
-        letters = ", ".join(name.text for name in functions)
-        doubt = f"it holds if {letters} is constant, but not for every function: say which is meant"
-        return replace(_written_out(varying, given), doubt=doubt, other=plain)
-    doubt = connections.doubt_about(claim, definitions)
-    return replace(plain, doubt=doubt or doubt_about_functions(claim, stated))
+    def write_out(term: Term, kept: Term | None) -> Term:
+        is_named = any(each.head == kept for each in definitions)
+        return unfold(term, abbreviations(kept if is_named else None)[0])
+
+    def is_equation(condition: Term) -> bool:
+        core = quantifiers(condition)[1]
+        is_plain = Derivative not in map(type, core.walk())
+        return isinstance(core, Relation) and core.op == "=" and is_plain
+
+    implied = (fact for term in (claim, *stated) for fact in integer_conventions(term))
+    cores = [quantifiers(each)[1] for each in (*stated, *implied)]
+    whole = (each.term for each in cores if isinstance(each, IntegerIn))
+    integers = frozenset(name_of(each) for each in whole if isinstance(each, Symbol | Indexed))
+    equations = list(filter(is_equation, (*stated, *abbreviations(None)[1])))
+    return Connections(equations, definitions, integers, write_out)
+
+
+def _is_differentiated(tie: Tie, terms: Iterable[Term]) -> bool:
+    parts = (part for term in terms for part in term.walk())
+    return any(isinstance(part, Derivative) and part.variable == tie.variable for part in parts)
+
+
+def _stationary(
+    claim: Term, x: Term, stated: Sequence[Term], connections: Connections
+) -> Problem | None:
+    """That the slopes in x vanish. An equation that makes them do so only says where they are."""
+    bodies = [p.body for p in claim.walk() if isinstance(p, Derivative) and p.variable == x]
+    bodies = [each for each in bodies if not isinstance(each, Derivative) or each.variable != x]
+    if not bodies or not all(depends_on(connections.write_out(each, x), x) for each in bodies):
+        return None
+    level = And(tuple(Relation("=", Derivative(each, x), ZERO) for each in bodies))
+    first, *rest = map(connections.by_names, (level, *stated))
+    return _written_out(first, rest)
 
 
 def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
@@ -105,7 +224,7 @@ def _written_out(claim: Term, stated: Sequence[Term]) -> Problem:
     claim = unfold(claim, definitions)
     conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
     _refuse_hidden_dependence(claim)
-    return Problem(claim, tuple(dict.fromkeys(conditions)))
+    return Problem(with_whole_sequences(claim), tuple(dict.fromkeys(conditions)))
 
 
 def _sort_definitions(
@@ -183,38 +302,6 @@ def _elements_have_values(term: Term, definitions: Sequence[Definition]) -> Iter
 def _can_lack_value(term: Term) -> bool:
     partial = Div | Pow | Function | Integral | SimplexIntegral | Limit | Extreme
     return any(isinstance(part, partial) for part in term.walk())
-
-
-def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
-    """What goes without saying: subscripts, and the limits of sums and products, are integers."""
-    match term:
-        case Sum() | Product() | Extreme() | ForAll():
-            yield from _integer_parts(term.lower, bound)
-            yield from _integer_parts(term.upper, bound)
-        case SimplexIntegral():
-            yield from _integer_parts(term.size, bound)
-        case Indexed():
-            for index in term.indices:
-                yield from _integer_parts(index, bound)
-    for position, child in enumerate(term.children):
-        if isinstance(term, Binder) and position < 2:
-            yield from integer_conventions(child, bound | {name_of(term.variable)})
-        else:
-            yield from integer_conventions(child, bound)
-
-
-def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
-    match term:
-        case Mul(factors) if sum(not isinstance(each, Number) for each in factors) > 1:
-            yield from [is_integer(term)] * free_names(term).isdisjoint(bound)
-        case Add() | Neg() | Mul():
-            for child in term.children:
-                yield from _integer_parts(child, bound)
-        case Indexed(name, indices) if free_names(term) & bound:
-            every = any_indices(len(indices))
-            yield for_all_of(every, is_integer(Indexed(name, every)))
-        case Symbol() | Indexed() | Div() if not free_names(term) & bound:
-            yield is_integer(term)
 
 
 def _refuse_hidden_dependence(claim: Term) -> None:

@@ -185,9 +185,13 @@ class Indexed(Term):
 
 @node
 class Vector(Term):
-    """All elements of the sequence with this name, printed bold. Only for arguments of `Apply`."""
+    """All elements of the sequence with this name, printed bold. Only for arguments of `Apply`.
+
+    In a `Proportional` it may be an array, whose elements have `rank` subscripts.
+    """
 
     name: str
+    rank: int = 1
     facts: tuple[Term, ...] = field(default=(), compare=False, repr=False)
 
 

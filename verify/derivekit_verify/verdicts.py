@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from derivekit_verify.problem import Problem
+
 Status = Literal["proved", "checked", "undecided", "refuted"]
 STRONGEST_FIRST: tuple[Status, ...] = ("proved", "checked", "undecided", "refuted")
 
@@ -19,6 +21,14 @@ class Held:
     """The numeric route's yes: a phrase that describes the valid samples."""
 
     description: str
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Why samples that held are not enough, unless the exact route proves `ruled_out_by`."""
+
+    reason: str
+    ruled_out_by: Problem | None = None
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from derivekit.rules.tidy import tidy
 from derivekit_verify import numeric
 from derivekit_verify.binding import Name, free_names, name_of, quantifiers, substitute
 from derivekit_verify.claims import Definition
+from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.definitions import unfold_once
-from derivekit_verify.problem import integer_conventions, pose
+from derivekit_verify.problem import pose
 from derivekit_verify.terms import (
     MINUS_OO,
     ONE,

@@ -140,7 +140,7 @@ class Sequence:
 
     @property
     def vector(self) -> Vector:
-        return Vector(self.name, self._facts(1))
+        return Vector(self.name, facts=self._facts(1))
 
     def _facts(self, arity: int) -> tuple[Term, ...]:
         in_use = (*self.bounds.facts(ZERO), self.adds_to_one_over or ZERO)

@@ -232,6 +232,11 @@ def _call(cursor: Cursor, found: Written, group: Token) -> Term:
     args = _arguments(cursor, before)
     given = () if place is None else _arguments(cursor, after)
     brackets: Literal["()", "[]"] = "()" if group.text == "()" else "[]"
+    if found.exponent and [each.text for each in found.exponent] == ["()"]:
+        # In ψ^{(n+1)}(x) the brackets mark a derivative, and never a power.
+        order = cursor.parse(found.exponent[0].items, expressions.expression)
+        name, indices = found.name + names.INDEX_ABOVE, (*found.indices, order)
+        found = replace(found, name=name, indices=indices, exponent=None)
     term = _special(cursor, found, args) if not given else None
     if term is None:
         if found.name.endswith(names.INDEX_ABOVE):

@@ -153,7 +153,8 @@ def _index_above(cursor: Cursor, found: Written) -> None:
         return
     inside, name = found.exponent[0].items, found.name + INDEX_ABOVE
     arity = (name, len(found.indices) + 1)
-    if len(inside) == 1 or arity in cursor.scope.arities:
+    is_number = all(token.text in DIGITS for token in inside)
+    if len(inside) == 1 or is_number or arity in cursor.scope.arities:
         cursor.scope.arities.add(arity)
         found.indices += (cursor.parse(inside, expressions.expression),)
         found.name, found.exponent = name, None

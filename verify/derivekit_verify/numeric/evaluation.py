@@ -6,7 +6,8 @@ from fractions import Fraction
 from numbers import Integral, Rational
 from typing import Any
 
-from derivekit_verify.binding import name_of
+from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.conventions import with_zero_logs
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
@@ -42,7 +43,7 @@ def evaluate(term: Term, values: Mapping[Any, Any] | None = None) -> Any:
     another `EvaluationError` if it cannot be computed.
     """
     effort = Effort(WORK)
-    formula = Precise(effort).compile(term)
+    formula = Precise(effort).compile(with_zero_logs(term, free_names(term)))
     value = _computed(effort, formula, _given(values or {}), needs_analysis(term))
     if not isinstance(value, Ball):
         return Fraction(value)

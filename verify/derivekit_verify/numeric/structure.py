@@ -1,16 +1,15 @@
 """Questions about the shape of a term."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, free_names
+from derivekit_verify.binding import Name, degree, free_names
 from derivekit_verify.terms import (
     OO,
     Add,
     At,
     Binder,
     Boundary,
-    Cases,
     Div,
     Extreme,
     Function,
@@ -31,6 +30,7 @@ from derivekit_verify.terms import (
 )
 
 Loop = Sum | Product | Extreme
+WAVES = ("sin", "cos", "tan", "cot", "sec", "csc")
 
 
 def infinity(term: Term) -> int:
@@ -40,6 +40,11 @@ def infinity(term: Term) -> int:
 
 def is_series(term: Term) -> bool:
     return isinstance(term, Sum | Product) and bool(infinity(term.lower) or infinity(term.upper))
+
+
+def is_endless(term: Term) -> bool:
+    """Whether the term is a limit at infinity, or runs over an infinite range."""
+    return isinstance(term, Binder) and any(map(infinity, term.children[2:]))
 
 
 def uses(term: Term, variable: Symbol) -> bool:
@@ -69,6 +74,21 @@ def dependent_parts(term: Term, variable: Symbol) -> Iterator[Term]:
             yield from dependent_parts(child, variable)
 
 
+def has_function(term: Term, variable: Symbol, names: Collection[str]) -> bool:
+    parts = dependent_parts(term, variable)
+    return any(isinstance(part, Function) and part.name in names for part in parts)
+
+
+def has_nested_logarithm(term: Term, variable: Symbol) -> bool:
+    """No number is large enough to show where something like `log log n` is going."""
+    return any(
+        isinstance(part, Function)
+        and part.name == "log"
+        and has_function(part.args[0], variable, ("log", "digamma"))
+        for part in dependent_parts(term, variable)
+    )
+
+
 def counts_with(term: Term, variable: Symbol) -> bool:
     """Whether the variable is in a subscript or in a limit of a sum, so must be an integer."""
     return any(
@@ -87,28 +107,6 @@ def is_costly_in(term: Term, variable: Symbol) -> bool:
         or (isinstance(part, Loop) and (uses(part.lower, variable) or uses(part.upper, variable)))
         for part in dependent_parts(term, variable)
     )
-
-
-def degree(term: Term, variable: Symbol) -> float:
-    """A bound on the degree as a polynomial in the variable; infinite for anything else."""
-    if not uses(term, variable):
-        return 0
-    match term:
-        case Symbol():
-            return 1
-        case Add() | Neg():
-            return max(degree(child, variable) for child in term.children)
-        case Mul(factors):
-            return sum(degree(factor, variable) for factor in factors)
-        case Div(top, bottom) if not uses(bottom, variable):
-            return degree(top, variable)
-        case Pow(base, Number(value)) if value.denominator == 1 and 0 < value < 100:
-            return degree(base, variable) * int(value)
-        case Sum() if not (uses(term.lower, variable) or uses(term.upper, variable)):
-            return degree(term.body, variable)
-        case Cases(values, conditions) if not any(uses(each, variable) for each in conditions):
-            return max(degree(value, variable) for value in values)
-    return float("inf")
 
 
 def polynomial_exponents(term: Term, variable: Symbol) -> list[Term]:

@@ -12,7 +12,7 @@ from derivekit_verify import binding, terms
 from derivekit_verify.claims import Proportional
 from derivekit_verify.exact.algebra import masks, polynomials
 from derivekit_verify.exact.algebra.forms import Form, from_powers, is_infinite, lift
-from derivekit_verify.exact.algebra.masks import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from derivekit_verify.exact.algebra.masks import ANY, NONNEGATIVE, NOUGHT, POSITIVE
 from derivekit_verify.exact.context import domains
 from derivekit_verify.exact.search import aligning, inequalities, zero
 from derivekit_verify.exact.summation import sums
@@ -168,14 +168,14 @@ def _in_proportion(
         return False
     # Powers are compared by their exponents, so that a side which is zero somewhere does no harm.
     gaps = {each: lift(top.get(each, 0)) - bottom.get(each, 0) for each in top | bottom}
-    factor = from_powers(gaps)
+    factor = from_powers(gaps) * (Fraction(a) / b)
     if names & factor.free:
         factor = polynomials.reduced(factor)
     # Where the factor has a value, the left side is the right times it.
     return (
         not names & factor.free
         and domains.has_value(scope, factor)
-        and inequalities.shows(scope, factor, NONZERO)
+        and inequalities.shows(scope, factor, POSITIVE)
     )
 
 

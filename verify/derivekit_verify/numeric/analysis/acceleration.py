@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise
@@ -11,13 +12,14 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     as_ball,
     divide,
+    dyadic,
     error_size,
     good_bits,
     may_be_zero,
     sign,
     size,
 )
-from derivekit_verify.numeric.effort import Effort, Unsure
+from derivekit_verify.numeric.effort import ROUGH_BITS, Effort, EvaluationError, OutOfReach, Unsure
 
 
 def extrapolate(effort: Effort, sequence: Sequence[Real]) -> Ball:
@@ -98,6 +100,32 @@ def unbounded_tail(effort: Effort, density: Callable[[int], Real]) -> int:
     # A slow power, such as x^-1.000001, rises at first too, but ever less.
     rising = third > 0 and third - second > -1e-7 and (steady or (bend > 0 and heights[-1] > 0))
     return sign(found[-1][1]) if borderline or rising else 0
+
+
+def far_out(effort: Effort, function: Callable[[Real], Real]) -> list[tuple[int, Real]]:
+    """The function at 2^e for such vast e that any power has outgrown any logarithm.
+
+    Each value comes with its e. Those that cannot be computed are left out.
+    """
+    found = []
+    for exponent in (1 << 12, 1 << 40, 1 << 200):
+        bits = ROUGH_BITS + exponent.bit_length()
+        with suppress(EvaluationError), effort.at_most(5000), effort.precision(bits, 64):
+            if good_bits(value := function(dyadic(1, exponent, bits))) > 8:
+                found.append((exponent, value))
+    return found
+
+
+def refuse_late_growth(effort: Effort, density: Callable[[Real], Real]) -> None:
+    """A tail that seemed to die away must not rise again. `density` is x times the function."""
+    if any(size(value) > -math.log2(e) for e, value in far_out(effort, density)[1:]):
+        raise OutOfReach("a tail that seems to die away may rise again")
+
+
+def refuse_late_fading(effort: Effort, density: Callable[[Real], Real]) -> None:
+    """A tail that seemed to diverge must not fall below `1/(x log x)` in the end."""
+    if any(size(value) < -1.0001 * math.log2(e) - 64 for e, value in far_out(effort, density)):
+        raise OutOfReach("a tail that seems to diverge may die away in the end")
 
 
 def explodes(effort: Effort, density: Callable[[int], Real]) -> int:

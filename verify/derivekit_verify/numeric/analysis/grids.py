@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from derivekit_verify.binding import Name, free_names
+from derivekit_verify.binding import Name, degree, free_names
 from derivekit_verify.numeric.analysis.meshes import (
     End,
     Integrand,
@@ -39,7 +39,6 @@ from derivekit_verify.numeric.compiling.landmarks import landmarks
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import ROUGH_BITS, Effort, NoValue
 from derivekit_verify.numeric.structure import (
-    degree,
     has_light_tails,
     infinity,
     polynomial_exponents,

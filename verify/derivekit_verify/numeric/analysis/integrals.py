@@ -8,8 +8,14 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
+from derivekit_verify.binding import degree
 from derivekit_verify.numeric.analysis import quadrature
-from derivekit_verify.numeric.analysis.acceleration import explodes, unbounded_tail
+from derivekit_verify.numeric.analysis.acceleration import (
+    explodes,
+    refuse_late_fading,
+    refuse_late_growth,
+    unbounded_tail,
+)
 from derivekit_verify.numeric.analysis.periodic import Periodic
 from derivekit_verify.numeric.analysis.quadrature import End, Integrand
 from derivekit_verify.numeric.analysis.roots import Roots
@@ -18,6 +24,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     as_ball,
     as_fraction,
+    divide,
     dyadic,
     error_size,
     good_bits,
@@ -36,8 +43,10 @@ from derivekit_verify.numeric.effort import (
 )
 from derivekit_verify.numeric.structure import (
     dependent_parts,
+    has_function,
     has_light_tails,
     infinity,
+    polynomial_exponents,
     weight,
 )
 from derivekit_verify.terms import Integral
@@ -60,6 +69,10 @@ class Integrator:
         self.roots = Roots(compiler, landmarks(term.body, term.variable), term.variable)
         self.periodic = Periodic(self)
         self.nesting = min(2, _nesting(term) - 1)
+        x, light = term.variable, polynomial_exponents(term.body, term.variable)
+        # With one rate of decay and no logarithm, what the tail starts to do it goes on doing.
+        is_mixed = len(light) > 1 or any(degree(each, x) > 1 for each in light)
+        self.may_turn_late = not self.nesting and (is_mixed or has_function(term.body, x, ["log"]))
 
     def __call__(self, values: Values) -> Real:
         infinite = [infinity(end) for end in (self.term.lower, self.term.upper)]
@@ -76,7 +89,11 @@ class Integrator:
         try:
             if any(infinite) and self.periodic.applies(values, lower, upper):
                 return way * self.periodic.integral(values, lower, upper)
-            return way * self.piecewise(values, lower, upper)
+            total = self.piecewise(values, lower, upper)
+            for side in (end for end in infinite if end and self.may_turn_late):
+                tail = partial(_density, self.integrand(values), None, -side)
+                refuse_late_growth(self.effort, tail)
+            return way * total
         except Diverges as divergence:
             raise Diverges("integral", way * divergence.sign) from None
 
@@ -189,13 +206,8 @@ class Integrator:
         effort = self.effort
 
         def density(exponent: int, stretch: int) -> Real:
-            if end is None:
-                x = dyadic(stretch, exponent - 3, effort.bits)
-                return function(-way * x) * x
-            if isinstance(end, Ball):
-                exponent //= 8
-            offset = dyadic(stretch, -exponent - 3, effort.bits)
-            return function(quadrature.beside(end, as_ball(way * offset, effort.bits))) * offset
+            exponent //= 8 if isinstance(end, Ball) else 1
+            return _density(function, end, way, dyadic(stretch, exponent - 3, effort.bits))
 
         found = set()
         with suppress(NoValue):
@@ -209,7 +221,19 @@ class Integrator:
                 found.add(unbounded_tail(effort, partial(density, stretch=stretch)))
                 if 0 in found:
                     break
-        return found.pop() if len(found) == 1 else 0
+        if len(found) > 1 or not any(found):
+            return 0
+        if self.may_turn_late and not end:
+            refuse_late_fading(effort, partial(_density, function, end, way))
+        return found.pop()
+
+
+def _density(function: Integrand, end: End, way: int, far: Real) -> Real:
+    """The integrand times the distance, at `far` from the origin or `1/far` from a finite end."""
+    if end is None:
+        return function(-way * far) * far
+    offset = as_ball(divide(1, far), ROUGH_BITS).centre(ROUGH_BITS)
+    return function(quadrature.beside(end, as_ball(way * offset, ROUGH_BITS))) * offset
 
 
 def _refuse_gaps(function: Integrand, lower: End, upper: End) -> None:

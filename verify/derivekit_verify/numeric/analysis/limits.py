@@ -8,11 +8,12 @@ from functools import partial
 from itertools import pairwise
 
 from derivekit_verify.binding import free_names
-from derivekit_verify.numeric.analysis.acceleration import extrapolate, to_good_bits
+from derivekit_verify.numeric.analysis.acceleration import extrapolate, far_out, to_good_bits
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
     as_ball,
+    divide,
     dyadic,
     error_size,
     good_bits,
@@ -138,10 +139,23 @@ class Approach:
             return function(self.point(values) + side * step)
 
         scale = self._scale(values)
+
+        def remote() -> list[Real]:
+            def at_distance(far: Real) -> Real:
+                target = self.infinite * far if self.infinite else self.point(values)
+                return function(target if self.infinite else target + divide(side, far))
+
+            return [] if self.costly else [value for _, value in far_out(effort, at_distance)]
+
         try:
-            return self._nearby(at, scale) if self.costly else self._far(at, scale)
+            found = self._nearby(at, scale) if self.costly else self._far(at, scale)
+            if any(size(each - found) > max(size(found), 0) - 8 for each in remote()[1:]):
+                raise OutOfReach("a limit that seemed to settle moves again far out")
+            return found
         except NoValue as error:
             if isinstance(error, Diverges) and error.term is None:
+                if error.sign and any(sign(b - a) != error.sign for a, b in _apart(remote())):
+                    raise OutOfReach("a limit that seemed to diverge turns back far out") from None
                 raise
             if not self.infinite or self.whole:
                 raise _Undefined(str(error)) from None
@@ -264,6 +278,10 @@ class Approach:
                 if not may_be_zero(late) and size(late) > size(early) - 0.5:
                     raise OutOfReach("a limit did not settle")
         return estimate
+
+
+def _apart(values: Sequence[Real]) -> Iterator[tuple[Real, Real]]:
+    return ((a, b) for a, b in pairwise(values) if not may_be_zero(b - a))
 
 
 def _is_exponential(term: Term) -> bool:

@@ -1,11 +1,13 @@
 """Where the landmarks of an integrand or summand lie."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
+from derivekit_verify.binding import degree
 from derivekit_verify.numeric.arithmetic import elementary
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
@@ -22,11 +24,13 @@ from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Values
 from derivekit_verify.numeric.compiling.landmarks import Landmark
 from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge, Unsure
-from derivekit_verify.numeric.structure import degree
 from derivekit_verify.terms import Symbol
 
 Curve = Callable[[Real], Real]
 MOST_STEPS = 60
+MOST_ENCLOSURES = 400
+# On an infinite range, gaps between points that are wider than this are not searched.
+FARTHEST_ENCLOSED = 64
 # An end of an interval. None is infinite.
 End = Real | None
 
@@ -59,7 +63,7 @@ class Roots:
                     found += _steps(curve, order, lower, upper)
             elif order > 2 and (poles or kind != "pole"):
                 for curve in curves(values):
-                    found += _scan(self.effort, curve, lower, upper, known)
+                    found += _scan(self.effort, curve, lower, upper, known, kind == "kink")
         return _inside(found, lower, upper)
 
 
@@ -98,7 +102,10 @@ def _steps(curve: Curve, order: float, lower: End, upper: End) -> list[Real]:
     return [divide(n - constant, slope) for n in range(math.floor(low) + 1, math.ceil(high))]
 
 
-def _scan(effort: Effort, curve: Curve, lower: End, upper: End, known: list[Real]) -> list[Real]:
+def _scan(
+    effort: Effort, curve: Curve, lower: End, upper: End, known: list[Real], needs_all: bool
+) -> list[Real]:
+    """The changes of sign. With `needs_all`, enclosures must show that there are no others."""
     powers = [
         Fraction(2) ** e for e in (-40, -20, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 10, 20, 40)
     ]
@@ -114,16 +121,52 @@ def _scan(effort: Effort, curve: Curve, lower: End, upper: End, known: list[Real
         origin = as_fraction(next(end for end in (lower, upper, 0) if end is not None))
         ways = [way for way, end in ((1, upper), (-1, lower)) if end is None]
         places = [origin + way * power for way in ways for power in powers]
-    heights = []
-    for place in sorted({*places, *map(as_fraction, known)}):
-        with suppress(NoValue, Unsure):
-            heights.append((place, sign(curve(place))))
+    signs = {place: _sign_at(curve, place) for place in {*places, *map(as_fraction, known)}}
+    is_finite = lower is not None and upper is not None
+    if _doubtful_share(effort, curve, signs, is_finite) > Fraction(1, 2**12) and needs_all:
+        raise OutOfReach("the kinks of an integrand could not all be found")
+    heights = [(place, side) for place, side in sorted(signs.items()) if side is not None]
     found: list[Real] = [place for place, side in heights if side == 0]
     for (left, side), (right, other) in pairwise(heights):
         if side * other < 0:
             with suppress(NoValue):
                 found.append(_bisect(effort, curve, left, right, side))
     return found
+
+
+def _sign_at(curve: Curve, place: Real) -> int | None:
+    try:
+        return sign(curve(place))
+    except (NoValue, Unsure):
+        return None
+
+
+def _doubtful_share(
+    effort: Effort,
+    curve: Curve,
+    signs: dict[Fraction, int | None],
+    is_finite: bool,
+) -> Fraction:
+    """Halve each interval whose enclosure holds zero, so that no pair of close roots is missed.
+
+    The signs at the new points are added. The result is how much of an interval is left in doubt.
+    """
+    gaps = pairwise(sorted(signs))
+    pending = deque((a, b, Fraction(1)) for a, b in gaps if is_finite or b - a <= FARTHEST_ENCLOSED)
+    for _ in range(MOST_ENCLOSURES):
+        if not pending:
+            break
+        left, right, share = pending.popleft()
+        middle, ends = (left + right) / 2, {signs[left], signs[right]}
+        # A root that has been seen needs only to be told from its neighbours.
+        is_seen = ends != {1} and ends != {-1}
+        if ends == {None} or share < (Fraction(1, 16) if is_seen else Fraction(1, 2**40)):
+            continue
+        effort.spend(30)
+        if _sign_at(curve, as_ball(middle, effort.bits).widened(right - middle)) is None:
+            signs[middle] = _sign_at(curve, middle)
+            pending += [(left, middle, share / 2), (middle, right, share / 2)]
+    return max((share for _, _, share in pending), default=Fraction(0))
 
 
 def _bisect(effort: Effort, curve: Curve, left: Fraction, right: Fraction, side: int) -> Real:

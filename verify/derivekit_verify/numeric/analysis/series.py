@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, pairwise
 
-from derivekit_verify.binding import fresh_symbol
+from derivekit_verify.binding import degree, fresh_symbol
 from derivekit_verify.numeric.analysis.acceleration import (
     does_not_fade,
     extrapolate,
     gregory_coefficient,
     levin,
+    refuse_late_fading,
+    refuse_late_growth,
     to_good_bits,
     unbounded_tail,
 )
@@ -36,8 +38,9 @@ from derivekit_verify.numeric.compiling.formulas import Formula, Values, as_func
 from derivekit_verify.numeric.compiling.landmarks import landmarks
 from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge, Unsure
 from derivekit_verify.numeric.structure import (
+    WAVES,
     counts_with,
-    dependent_parts,
+    has_function,
     infinity,
     is_costly_in,
     weight,
@@ -47,14 +50,13 @@ from derivekit_verify.terms import (
     OO,
     ZERO,
     At,
-    Function,
     Integral,
     Neg,
     Product,
     Sum,
 )
 
-Terms = Callable[[int], Real]
+Terms = Callable[[Real], Real]
 FIRST_FACTORS = 64
 MOST_TERMS = 20_000
 FAR_EXPONENTS = (7, 8, 9, 10, 11, 12, 14, 16, 20, 26, 40)
@@ -104,14 +106,23 @@ class Series:
         self.body = inner.compile(body)
         self.cost = 8 + weight(body) * compiler.node_cost
         self.can_look_ahead = not is_costly_in(body, index)
-        waves = (*JUMPS, "sin", "cos", "tan", "cot", "sec", "csc", "factorial2")
-        self.is_smooth = (self.can_look_ahead and not counts_with(body, index)) and not any(
-            isinstance(part, Function) and part.name in waves
-            for part in dependent_parts(body, index)
+        is_wavy = has_function(body, index, (*JUMPS, *WAVES, "factorial2"))
+        self.is_smooth = self.can_look_ahead and not counts_with(body, index) and not is_wavy
+        # Terms that go on jumping follow no pattern from which to estimate a tail.
+        self.keeps_jumping = any(
+            mark.kind == "steps" or (mark.kind == "kink" and degree(mark.term, index) > 2)
+            for mark in landmarks(body, index)
         )
         self.roots = Roots(compiler, landmarks(body, index), index)
 
     def __call__(self, values: Values) -> Real:
+        total = self._total(values)
+        if self.is_smooth:
+            function = as_function(self.body, self.cell, values)
+            refuse_late_growth(self.effort, lambda index: function(index) * index)
+        return total
+
+    def _total(self, values: Values) -> Real:
         effort, first = self.effort, self.lower(values)
         # Every kink, pole and narrow peak must be among the terms that are added one by one.
         roots = self.roots.polynomial(values)
@@ -120,7 +131,7 @@ class Series:
             raise TooLarge("a series changes its form too far out")
         function = as_function(self.body, self.cell, values)
 
-        def term(offset: int) -> Real:
+        def term(offset: Real) -> Real:
             effort.spend(self.cost)
             value: Real = function(first + offset)
             return value
@@ -139,7 +150,7 @@ class Series:
             if count < least:
                 continue
             tolerance = max(size(total) - effort.bits + 24, error_size(total))
-            if _has_died_out(terms, tolerance):
+            if _has_died_out(terms, tolerance) and not (self.keeps_jumping and not any(terms)):
                 far = self._look_ahead(term) if far is None else far
                 if all(bound <= tolerance for at, bound in far.items() if at >= count):
                     return as_ball(total, effort.bits).widened(16 * max(terms[-8:], key=size))
@@ -150,6 +161,8 @@ class Series:
             if _will_die_out(terms, far, effort.bits):
                 continue
             self._refuse_divergence(term, terms, far)
+            if self.keeps_jumping:
+                break
             quick = [] if tried_levin else self._by_levin(term, terms, max(0, least - 11), far)
             tried_levin = True
             for estimate in chain(quick, self._with_tail(values, first, terms, sums, far)):
@@ -194,6 +207,7 @@ class Series:
             for shift in range(2 if self.is_smooth else 6)
         }
         if signs in ({1}, {-1}) and (self.is_smooth or not _changes_sign(terms)):
+            refuse_late_fading(effort, lambda index: term(index) * index)
             raise Diverges("series", signs.pop())
         if signs != {0} and does_not_fade(effort, term):
             raise Diverges("series", 0)

@@ -59,7 +59,7 @@ def exp(effort: Effort, x: Real) -> Real:
         if sign(x) > 0:
             raise TooLarge("a number is too large to evaluate")
         return below(-(1 << LARGEST_ARGUMENT - 50), effort.bits)
-    if error_size(x) > -2:
+    if error_size(x) > 3:
         if good_bits(x) > 4 and sign(x) < 0:
             return below(-(1 << int(magnitude - 1)), effort.bits)
         raise Unsure("too many digits cancel")
@@ -179,8 +179,6 @@ def wave(function: Callable[[Any], Any], at_zero: int, effort: Effort, x: Real) 
         return at_zero
     if size(x) > LARGEST_ARGUMENT:
         raise TooLarge("a number is too large to evaluate")
-    if error_size(x) > -8:
-        raise Unsure("too many digits cancel")
     if function in (arb.sinh, arb.cosh) and size(x) > math.log2(effort.bits / 8):
         effort.saw_extreme = True
     return enclosed(effort, function, x, guard=8 + int(max(size(x), 0)))

@@ -88,6 +88,10 @@ class Compiler:
         """A running sum or product, kept from growing without end."""
         return partial_result
 
+    def slope_test(self, term: Derivative) -> Callable[[Values, Any], bool]:
+        """Whether a slope that the rules of calculus gave can be believed."""
+        return lambda *_: True
+
     def binding(self, variable: Symbol) -> tuple[Self, Cell]:
         """The compiler for the body of a binder, and the cell that its variable is read from."""
         inner, cell = copy(self), Cell()
@@ -277,6 +281,8 @@ class Compiler:
         full = written_out(term, term.order)
         body, formula, cost = self.compile(term.body), self.compile(full), weight(full)
 
+        is_plausible = self.slope_test(term)
+
         @cache
         def at_kink() -> Formula:
             lower = Derivative(term.body, term.variable, term.order - 1)
@@ -287,7 +293,8 @@ class Compiler:
             self.effort.spend(cost * self.node_cost)
             body(values)
             try:
-                return formula(values)
+                found = formula(values)
+                return found if is_plausible(values, found) else at_kink()(values)
             except NoValue:
                 try:
                     return at_kink()(values)

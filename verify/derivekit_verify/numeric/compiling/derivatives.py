@@ -93,7 +93,7 @@ def written_out(term: Derivative, order: int) -> Term:
     return result
 
 
-def difference_quotient(body: Term, variable: Term) -> Term:
+def difference_quotient(body: Term, variable: Term) -> Limit:
     step = fresh_symbol(Symbol("#h"), body, variable)
     if isinstance(variable, Indexed):
         places = tuple(Symbol(f"#{place}i") for place in range(len(variable.indices)))

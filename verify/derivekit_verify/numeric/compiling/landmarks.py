@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from derivekit_verify.binding import Name, free_names, fresh_symbol, rebind, substitute
+from derivekit_verify.binding import Name, degree, free_names, fresh_symbol, rebind, substitute
 from derivekit_verify.numeric.compiling.derivatives import call, derivative, written_out
 from derivekit_verify.numeric.structure import (
     Loop,
-    degree,
     infinity,
     is_never_negative,
     is_series,

@@ -1,23 +1,45 @@
 """Evaluation in exact rationals where possible, and otherwise in balls."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
 from derivekit_verify.binding import substitute
 from derivekit_verify.numeric.arithmetic import elementary
-from derivekit_verify.numeric.arithmetic.balls import Ball, Real, as_ball, divide, length, tidy
+from derivekit_verify.numeric.arithmetic.balls import (
+    Ball,
+    Real,
+    as_ball,
+    divide,
+    length,
+    may_be_zero,
+    size,
+    tidy,
+)
 from derivekit_verify.numeric.arithmetic.special import FUNCTIONS, as_integer
 from derivekit_verify.numeric.compiling.compiler import Compiler
+from derivekit_verify.numeric.compiling.derivatives import difference_quotient
 from derivekit_verify.numeric.compiling.formulas import Formula, Values
-from derivekit_verify.numeric.effort import Diverges, Masked, NoValue, OutOfReach, TooLarge
-from derivekit_verify.numeric.structure import uses
+from derivekit_verify.numeric.effort import (
+    ROUGH_BITS,
+    Diverges,
+    EvaluationError,
+    Masked,
+    NoValue,
+    OutOfReach,
+    TooLarge,
+)
+from derivekit_verify.numeric.structure import needs_analysis, uses
 from derivekit_verify.terms import (
     ONE,
     ZERO,
+    At,
     Boundary,
     Cases,
+    Derivative,
     Indexed,
     Indicator,
     Integral,
@@ -33,6 +55,7 @@ from derivekit_verify.terms import (
 )
 
 LARGEST_SIMPLEX = 4
+STEP = Fraction(1, 64)
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **FUNCTIONS,
     "power": elementary.power,
@@ -79,6 +102,26 @@ class Precise(Compiler):
 
         return product
 
+    def slope_test(self, term: Derivative) -> Callable[[Values, Any], bool]:
+        """Differentiating under an integral or series can fail at a special point, such as 0."""
+        if not needs_analysis(term.body):
+            return super().slope_test(term)
+        lower = replace(term, order=term.order - 1) if term.order > 1 else term.body
+        limit = difference_quotient(lower, term.variable)
+        point = self.compile(term.variable)
+        secant = cache(lambda step: self.compile(At(limit.body, limit.variable, as_term(step))))
+
+        def agrees(values: Values, slope: Real) -> bool:
+            x = point(values)
+            if isinstance(x, Ball) or x.denominator > 2:
+                return True
+            with suppress(EvaluationError), self.effort.precision(ROUGH_BITS):
+                gap = divide(secant(STEP)(values) + secant(-STEP)(values), 2) - slope
+                return may_be_zero(gap) or size(gap) < max(size(slope), 0) - 4
+            return True
+
+        return agrees
+
     def analysis(self, term: Term) -> Formula:
         formula = self._analysis(term)
         effort = self.effort
@@ -122,22 +165,22 @@ class Precise(Compiler):
         raise OutOfReach(f"{term} is not a number")
 
     def _simplex(self, term: SimplexIntegral) -> Formula:
-        size = self.whole(term.size)
+        corners = self.whole(term.size)
         of_size = cache(lambda count: self.compile(_iterated(term, count)))
-        return lambda values: of_size(size(values))(values)
+        return lambda values: of_size(corners(values))(values)
 
 
-def _iterated(term: SimplexIntegral, size: int) -> Term:
-    if size < 1:
+def _iterated(term: SimplexIntegral, count: int) -> Term:
+    if count < 1:
         raise NoValue("an integral over a simplex with no corners")
-    if size > LARGEST_SIMPLEX:
+    if count > LARGEST_SIMPLEX:
         raise TooLarge(f"a simplex has more than {LARGEST_SIMPLEX} corners")
-    free = [Symbol(f"#{term.name}{place}") for place in range(1, size)]
+    free = [Symbol(f"#{term.name}{place}") for place in range(1, count)]
     remaining: list[Term] = [ONE]
     for variable in free:
         remaining.append(remaining[-1] - variable)
     index = Symbol("#corner")
-    corners = tuple(Relation("=", index, as_term(place + 1)) for place in range(size))
+    corners = tuple(Relation("=", index, as_term(place + 1)) for place in range(count))
     element = Cases((*free, remaining[-1]), corners)
     result = substitute(term.body, {Indexed(term.name, (index,)): element})
     for variable, upper in reversed(list(zip(free, remaining, strict=False))):

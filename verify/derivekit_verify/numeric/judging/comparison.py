@@ -128,6 +128,7 @@ class Comparison:
 
     def side(self, at: int, point: Point) -> Side:
         self.effort.spend(5 + self.cost * Precise.node_cost / 2)
+        self.effort.saw_extreme |= point.style.is_vast
         try:
             value: Real = self.precise.compile(self.terms[at])(point)
         except NoValue as error:

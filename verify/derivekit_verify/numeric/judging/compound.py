@@ -76,7 +76,7 @@ class ProportionTrial:
 
     def _plainly_holds(self, point: Point, other: Point) -> bool:
         here, there = self.sides.rough_sides(point), self.sides.rough_sides(other)
-        if not here or not there:
+        if not here or not there or here[0] * here[1] <= 0:
             return False
         cross = here[0] * there[1]
         return 1e-250 < abs(cross) < 1e250 and abs(cross - here[1] * there[0]) < 1e-12 * abs(cross)
@@ -90,7 +90,7 @@ class ProportionTrial:
             if isinstance(left, NoValue) and isinstance(right, NoValue):
                 return Result.SKIPPED
             undefined = isinstance(left, NoValue) or isinstance(right, NoValue)
-            if undefined or (sign(left) == 0) != (sign(right) == 0):  # type: ignore[arg-type]
+            if undefined or sign(left) != sign(right):  # type: ignore[arg-type]
                 where = tuple((key, each[key]) for key in keys)
                 return Failure(*show_both(left, right), where, one_sided=True)
             assert not isinstance(left, NoValue) and not isinstance(right, NoValue)

@@ -1,17 +1,19 @@
 """How many digits a claim needs before a tie can be believed."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from derivekit_verify.binding import free_names
-from derivekit_verify.numeric.arithmetic.balls import may_be_zero, size
+from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, size
 from derivekit_verify.numeric.compiling.formulas import Values
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort, EvaluationError
 from derivekit_verify.numeric.judging.comparison import Depth
+from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.numeric.structure import (
+    infinity,
     needs_analysis,
 )
 from derivekit_verify.terms import (
@@ -31,10 +33,14 @@ from derivekit_verify.terms import (
 
 # Twenty-five digits.
 DEEP_BITS = 83
+# A part this far below the whole would be lost in an ordinary comparison.
+VISIBLE_BITS = 14
+WORK = 1_000_000
 # For a function that levels off, the bits to which it is that level at x.
 _SATURATING: dict[str, Callable[[float], float]] = {
     "Phi": lambda x: 0.73 * x * x,
     "erf": lambda x: 1.45 * x * x,
+    "erfc": lambda x: 1.45 * x * x,
     "tanh": lambda x: 2.89 * x,
 }
 
@@ -57,15 +63,12 @@ def depth_for(claim: Term) -> Depth:
 
 
 def is_left_to_grids(claim: Term) -> bool:
-    """Whether the claim has integrals, and each moves with the variables over a natural range.
+    """Whether the claim has integrals that all move with the variables, and no tiny constant.
 
-    Quadrature to many digits is slow. It is kept for where a tiny error could hide at every
-    sample: an integral that is a constant, or one cut off at some number such as 10.
+    Quadrature to many digits is slow, so for these it waits until no proof has been found.
     """
     integrals = [part for part in claim.walk() if isinstance(part, Integral | SimplexIntegral)]
-    ends = [part for each in integrals for end in each.children[2:] for part in end.walk()]
-    cut_off = any(isinstance(part, Number) and part.value > 2 for part in ends)
-    return bool(integrals) and all(map(free_names, integrals)) and not cut_off
+    return bool(integrals) and all(map(free_names, integrals)) and not depth_for(claim).required
 
 
 def _constant_size(term: Term) -> float:
@@ -88,30 +91,50 @@ def _constant_size(term: Term) -> float:
     return 0.0 if may_be_zero(value) else size(value)
 
 
-def with_cut_offs(depth: Depth, claim: Term, effort: Effort, point: Values) -> Depth:
-    """Deep enough to see the tail that is lost when a sum or integral stops at a number like 50."""
-    required = depth.required
-    counts = Counter(part for part in claim.walk() if isinstance(part, Number) and part.value > 2)
-    for whole in _outermost_ranges(claim) if counts else ():
-        in_ends = Counter(part for end in whole.children[2:] for part in end.walk())
-        # A number that occurs elsewhere too has been allowed for, as in 1 - e^{-100}.
-        unanswered = {number for number, count in counts.items() if in_ends[number] == count}
-        for end in whole.children[2:]:
-            if not unanswered.isdisjoint(end.walk()):
-                with suppress(EvaluationError):
-                    edge = At(whole.body, whole.variable, end)
-                    total, last = (Precise(effort).compile(each)(point) for each in (whole, edge))
-                    if (
-                        not (may_be_zero(total) or may_be_zero(last))
-                        and size(total) > size(last) + 8
-                    ):
-                        required = max(required, size(total) - size(last) + 20)
-    return Depth(max(depth.wanted, required + 8), required)
+def hidden_parts(claim: Term, points: Sequence[Values]) -> Iterator[tuple[Depth, int]]:
+    """Parts that are negligible at every point: a term of a sum, or what lies beyond a limit.
+
+    For each, the depth that shows it at the point where it is largest, and that point's place.
+    """
+    compiler = Precise(Effort(WORK))
+    for measure in _measures(claim):
+        found = []
+        for place, point in enumerate(points):
+            with suppress(EvaluationError, Rejected):
+                if (bits := measure(lambda term, at=point: compiler.compile(term)(at))) is not None:  # type: ignore[misc]
+                    found.append((bits, place))
+                    if bits < VISIBLE_BITS:
+                        break
+        if found and (least := min(found))[0] >= VISIBLE_BITS:
+            yield Depth(least[0] + 32, least[0] + 20), least[1]
 
 
-def _outermost_ranges(term: Term) -> Iterator[Sum | Integral]:
-    if isinstance(term, Sum | Integral):
-        yield term
-    elif not isinstance(term, Binder | SimplexIntegral):
+Measure = Callable[[Callable[[Term], Real]], float | None]
+
+
+def _measures(term: Term) -> Iterator[Measure]:
+    """Each gives the number of bits by which some part falls short of the whole."""
+
+    def spread(parts: Iterable[Term], value: Callable[[Term], Real]) -> float | None:
+        sizes = [size(each) for each in map(value, parts) if not _is_nought(each)]
+        return max(sizes) - min(sizes) if len(sizes) > 1 else None
+
+    def shortfall(edge: Term, value: Callable[[Term], Real]) -> float | None:
+        whole, last = value(term), value(edge)
+        return None if _is_nought(last) or may_be_zero(whole) else size(whole) - size(last)
+
+    if isinstance(term, Add):
+        yield partial(spread, term.terms)
+    elif isinstance(term, Function) and (level := _SATURATING.get(term.name)):
+        yield lambda value: level(2 ** min(size(value(term.args[0])), 30))
+    elif isinstance(term, Sum | Integral):
+        ends = (end for end in term.children[2:] if not infinity(end))
+        yield from (partial(shortfall, At(term.body, term.variable, end)) for end in ends)
+    if not isinstance(term, Binder | SimplexIntegral):
         for child in term.children:
-            yield from _outermost_ranges(child)
+            yield from _measures(child)
+
+
+def _is_nought(value: Real) -> bool:
+    """Zero, or what is left of it after cancelling, rather than a number too small to compute."""
+    return may_be_zero(value) and not -math.inf < size(value) < -10_000

@@ -83,6 +83,13 @@ TAILS = (
     Style("zero", 1, tail=0),
     Style("tie", 1, signs="negative", tail=1),
 )
+# An inequality that has no proof may fail only far out, as `log x ≤ 100` does.
+VAST = tuple(
+    Style(kind, 1, decades=decades, share=share)
+    for decades in (12, 60, 400)
+    for kind in ("large", "large", "small")
+    for share in (1, 0.6)
+)
 LARGEST_SIZE = 5000
 # Where the search for each aim starts from.
 AIMED = (Style("round", 1, full=True), Style("generic", 2), Style("small", 1), Style("round", 2))

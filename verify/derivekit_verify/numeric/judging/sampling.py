@@ -13,7 +13,9 @@ from derivekit_verify.numeric.judging.reporting import counterexample, descripti
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.structure import has_nested_logarithm, is_endless
 from derivekit_verify.problem import Problem
+from derivekit_verify.terms import Binder, Integral, Limit, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 GLANCE_WORK = 60_000
@@ -21,6 +23,7 @@ ADVICE = "split the step into smaller ones, or narrow its assumptions"
 NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
 NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
 NO_PARTNER = "the variables of ∝ could not be varied alone; write the others in terms of them"
+TOO_SLOW = "an iterated logarithm changes too slowly for any sample to show where it is going"
 FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
 
 
@@ -28,32 +31,50 @@ class _NoSample(EvaluationError):
     pass
 
 
+Evidence = Held | Counterexample | Unknown
+
+
 @lru_cache(maxsize=128)
-def sample(problem: Problem) -> Held | Counterexample | Unknown:
+def sample(problem: Problem) -> Evidence:
     """Try the claim at points that the assumptions allow. Seeded, and bounded in work."""
+    return searched(problem)[0]
+
+
+@lru_cache(maxsize=2)
+def searched(problem: Problem) -> tuple[Evidence, Search | None]:
+    """The evidence, and the search that found it, for a closer look."""
     try:
         search = Search(problem)
-        if any(map(free_names, (search.claim, *problem.assumptions))):
-            return _sample(search)
-        return _closed(search)
+        is_general = any(map(free_names, (search.claim, *problem.assumptions)))
+        evidence = _sample(search) if is_general else _closed(search)
+        if isinstance(evidence, Counterexample) and _is_too_slow(search.claim):
+            return Unknown(TOO_SLOW), None
+        return evidence, search
     except RecursionError:
-        return Unknown("the step is nested too deeply to evaluate; split it into smaller ones")
+        reason = "the step is nested too deeply to evaluate; split it into smaller ones"
     except _NoSample as error:
-        return Unknown(str(error))
+        reason = str(error)
     except FAILURES as error:
-        return Unknown(f"it could not be evaluated, as {error}; {ADVICE}")
+        reason = f"it could not be evaluated, as {error}; {ADVICE}"
     except Exception as error:
         # One step that trips the sampler must not stop the others in its file from being checked.
-        return Unknown(f"this is a bug in derivekit, please report it: sampling raised {error!r}")
+        reason = f"this is a bug in derivekit, please report it: sampling raised {error!r}"
+    return Unknown(reason), None
 
 
-def _closed(search: Search) -> Held | Counterexample | Unknown:
+def _is_too_slow(claim: Term) -> bool:
+    return any(
+        has_nested_logarithm(part.body, part.variable)
+        for part in claim.walk()
+        if isinstance(part, Binder) and (is_endless(part) or isinstance(part, Limit | Integral))
+    )
+
+
+def _closed(search: Search) -> Evidence:
     try:
         point = search.space.draw(plans.ESSENTIAL[0])
-        depth = depths.with_cut_offs(
-            depths.depth_for(search.claim), search.claim, search.effort, point
-        )
-        outcome = search.attempt(point, depth, WORK / 2)
+        outcome = search.attempt(point, depths.depth_for(search.claim), WORK / 2)
+        search.tally.held.append(point)
     except Rejected:
         return Unknown(NO_POINT)
     if isinstance(outcome, Failure):
@@ -78,7 +99,7 @@ def failure_or_support(search: Search) -> Found | None:
     return None
 
 
-def _sample(search: Search) -> Held | Counterexample | Unknown:
+def _sample(search: Search) -> Evidence:
     # No point can tell a tree from itself, so one that is allowed will do.
     for style in plans.ESSENTIAL[:3] if is_reflexive(search.claim) else ():
         if search.try_style(style) is None and any(map(search.is_allowed, search.tally.held)):
@@ -86,13 +107,13 @@ def _sample(search: Search) -> Held | Counterexample | Unknown:
     if found := failure_or_support(search):
         return counterexample(search, simplest(search, found, QUICK))
     tally = search.tally
-    if found := _deep_failure(search):
+    if not depths.is_left_to_grids(search.claim) and (found := deep_failure(search)):
         return counterexample(search, found)
     count = len({frozenset(point.items()) for point in tally.held})
     return Held(description(search, count))
 
 
-def _deep_failure(search: Search) -> Found | None:
+def deep_failure(search: Search) -> Found | None:
     """Compare again to many more digits, at small points that are neither round nor extreme."""
 
     def rank(point: Point) -> tuple[bool, bool, int]:
@@ -100,15 +121,12 @@ def _deep_failure(search: Search) -> Found | None:
         return style.kind != "generic", style.signs != "any", abs(style.reach - 3 + style.full)
 
     claim, effort = search.claim, search.effort
-    least = depths.depth_for(claim)
-    if not least.required and depths.is_left_to_grids(claim):
-        return None
+    depth = depths.depth_for(claim)
     wanted = 1 if search.analytic or search.space.rules else 2
     effort.work += POINT_WORK
     points = sorted(search.tally.held, key=rank)[: wanted + 3]
-    needs = [(depths.with_cut_offs(least, claim, effort, point), point) for point in points]
     doubts, settled = [], 0
-    for depth, point in sorted(needs, key=lambda need: need[0].required):
+    for point in points:
         try:
             outcome = search.attempt(point, depth, POINT_WORK * (1 if depth.required else 0.2))
         except Rejected:

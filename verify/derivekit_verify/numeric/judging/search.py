@@ -44,7 +44,7 @@ RETRY_SIGNS: tuple[Signs, ...] = ("any", "any", "positive", "unit", "any", "posi
 @dataclass
 class Tally:
     held: list[Point] = field(default_factory=list)
-    skipped: int = 0
+    skipped: list[Point] = field(default_factory=list)
     doubts: list[Unsure] = field(default_factory=list)
     # How many of the doubts were at points with nothing extreme about them.
     ordinary_doubts: int = 0
@@ -159,7 +159,7 @@ class Search:
             if outcome is Result.HELD:
                 tally.held.append(point)
                 return None
-            tally.skipped += 1
+            tally.skipped.append(point)
         return None
 
     def _at_irrational_root(self, point: Point, aim: Rule) -> tuple[Point, Failure] | None:

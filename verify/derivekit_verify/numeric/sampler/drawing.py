@@ -31,6 +31,11 @@ class Style(NamedTuple):
     # A sequence that is summed to ∞ halves at each step, or else falls as this power of the index.
     tail: int | None = None
 
+    @property
+    def is_vast(self) -> bool:
+        """Whether values may be so extreme that unequal numbers agree to hundreds of digits."""
+        return self.decades > 6
+
 
 class Span:
     """An interval, or the integers in it. None is an infinite end."""
@@ -152,7 +157,8 @@ def draw(
     if span.integer:
         reach = 3 if kind == "round" else style.reach + 4
         if kind == "large":
-            reach = random.choice((20, 50, 120)[: style.decades])
+            vast = style.is_vast and 10 ** random.randint(3, style.decades)
+            reach = vast or random.choice((20, 50, 120)[: style.decades])
         return _integer(span, reach, random)
     if kind not in ("generic", "small", "large") and (values := span.round_values):
         return values[int(random.random() ** 2 * min(len(values), 6 if style.full else 99))]
@@ -163,7 +169,7 @@ def _integer(span: Span, reach: int, random: Random) -> int:
     lower, upper = span.ends
     if lower is not None and upper is not None:
         return random.randint(int(lower), int(upper))
-    step = int(random.random() * (reach + 1))
+    step = int(Fraction(random.random()) * (reach + 1))
     if lower is not None:
         return int(lower) + step
     if upper is not None:

@@ -1,0 +1,165 @@
+"""What goes without saying: subscripts are integers, a sum stops at an integer, 0 log 0 is 0."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from derivekit_verify.binding import Name, depends_on, free_names, name_of, quantifiers
+from derivekit_verify.terms import (
+    ZERO,
+    Add,
+    Binder,
+    Cases,
+    Derivative,
+    Div,
+    Extreme,
+    ForAll,
+    Function,
+    Indexed,
+    Indicator,
+    IntegerIn,
+    Mul,
+    Neg,
+    Number,
+    Or,
+    Pow,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+    any_indices,
+    for_all_of,
+    is_integer,
+)
+
+Counting = Sum | Product | Extreme | ForAll
+
+
+def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
+    """That subscripts, and the limits of sums and products, are integers."""
+    match term:
+        case Sum() | Product() | Extreme() | ForAll():
+            yield from _integer_parts(term.lower, bound)
+            yield from _integer_parts(term.upper, bound)
+        case SimplexIntegral():
+            yield from _integer_parts(term.size, bound)
+        case Indexed():
+            for index in term.indices:
+                yield from _integer_parts(index, bound)
+    for position, child in enumerate(term.children):
+        if isinstance(term, Binder) and position < 2:
+            yield from integer_conventions(child, bound | {name_of(term.variable)})
+        else:
+            yield from integer_conventions(child, bound)
+
+
+def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
+    match term:
+        case Mul(factors) if sum(not isinstance(each, Number) for each in factors) > 1:
+            yield from [is_integer(term)] * free_names(term).isdisjoint(bound)
+        case Add() | Neg() | Mul():
+            for child in term.children:
+                yield from _integer_parts(child, bound)
+        case Indexed(name, indices) if free_names(term) & bound:
+            every = any_indices(len(indices))
+            yield for_all_of(every, is_integer(Indexed(name, every)))
+        case Symbol() | Indexed() | Div() if not free_names(term) & bound:
+            yield is_integer(term)
+
+
+def with_whole_limits(term: Term) -> Term:
+    """A sum to `n/2` runs over the integers up to there, whether or not n is even."""
+    term = term.map(with_whole_limits)
+    if not isinstance(term, Counting) or not any(map(_may_be_fraction, term.children[2:])):
+        return term
+    lower, upper = (
+        Function(rounding, (end,)) if _may_be_fraction(end) else end
+        for rounding, end in (("ceiling", term.lower), ("floor", term.upper))
+    )
+    return replace(term, lower=lower, upper=upper)
+
+
+def _may_be_fraction(limit: Term) -> bool:
+    match limit:
+        case Number(value):
+            return value.denominator > 1
+        case Div() | Function("sqrt" | "root" | "log"):
+            return True
+    return isinstance(limit, Add | Neg | Mul | Pow) and any(map(_may_be_fraction, limit.children))
+
+
+def names_at_closed_ends(assumptions: Iterable[Term]) -> frozenset[Name]:
+    """The variables whose range is said to include its end, as `p ≥ 0` does."""
+    cores = (quantifiers(each)[1] for each in assumptions)
+    closed = (
+        core
+        for core in cores
+        if isinstance(core, IntegerIn | Or)
+        or (isinstance(core, Relation) and core.op in ("<=", ">="))
+    )
+    return frozenset().union(*map(free_names, closed))
+
+
+def with_zero_logs(
+    term: Term, closed: frozenset[Name], weights: frozenset[Term] = frozenset()
+) -> Term:
+    """`p log(p/q)` is 0 where p is, so there p, and q if it is 0 too, count as 1 in the logarithm.
+
+    Only a p that is a number, a count or made of `closed` variables is meant to reach zero.
+    `weights` are the factors that multiply the term.
+    """
+
+    def weighted(part: Term, by: Iterable[Term] = weights) -> Term:
+        return with_zero_logs(part, closed, frozenset(by))
+
+    match term:
+        case Derivative(body, variable):
+            return replace(term, body=with_zero_logs(body, closed - {name_of(variable)}))
+        case Sum(body, index):
+            return replace(
+                term, body=weighted(body, (w for w in weights if not depends_on(w, index)))
+            )
+        case Mul(factors):
+            return Mul(tuple(weighted(each, weights | {*_factors(term)}) for each in factors))
+        case Add() | Neg():
+            return term.map(weighted)
+        case Div(top, bottom):
+            return Div(weighted(top), weighted(bottom, ()))
+        case Pow(Function("log") as base, Number() as exponent):
+            return Pow(weighted(base), exponent)
+        case Function("log", (argument, *base)):
+            for weight in _factors(argument, below_too=True):
+                if weight in weights and _may_be_zero(weight, closed):
+                    return Function("log", (_lifted(argument, weight, closed), *base))
+    return term.map(lambda child: weighted(child, ()))
+
+
+def _factors(term: Term, *, below_too: bool = False) -> Iterator[Term]:
+    match term:
+        case Mul() | Neg() | Div():
+            for child in term.children[: 1 if isinstance(term, Div) and not below_too else None]:
+                yield from _factors(child, below_too=below_too)
+        case Pow(base, exponent) if below_too or (isinstance(exponent, Number) and exponent.value):
+            yield from _factors(base, below_too=below_too)
+        case _:
+            yield term
+
+
+def _may_be_zero(factor: Term, closed: frozenset[Name]) -> bool:
+    if isinstance(factor, Number):
+        return not factor.value
+    names = free_names(factor)
+    is_data = any(isinstance(part, Indicator | Cases) for part in factor.walk())
+    return is_data or not names or not names.isdisjoint(closed)
+
+
+def _lifted(argument: Term, weight: Term, closed: frozenset[Name]) -> Term:
+    if isinstance(argument, Mul | Neg | Div):
+        return argument.map(lambda factor: _lifted(factor, weight, closed))
+    if isinstance(argument, Pow):
+        return replace(argument, base=_lifted(argument.base, weight, closed))
+    if not _may_be_zero(argument, closed):
+        return argument
+    at_zero, also = (Indicator(Relation("=", each, ZERO)) for each in (weight, argument))
+    return Add((argument, at_zero if argument == weight else at_zero * also))

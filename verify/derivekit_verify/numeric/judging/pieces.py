@@ -1,0 +1,148 @@
+"""Whether the samples visited every piece of a claim: each side of each kink, jump and pole."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from derivekit_verify.binding import degree, free_names, substitute
+from derivekit_verify.numeric.arithmetic.balls import may_be_zero, sign
+from derivekit_verify.numeric.compiling.landmarks import own_landmarks
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, EvaluationError
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.structure import (
+    Loop,
+    dependent_parts,
+    infinity,
+    is_endless,
+    is_never_negative,
+    needs_analysis,
+    uses,
+)
+from derivekit_verify.problem import Problem
+from derivekit_verify.terms import (
+    ZERO,
+    Add,
+    And,
+    At,
+    Binder,
+    Condition,
+    Defined,
+    Derivative,
+    Div,
+    ForAll,
+    Function,
+    Indexed,
+    Limit,
+    Mul,
+    Pow,
+    Relation,
+    SimplexIntegral,
+    Term,
+)
+from derivekit_verify.verdicts import Unseen
+
+WORK = 200_000
+ALL_SIGNS, OFF_ZERO, AT_ZERO = frozenset({-1, 0, 1}), frozenset({-1, 1}), frozenset({0})
+_RELATIONS = {(-1,): "<", (0,): "=", (1,): ">", (-1, 0): "<=", (0, 1): ">=", (-1, 1): "!="}
+
+
+class Switch(NamedTuple):
+    """The claim changes its formula with the sign of the term, or has no end of pieces."""
+
+    term: Term
+    signs: frozenset[int]
+    is_pole: bool = False
+    is_endless: bool = False
+
+
+def unvisited(claim: Term, problem: Problem, points: Sequence[Point]) -> Iterator[Unseen]:
+    """For each piece that no point lay in, the claim that would show it to be empty."""
+    sides = [{*_switches(side)} for side in _sides(claim)]
+    compiler = Precise(Effort(WORK))
+    for switch in sorted({each for side in sides for each in side}, key=repr):
+        term, wanted = switch.term, switch.signs
+        if not free_names(term) or (switch.is_pole and needs_analysis(term)):
+            continue
+        if switch.is_endless:
+            yield Unseen("samples cannot visit every step of a floor, case or indicator")
+            return
+        # Where neither side has a value, nothing is claimed.
+        if switch.is_pole and all(switch in side for side in sides):
+            wanted -= AT_ZERO
+        if is_never_negative(term):
+            wanted -= {-1}
+        if missed := wanted - _signs_at(compiler, term, points):
+            rest = tuple(sorted(ALL_SIGNS - missed))
+            empty = Relation(_RELATIONS[rest], term, ZERO) if rest else None  # type: ignore[arg-type]
+            where = Relation(_RELATIONS.get(tuple(sorted(missed)), "="), term, ZERO)  # type: ignore[arg-type]
+            given = (*problem.assumptions, Defined(term))
+            yield Unseen(f"none had {where}", None if empty is None else Problem(empty, given))
+
+
+def _sides(claim: Term) -> Iterator[Term]:
+    if isinstance(claim, And):
+        yield from (side for each in claim.conditions for side in _sides(each))
+    elif isinstance(claim, ForAll):
+        yield from (ForAll(side, *claim.parts[1:]) for side in _sides(claim.body))
+    elif isinstance(claim, Condition):
+        yield from claim.children[:2]
+
+
+def _signs_at(compiler: Precise, term: Term, points: Sequence[Point]) -> set[int]:
+    found = set()
+    for point in points:
+        with suppress(EvaluationError, Rejected):
+            value = compiler.compile(term)(point)
+            found.add(0 if may_be_zero(value) else sign(value))
+    return found
+
+
+def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
+    is_continuous = isinstance(term, Function) and term.name in ("abs", "min", "max")
+    signs = OFF_ZERO if is_continuous and not is_differentiated else ALL_SIGNS
+    for mark in own_landmarks(term):
+        own = AT_ZERO if isinstance(term, Div) else signs
+        yield Switch(mark.term, own, mark.kind == "pole", mark.kind == "steps")
+    if isinstance(term, Function) and term.name == "binomial":
+        top, bottom = term.args
+        yield from (Switch(each, OFF_ZERO) for each in (bottom, top - bottom))
+    if isinstance(term, Loop) and not any(map(infinity, term.children[2:])):
+        yield Switch(term.upper - term.lower, frozenset({1}))
+    if isinstance(term, Binder) and (isinstance(term, Limit) or is_endless(term)):
+        yield from (Switch(each, AT_ZERO) for each in _rates(term))
+    is_differentiated |= isinstance(term, Derivative)
+    for place, child in enumerate(() if isinstance(term, SimplexIntegral) else term.children):
+        for switch in _switches(child, is_differentiated):
+            if place == 0 and isinstance(term, Binder) and uses(switch.term, term.variable):
+                yield from _at_the_ends(switch, term)
+            else:
+                yield switch
+
+
+def _rates(binder: Binder) -> Iterator[Term]:
+    """A limit jumps where a coefficient vanishes, or where a base that is raised to it is ±1."""
+    for part in dependent_parts(binder.body, binder.variable):
+        fixed = [child for child in part.children if not uses(child, binder.variable)]
+        for each in (child for child in fixed if isinstance(child, Add | Function | Pow | Div)):
+            if isinstance(part, Pow) and each is part.base:
+                yield from (each - 1, each + 1)
+            elif isinstance(binder, Limit) and isinstance(part, Mul | Div):
+                yield each
+
+
+def _at_the_ends(switch: Switch, binder: Binder) -> Iterator[Switch]:
+    """A switch inside a sum or integral changes the whole as it crosses an end."""
+    x, term = binder.variable, switch.term
+    ends = [end for end in binder.children[2:] if not infinity(end)]
+    is_element = any(isinstance(part, Indexed) for part in dependent_parts(term, x))
+    if isinstance(binder, At) or (is_element and not isinstance(binder, Limit)):
+        yield from (switch._replace(term=substitute(term, {x: end})) for end in ends[:1])
+    elif switch.is_pole:
+        return
+    elif degree(term, x) == 1 and not switch.is_endless:
+        signs = switch.signs - (frozenset() if isinstance(binder, Loop | Limit) else AT_ZERO)
+        yield from (Switch(substitute(term, {x: end}), signs) for end in ends)
+    else:
+        # Its pieces are all visited only if no variable moves them or the ends.
+        yield Switch(type(binder)(term, *binder.parts[1:]), ALL_SIGNS, is_endless=True)

@@ -1,0 +1,95 @@
+"""A closer look at samples that held, for a claim that has nothing else to rest on."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from derivekit_verify.binding import Name, free_names, is_reflexive, quantifiers
+from derivekit_verify.numeric.arithmetic.balls import may_be_zero, sign
+from derivekit_verify.numeric.effort import Unsure
+from derivekit_verify.numeric.judging import depths, pieces, plans, unseen
+from derivekit_verify.numeric.judging.comparison import Failure
+from derivekit_verify.numeric.judging.refining import simplest
+from derivekit_verify.numeric.judging.reporting import counterexample
+from derivekit_verify.numeric.judging.sampling import FAILURES, deep_failure, sample, searched
+from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
+from derivekit_verify.numeric.sampler.points import Rejected
+from derivekit_verify.problem import Problem
+from derivekit_verify.terms import ZERO, Defined, Number, Relation, Symbol, Term
+from derivekit_verify.verdicts import Counterexample, Unseen
+
+TOO_SMALL = Unseen("a part of it is too small to see at any of them")
+
+
+@lru_cache(maxsize=128)
+def scrutinise(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
+    """What the samples leave unseen, or a counterexample that more digits show."""
+    search = searched(problem)[1]
+    if search is None or is_reflexive(problem.claim):
+        return ()
+    try:
+        hidden = _compared_more_closely(search)
+        if isinstance(hidden, Counterexample):
+            return hidden
+        return (*hidden, *_unseen(problem, search))
+    except (*FAILURES, Rejected) as error:
+        return (Unseen(f"they could not be examined, as {error}"),)
+
+
+def _compared_more_closely(search: Search) -> Counterexample | list[Unseen]:
+    if depths.is_left_to_grids(search.claim) and (found := deep_failure(search)):
+        return counterexample(search, found)
+    if isinstance(search.claim, Relation) and search.claim.op[0] in "<>":
+        for style in plans.VAST:
+            search.effort.work = POINT_WORK
+            if found := search.try_style(style, attempts=1):
+                return counterexample(search, found)
+    points = search.tally.held
+    for depth, place in depths.hidden_parts(search.claim, points):
+        search.effort.work = WORK
+        try:
+            outcome = search.attempt(points[place], depth, WORK / 2)
+        except (Unsure, Rejected):
+            return [TOO_SMALL]
+        if isinstance(outcome, Failure):
+            return counterexample(search, simplest(search, (points[place], outcome), depth))
+    return []
+
+
+def _unseen(problem: Problem, search: Search) -> Iterator[Unseen]:
+    spans = {name: domain.always for name, domain in search.space.domains.of.items()}
+    positive = frozenset(n for n in search.space.domains.never_negative() if 0 not in spans[n])
+    integers = {name for name, span in spans.items() if span.integer}
+    by_form = list(unseen.by_form(problem, positive, free_names(problem.claim) - integers))
+    yield from by_form
+    if any(each.ruled_out_by is None for each in by_form):
+        return
+    if search.tally.ordinary_doubts:
+        yield Unseen(f"an ordinary point could not be evaluated, as {search.tally.doubts[0]}")
+    yield from pieces.unvisited(search.claim, problem, [*search.tally.held, *search.tally.skipped])
+    wider = _without_far_bounds(problem, search)
+    if wider != problem and isinstance(found := sample(wider), Counterexample):
+        yield Unseen(f"it may be only nearly true, since it fails outside its range: {found}")
+
+
+def _without_far_bounds(problem: Problem, search: Search) -> Problem:
+    """An analytic identity that holds for σ ≥ 2 holds for σ > 0, where an error is easier seen."""
+    far = [each for each in problem.assumptions if _is_far_bound(quantifiers(each)[1], search)]
+    if not far or not isinstance(problem.claim, Relation):
+        return problem
+    kept = [each for each in problem.assumptions if each not in far]
+    for name in sorted(frozenset[Name]().union(*map(free_names, far))):
+        values = [point[name.text] for point in search.tally.held if name.text in point]
+        signs = {0 if may_be_zero(value) else sign(value) for value in values}
+        if not name.arity and signs in ({1}, {-1}):
+            kept.append(Relation(">" if 1 in signs else "<", Symbol(name.text), ZERO))
+    return Problem(problem.claim, (*kept, *map(Defined, problem.claim.children)))
+
+
+def _is_far_bound(condition: Term, search: Search) -> bool:
+    """An identity between integers often has a first case that is special, so `n ≥ 2` is kept."""
+    if not (isinstance(condition, Relation) and condition.op[0] in "<>"):
+        return False
+    is_whole = all(search.space.domains.of[name].always.integer for name in free_names(condition))
+    numbers = (part.value for part in condition.walk() if isinstance(part, Number))
+    return any(value >= (5 if is_whole else 2) or 0 < value < Fraction(1, 2) for value in numbers)

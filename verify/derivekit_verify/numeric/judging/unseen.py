@@ -1,0 +1,163 @@
+"""What samples that all held cannot have shown.
+
+Two analytic expressions that agree at generic points are almost surely equal. Nothing of the kind
+is true of an inequality, a maximum, convergence, an implication, or a piece that was never visited.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derivekit_verify.binding import Name, degree, free_names, name_of, quantifiers
+from derivekit_verify.claims import Maximum
+from derivekit_verify.numeric.structure import (
+    WAVES,
+    dependent_parts,
+    has_function,
+    infinity,
+    is_endless,
+    is_never_negative,
+    is_series,
+    uses,
+)
+from derivekit_verify.problem import Problem
+from derivekit_verify.terms import (
+    Add,
+    And,
+    Apply,
+    Binder,
+    Boundary,
+    Defined,
+    Div,
+    ForAll,
+    Function,
+    Indexed,
+    IntegerIn,
+    Integral,
+    Limit,
+    Mul,
+    Neg,
+    Number,
+    Or,
+    Pow,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+)
+from derivekit_verify.verdicts import Unseen
+
+
+def by_form(problem: Problem, positive: frozenset[Name], real: frozenset[Name]) -> Iterator[Unseen]:
+    """The reasons that lie in the kind of claim. `positive` and `real` sort its variables."""
+    for part in _parts(problem.claim):
+        if reason := _kind(quantifiers(part)[1]) or _analysis(part, problem, real):
+            is_whole = part == problem.claim
+            yield Unseen(reason, None if is_whole else Problem(part, problem.assumptions))
+    if _may_branch(problem, positive):
+        yield Unseen("the equations that are assumed may have solutions that no sample found")
+
+
+def _parts(claim: Term) -> Iterator[Term]:
+    if isinstance(claim, And):
+        yield from (part for each in claim.conditions for part in _parts(each))
+    elif isinstance(claim, ForAll):
+        yield from (replace(claim, body=part) for part in _parts(claim.body))
+    else:
+        yield claim
+
+
+def _kind(claim: Term) -> str:
+    """A claim about numbers alone is settled by their enclosures."""
+    is_general = bool(free_names(claim)) or any(isinstance(part, Apply) for part in claim.walk())
+    match claim:
+        case Maximum():
+            return "samples cannot show a maximum"
+        case Relation() if any(map(infinity, claim.children)):
+            return "samples cannot show convergence or divergence"
+        case Relation(op) if op != "=" and is_general:
+            return "samples cannot show an inequality"
+        case Or() | IntegerIn() if is_general:
+            return "samples cannot show that every case is covered"
+    return ""
+
+
+def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
+    sides = quantifiers(claim)[1].children[:2]
+    converges = all(Defined(side) in problem.assumptions or not side.children for side in sides)
+    for part in dict.fromkeys(claim.walk()):
+        if not isinstance(part, Binder):
+            continue
+        body, x = part.body, part.variable
+        is_limit = isinstance(part, Limit | Boundary)
+        is_arbitrary = any(isinstance(p, Apply | Indexed) for p in dependent_parts(body, x))
+        if is_endless(part) and is_arbitrary and (is_limit or not converges):
+            return "only sequences and functions that behave well far out were tried"
+        if is_limit and _may_jump(part):
+            return "samples cannot show the limit of something that jumps or oscillates"
+        if is_series(part) and all(map(infinity, part.children[2:])):
+            return "a sum over all integers can differ from its integral by too little to see"
+        if isinstance(part, Integral) and has_function(body, x, WAVES) and free_names(part) - real:
+            return "an integral of waves can change its value at a single integer"
+    return ""
+
+
+def _may_jump(limit: Binder) -> bool:
+    body, x = limit.body, limit.variable
+    for part in dependent_parts(body, x):
+        if isinstance(part, Pow) and uses(part.exponent, x) and isinstance(part.base, Neg):
+            return True
+        is_wave = isinstance(part, Function) and part.name in WAVES
+        if is_wave and (is_endless(limit) or math.isinf(degree(part.children[0], x))):
+            return True
+    is_stepped = has_function(body, x, ("floor", "ceiling", "sign"))
+    return is_stepped or any(isinstance(part, Relation) for part in dependent_parts(body, x))
+
+
+def _may_branch(problem: Problem, positive: frozenset[Name]) -> bool:
+    """False if the equations can be solved in turn, each for a variable in which it is linear."""
+    cores = (quantifiers(each)[1] for each in problem.assumptions)
+    gaps = [c.left - c.right for c in cores if isinstance(c, Relation) and c.op == "="]
+    while solved := [gap for gap in gaps if _is_solvable(gap, gaps, positive)]:
+        gaps.remove(solved[0])
+    unknowns = frozenset().union(*map(_values_in, gaps))
+    return not all(_is_affine(gap, unknowns, positive) for gap in gaps)
+
+
+def _is_solvable(gap: Term, gaps: Sequence[Term], positive: frozenset[Name]) -> bool:
+    elsewhere = frozenset().union(*(free_names(other) for other in gaps if other is not gap))
+    return any(_is_affine(gap, frozenset([name]), positive) for name in _values_in(gap) - elsewhere)
+
+
+def _values_in(term: Term) -> frozenset[Name]:
+    """The variables, apart from those that are only subscripts or the limits of sums."""
+    if isinstance(term, Symbol | Indexed):
+        return frozenset([name_of(term)])
+    if isinstance(term, Sum):
+        return _values_in(term.body) - {name_of(term.variable)}
+    return frozenset().union(*map(_values_in, term.children)) & free_names(term)
+
+
+def _is_affine(term: Term, unknowns: frozenset[Name], positive: frozenset[Name]) -> bool:
+    """With coefficients that plainly cannot vanish."""
+
+    def has_unknown(part: Term) -> bool:
+        return not unknowns.isdisjoint(_values_in(part))
+
+    match term:
+        case Add() | Neg():
+            return all(_is_affine(child, unknowns, positive) for child in term.children)
+        case Sum(body):
+            return _is_affine(body, unknowns, positive)
+        case Div(top, bottom) if not has_unknown(bottom):
+            return _is_affine(top, unknowns, positive)
+        case Mul(factors) if len(varying := list(filter(has_unknown, factors))) == 1:
+            others = (each for each in factors if each is not varying[0])
+            is_scaled = all(_is_positive(each, positive) for each in others)
+            return is_scaled and _is_affine(varying[0], unknowns, positive)
+    return isinstance(term, Symbol | Indexed) or not has_unknown(term)
+
+
+def _is_positive(term: Term, positive: frozenset[Name]) -> bool:
+    is_nought = isinstance(term, Number) and not term.value
+    return not is_nought and _values_in(term) <= positive and is_never_negative(term, positive)
