@@ -5,13 +5,13 @@ from __future__ import annotations
 from derivekit_verify import terms
 from derivekit_verify.binding import SubstitutionError, depends_on
 from derivekit_verify.claims import Maximum
-from derivekit_verify.exact.search import claims, maxima
+from derivekit_verify.exact.search import claims, generalising, maxima
 from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
-BUDGET = 200_000
+BUDGET = 250_000
 SMALL_BUDGET = 4_000
 
 
@@ -76,6 +76,8 @@ def _holds(claim: terms.Term, assumptions: tuple[terms.Term, ...]) -> bool:
     if isinstance(claim, Maximum):
         return maxima.holds(claim, assumptions)
     if claims.holds(assuming.reader_for(assumptions), claim):
+        return True
+    if generalising.holds(claim, assumptions):
         return True
     for choice in assumptions:
         if isinstance(choice, terms.Or):

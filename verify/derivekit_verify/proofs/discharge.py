@@ -93,17 +93,22 @@ def _decide(step: Obligation, without: frozenset[str], known: Known) -> Verdict:
     argument = Argument(without)
     cited = {p.lemma.theorem: None for m in step.moves for p in m.walk() if isinstance(p, Cite)}
     moves = pose(And(step.moves), step.assumptions).claim.children if step.moves else ()
+    is_sampled = False
     for theorem in cited:
         for verdict in (_without_goal(each, without, known) for each in theorem.steps):
             if not verdict.holds and not isinstance(evidence, Counterexample):
                 name = f'"{theorem.title}"' if theorem.title else "an earlier calculation"
                 return Verdict("undecided", f"it rests on {name}, where a step is {verdict}")
-            if verdict.status != "proved":
-                moves = ()
+            is_sampled |= verdict.status != "proved"
             argument.facts |= set(verdict.facts)
     if not isinstance(evidence, Held):
         return judge(problem, exact.prove(problem, without, briefly=True), evidence)
-    answer = argument.prove(problem, moves)
+    answer = argument.prove(problem, () if is_sampled else moves)
+    if is_sampled and isinstance(answer, Unknown):
+        cited_only = judge(problem, Argument(without).prove(problem, moves), evidence)
+        if cited_only.status == "proved":
+            return Verdict("checked", "it follows exactly from a step that is only checked")
+        moves = ()
     for condition in argument.unmet:
         if isinstance(found := numeric.sample(condition), Counterexample):
             reason = f"the reason given for this step needs {condition.claim}, but {found}"

@@ -8,7 +8,7 @@ equality, and the ordinary algebra of forms keeps track of the error.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import factorial
 from typing import TYPE_CHECKING
@@ -53,6 +53,8 @@ class Expansion:
     scope: Scope
     w: Atom
     order: int
+    # A floor has one remainder wherever it stands, so that it can cancel.
+    floors: dict[Atom, Form] = field(default_factory=dict)
 
     def unknown(self, kind: str = "bounded") -> Form:
         memory = ledger().memory
@@ -67,21 +69,29 @@ class Expansion:
     def trend(self, unit: Form) -> int:
         """1 if the size of a monomial may grow without bound, -1 if it vanishes, and else 0."""
         spend(5)
-        rate, of_log, vanishes = ZERO, ZERO, False
-        log_w = atom("log", self.w.form)
-        for each, exponent in next(iter(unit.terms)):
-            if each.kind in _UNKNOWN:
-                vanishes |= each.kind == "vanishing"
-            elif each is log_w and self.w.name not in lift(exponent).free:
-                of_log = lift(exponent)
-            else:
-                rate += elementary.log(self.scope, each.form) * exponent
-        if rate and (of_log or len(rate.terms) > 1):
+        powers = [
+            (each, lift(e)) for each, e in next(iter(unit.terms)) if each.kind not in _UNKNOWN
+        ]
+        vanishes = any(each.kind == "vanishing" for each in unit.factors())
+        if all(self._level(each) is not None and self.w.name not in e.free for each, e in powers):
+            ranked = sorted(powers, key=lambda power: self._level(power[0]) or 0)
+            decisive, is_race = ranked[0][1] if ranked else ZERO, len(ranked) > 1
+        else:
+            rate = add(elementary.log(self.scope, each.form) * e for each, e in powers)
+            decisive = self.leading(rate)[0] if self.groups(rate) else ZERO
+            is_race = len(rate.terms) > 1
+        if is_race:
             use("growth")
-        decisive = self.leading(rate)[0] if self.groups(rate) else of_log
         if decisive and not any(self.scope.wants(decisive, s) for s in (NEGATIVE, POSITIVE)):
             raise Stuck("the sign of a rate is not known")
         return -vanishes if not decisive else 1 if self.scope.has(decisive, POSITIVE) else -1
+
+    def _level(self, each: Atom | None) -> int | None:
+        """0 for w, 1 for log w, 2 for log log w, and so on. Each is outgrown by the one before."""
+        if each is self.w:
+            return 0
+        inner = self._level(each.args[0].lone) if each and each.kind == "log" else None
+        return None if inner is None else inner + 1
 
     def is_exact(self, unit: Form) -> bool:
         return all(each.kind not in _UNKNOWN for each in unit.factors())
@@ -199,13 +209,11 @@ class Expansion:
             main = (x - HALF) * self.log(lone.args[0]) - x + self.log(PI.form * 2) / 2
             return main + inverse / 12 + self.unknown() * self.power(x, lift(-3))
         c, unit, small = self._normalised(self.of(form))
-        if any(each.kind == "log" and self.w.name in each.free for each in unit.factors()):
-            raise Stuck("the logarithm of a logarithm")
         taylor = self.series(small, lambda n: lift(Fraction(-forms.parity(n), n) if n else 0))
         return elementary.log(self.scope, c * unit) + taylor
 
     def _of_atom(self, each: Atom) -> Form:
-        if each is self.w:
+        if self._level(each) is not None:
             return each.form
         match each.kind, each.args:
             case "base", [value]:
@@ -213,7 +221,7 @@ class Expansion:
             case "log", [value]:
                 return self.log(value)
             case "floor", [value]:
-                return self.of(value) + self.unknown()
+                return self.floors.setdefault(each, self.of(value) + self.unknown())
             case "sum" | "integral", _:
                 return self._of_binder(each)
             case kind, _ if kind in ("var", "factor", "product") or kind in forms.INDICATORS:

@@ -44,20 +44,21 @@ def limit(
 def tail(scope: Scope, body: Form, index: Atom, point: Form, side: int, *, whole: bool) -> int:
     """0 if the integral or series converges absolutely at this end, or else the sign of its ∞."""
     inner, w, x = _approaching(scope.beyond(index.free), point, side, whole)
-    # In w, the test is against Σ 1/w on one hand and Σ 1/(w log² w) on the other.
+    # In w, the test is against Σ 1/(w log w), which diverges, and Σ 1/(w log w (log log w)²).
     weight = w.form if is_infinite(point) else from_powers({w: -1})
     form = rebuilding.substitute(inner, body, {index: x}) * weight
-    log_squared = from_powers({atom("log", w.form): 2})
+    log = atom("log", w.form).form
+    margin = log * atom("log", log).form ** 2
 
     def answer(expansion: expansions.Expansion) -> Form:
         expanded = expansion.of(form)
         if all(
-            attempt(expansion.trend, unit * log_squared) in (0, -1)
+            attempt(expansion.trend, unit * margin) in (0, -1)
             for unit in expansion.groups(expanded)
         ):
             return ZERO
         c, unit = expansion.leading(expanded)
-        if expansion.trend(unit) < 0 or inner.sign(c) not in (POSITIVE, NEGATIVE):
+        if expansion.trend(unit * log) < 0 or inner.sign(c) not in (POSITIVE, NEGATIVE):
             raise Stuck("it may or may not converge")
         return ONE if inner.has(c, POSITIVE) else -ONE
 

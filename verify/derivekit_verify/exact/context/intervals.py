@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from derivekit_verify.exact.algebra.forms import Atom, Form, lift
+from derivekit_verify.exact.algebra.forms import ONE, ZERO, Atom, Form, lift
 from derivekit_verify.exact.algebra.masks import ANY, NEGATIVE, POSITIVE
 from derivekit_verify.exact.context import linear
 from derivekit_verify.exact.work import Stuck, attempt, spend
@@ -83,6 +83,8 @@ def _of_atom(each: Atom) -> Any:
     iv = _context()
     if each.kind in ("e", "pi"):
         return +getattr(iv, each.kind)
+    if each.kind == "polygamma" and each.args == (ZERO, ONE):
+        return -iv.euler
     x: Any = _of_form(each.args[0]) if len(each.args) == 1 else None
     match each.kind:
         case "base":
@@ -95,9 +97,19 @@ def _of_atom(each: Atom) -> Any:
             return abs(x)
         case "atan":
             return iv.atan2(x, 1)
+        case "zeta" if x.a > 1:
+            return _zeta(_moderate(x, 1000))
         case "erf":
             return _erf(_moderate(x, 8))
     raise Stuck("no enclosure is known for this function")
+
+
+def _zeta(s: Any) -> Any:
+    """The tail of the series lies between the integrals from its first term and the one before."""
+    iv = _context()
+    spend(1000)
+    tail = iv.mpf([200, 201]) ** (1 - s) / (s - 1)
+    return sum((iv.mpf(k) ** -s for k in range(1, 201)), tail)
 
 
 def _erf(x: Any) -> Any:

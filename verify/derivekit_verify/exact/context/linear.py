@@ -72,7 +72,9 @@ def _relevant(scope: Scope, form: Form) -> list[tuple[Form, int]]:
         stated = scope.facts_about(forms.main_atom(monomial))
         known += [(fact.form, fact.property) for fact in stated if monomial in fact.form.terms]
         if lone:
-            known += magnitudes.built_in_bounds(scope, lone, atoms)
+            alike = [each for each in form.factors() if each.args and each.name == lone.name]
+            beside = [*atoms, *alike] if lone.kind == "var" else atoms
+            known += magnitudes.built_in_bounds(scope, lone, beside)
             atoms.append(lone)
         for other, allowed in known:
             if allowed < ANY and allowed != NONZERO and len(other.terms) <= MOST_ROWS:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import permutations, product
+from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact.algebra import forms, rebuilding
@@ -15,12 +17,14 @@ from derivekit_verify.exact.algebra.forms import (
     is_infinite,
 )
 from derivekit_verify.exact.algebra.masks import (
+    ANY,
     NEGATIVE,
     NONNEGATIVE,
+    NONZERO,
     NOUGHT,
     POSITIVE,
 )
-from derivekit_verify.exact.context import linear, signs
+from derivekit_verify.exact.context import intervals, linear, signs
 from derivekit_verify.exact.summation import sums
 from derivekit_verify.exact.work import attempt
 
@@ -35,6 +39,12 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
         case ("pi", []) | ("e", []):
             low = Fraction(314 if each is PI else 271, 100)
             return [(value - low, POSITIVE), (value - low - Fraction(1, 100), NEGATIVE)]
+        case _ if not each.free and each.kind != "base":
+            ends = zip(intervals.bounds(value), (floor, ceil), (1, -1), strict=True)
+            rounded = (
+                (Fraction(way(end.value * 10**6), 10**6), side) for end, way, side in ends if end
+            )
+            return [((value - end) * side, NONNEGATIVE) for end, side in rounded]
         case "abs", [argument]:
             return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
         case "floor", [argument]:
@@ -55,8 +65,29 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
                 *longer,
             ]
         case "var", [_, *_]:
-            return list(_term_bounds(scope, _sums_at_hand(scope, others), [each]))
+            in_sums = _term_bounds(scope, _sums_at_hand(scope, others), [each])
+            return [*in_sums, *_in_order(scope, each, others)]
     return []
+
+
+def _in_order(scope: Scope, element: Atom, others: Sequence[Atom]) -> Iterator[tuple[Form, int]]:
+    """If each element of a sequence is at most the next, it is at most any later one."""
+    alike = [a for a in others if a.name == element.name and len(a.args) == 1 and a is not element]
+    for fact in (each for each in scope.facts if alike and len(each.ranges) == 1):
+        index, lower, upper = fact.ranges[0]
+        for shift, side in product((0, -1), (1, -1)):
+            here, after = (forms.variable(element.name, index.form + shift + n) for n in (0, 1))
+            if (
+                fact.form != (after - here) * side
+                or fact.property >= ANY
+                or fact.property == NONZERO
+            ):
+                continue
+            start, stop = (end if is_infinite(end) else end + shift for end in (lower, upper))
+            for first, last in (pair for other in alike for pair in permutations((element, other))):
+                (i,), (j,) = first.args, last.args
+                if scope.is_within(i, start, j) and scope.is_ordered(j - 1, stop):
+                    yield (last.form - first.form) * side, fact.property | NOUGHT
 
 
 def _overlaps(scope: Scope, total: Atom, others: Sequence[Atom]) -> list[tuple[Form, int]]:

@@ -45,7 +45,8 @@ def bounds_of(scope: Scope, unknown: Atom) -> Iterator[tuple[Form, int, bool]]:
 
 def _polynomials(form: Form) -> Iterator[tuple[Atom, list[Form]]]:
     for each in sorted(form.factors(), key=lambda each: each.kind != "var"):
-        found = forms.coefficients(form, each) if each.kind not in ("base", "e") else None
+        is_unknown = each.kind == "pi" or (each.kind != "base" and (each.free or each.height))
+        found = forms.coefficients(form, each) if is_unknown else None
         if found and len(found) <= 9:
             yield each, found
 
@@ -55,6 +56,8 @@ def by_discriminant(scope: Scope, form: Form, allowed: int) -> inequalities.Opti
         if len(found) == 3 and scope.has(found[2], NONNEGATIVE):
             c, b, a = found
             yield [(scope, a, POSITIVE), (scope, a * c * 4 - b * b, allowed)]
+            if allowed & NOUGHT and not scope.has(a, POSITIVE):
+                yield [(scope, c, allowed), (scope, a * c * 4 - b * b, allowed)]
             return
 
 

@@ -96,7 +96,9 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
             def related(inner: Scope, a: Form, b: Form) -> bool:
                 if op != "=" and not (a and b):
                     reader.strict(inner).signed(left if a else right)
-                return within(SEARCH, inequalities.search, inner, a - b, allowed)
+                return within(
+                    SEARCH if op == "=" else 2 * SEARCH, inequalities.search, inner, a - b, allowed
+                )
 
             return (
                 (left == right and bool(allowed & NOUGHT))

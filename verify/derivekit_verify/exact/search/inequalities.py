@@ -6,11 +6,13 @@ Each method offers lists of goals, any one list of which is enough.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from derivekit_verify.exact.algebra import masks, polynomials, rebuilding
 from derivekit_verify.exact.algebra.forms import ZERO, Form, from_powers
 from derivekit_verify.exact.algebra.masks import (
+    ANY,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -22,21 +24,23 @@ from derivekit_verify.exact.context import signs
 from derivekit_verify.exact.search import (
     aligning,
     bounding,
+    convexity,
     equations,
     induction,
     merging,
     monotonicity,
     probes,
+    slopes,
     splitting,
     tangents,
     zero,
 )
-from derivekit_verify.exact.work import flagged, ledger, within
+from derivekit_verify.exact.work import attempt, flagged, ledger, within
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
 
-DEPTH, SIDE_CONDITION_DEPTH = 5, 2
+DEPTH, SIDE_CONDITION_DEPTH = 6, 2
 Goal: TypeAlias = "tuple[Scope, Form, int]"
 Options: TypeAlias = "Iterator[list[Goal]]"
 
@@ -61,42 +65,77 @@ def shows(scope: Scope, form: Form, allowed: int, depth: int = DEPTH) -> bool:
         return not possible & ~allowed
     if allowed in (NEGATIVE, NONPOSITIVE):
         form, allowed = -form, masks.negated(allowed)
-    key = ("shown", form, allowed)
-    if scope.memory.get(key, 0) >= depth or not form.free:
-        return not form.free and bool(allowed & NOUGHT) and zero.is_zero(scope, form)
+    key, found = ("tried", form, allowed), ("shown", form, allowed)
+    if found in scope.memory:
+        return True
+    if not form.free and not form.height:
+        return bool(allowed & NOUGHT) and zero.is_zero(scope, form)
+    if scope.memory.get(key, 0) >= depth:
+        return False
     scope.memory[key] = depth
     if probes.is_futile(scope, form, allowed):
         scope.memory[key] = DEPTH
         return False
-    for method in _methods(allowed):
+    if allowed != NONZERO and depth > 1 and (plainer := attempt(_restated, scope, form)):
+        if within(10_000, _succeeds, convexity.by_all_terms(scope, form, allowed), 1):
+            return True
+        return all(_in_stages(inner, each, allowed, depth) for inner, each in plainer)
+    for method in _methods(allowed, depth):
         if within(6_000 * depth * depth, _succeeds, method(scope, form, allowed), depth - 1):
-            scope.memory.pop(key, None)
+            scope.memory[found] = True
             return True
     return depth == DEPTH and bool(allowed & NOUGHT) and zero.is_zero(scope, form)
 
 
 def search(scope: Scope, form: Form, allowed: int) -> bool:
     """Like `shows`, but a short argument is found before a long one is tried."""
-    depths = (DEPTH,) if allowed == NOUGHT else (1, 2, 3, DEPTH)
-    return any(shows(scope, form, allowed, depth) for depth in depths)
+    if allowed == NOUGHT:
+        return shows(scope, form, allowed)
+    return _in_stages(scope, form, allowed, 4) or shows(scope, form, allowed)
 
 
-def _methods(allowed: int) -> Sequence[Callable[[Scope, Form, int], Options]]:
+def _in_stages(scope: Scope, form: Form, allowed: int, deepest: int) -> bool:
+    return any(shows(scope, form, allowed, depth) for depth in range(1, deepest + 1))
+
+
+def _restated(scope: Scope, form: Form) -> list[tuple[Scope, Form]]:
+    """Goals that say the same and are surely no harder, so that the search need not come back."""
+    if ledger().memory.get("securing"):
+        return []
+    if monotonicity.is_better_in_logarithms(scope, form):
+        return [goal[:2] for goal in next(monotonicity.by_logarithms(scope, form, ANY), ())]
+    return splitting.at_a_zero_base(scope, form, losing_nothing=True)
+
+
+def _methods(allowed: int, depth: int) -> Sequence[Callable[[Scope, Form, int], Options]]:
+    """The cheaper first. Those that seldom finish by themselves wait for depth to spare."""
     if allowed == NONZERO:
-        return _either_sign, _by_equations, _by_cases
-    return (
-        _by_factors,
-        _by_equations,
-        _by_attained_maximum,
-        _by_cases,
-        tangents.by_tangents,
+        return _either_sign, _by_equations, _by_cases, _by_contradiction
+    first = (_by_factors, _by_equations, _by_attained_maximum, _by_cases, tangents.by_tangents)
+    direct = (
         _termwise,
+        convexity.by_one_term,
         monotonicity.by_monotone_functions,
         bounding.by_discriminant,
         _by_symmetry,
         bounding.by_bounds,
-        monotonicity.by_slope,
-        _by_induction,
+        slopes.from_an_anchor,
+        _by_contradiction,
+    )
+    if depth < 2 or ledger().memory.get("securing"):
+        return (*first, *direct)
+    return (
+        convexity.by_linearising,
+        monotonicity.by_logarithms,
+        *first,
+        *direct,
+        convexity.by_all_terms,
+        induction.from_infinity,
+        partial(induction.from_the_start, depth=depth - 1),
+        slopes.by_isolating,
+        slopes.from_a_stationary_point,
+        slopes.from_an_end,
+        slopes.from_both_ends,
     )
 
 
@@ -112,6 +151,17 @@ def _either_sign(scope: Scope, form: Form, _: int) -> Options:
     elif number:
         yield [(scope, form, POSITIVE)]
         yield [(scope, form, NEGATIVE)]
+
+
+def _by_contradiction(scope: Scope, form: Form, allowed: int) -> Options:
+    """What is not negative is positive if its being zero would break an assumption."""
+    if allowed & NOUGHT or not scope.has(form, allowed | NOUGHT):
+        return
+    for each, value in equations.solutions(scope, form)[:2]:
+        for fact in (f for f in scope.facts_about(each) if f.property < ANY and f.form != form):
+            changed = attempt(rebuilding.substitute, scope, fact.form, {each: value})
+            if changed is not None and not signs.is_linear(fact.form):
+                yield [(scope, changed, ANY ^ fact.property)]
 
 
 def _by_equations(scope: Scope, form: Form, allowed: int) -> Options:
@@ -146,7 +196,7 @@ def _by_factors(scope: Scope, form: Form, allowed: int) -> Options:
 def _by_cases(scope: Scope, form: Form, allowed: int) -> Options:
     found = splitting.cases(scope, form)
     # A choice made is no step of the search, so the cases do not use up its depth.
-    if found and all(shows(inner, each, allowed, 3) for inner, each in found):
+    if found and all(_in_stages(inner, each, allowed, 4) for inner, each in found):
         yield []
 
 
@@ -174,8 +224,3 @@ def _by_symmetry(scope: Scope, form: Form, allowed: int) -> Options:
             yield [
                 (deep, both + rebuilding.substitute(deep, both, {i: j.form, j: i.form}), allowed)
             ]
-
-
-def _by_induction(scope: Scope, form: Form, allowed: int) -> Options:
-    if not ledger().memory.get("securing") and induction.shows(scope, form, allowed):
-        yield []

@@ -14,7 +14,7 @@ from derivekit_verify.exact.algebra.forms import Atom, Form, as_atom
 from derivekit_verify.exact.algebra.masks import NEGATIVE, NONNEGATIVE
 from derivekit_verify.exact.calculus import derivatives
 from derivekit_verify.exact.context import domains
-from derivekit_verify.exact.search import claims, inequalities, monotonicity, zero
+from derivekit_verify.exact.search import claims, inequalities, slopes, zero
 from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import within
 
@@ -76,7 +76,7 @@ def _one_at_a_time(reader: Reader, claim: Maximum, best: terms.Term) -> bool:
             if not domains.has_value(scope, following):
                 return False
             if not scope.has(following - current, NONNEGATIVE):
-                goals = monotonicity.rises_from(scope, -current, unknown, value, False)
+                goals = slopes.rises_from(scope, -current, unknown, value, False)
                 if not all(inequalities.shows(*goal, 3) for goal in goals):
                     return False
             current = following
@@ -129,9 +129,9 @@ def _ranges_read(
 
 def _is_top_of_quadratic(scope: Scope, objective: Form, point: dict[Atom, Form]) -> bool:
     """The gradient vanishes, and the Hessian is constant with pivots that are all negative."""
-    slopes = [derivatives.derivative(scope, objective, unknown) for unknown in point]
+    gradient = [derivatives.derivative(scope, objective, unknown) for unknown in point]
     rows = [
-        [derivatives.derivative(scope, slope, unknown) for unknown in point] for slope in slopes
+        [derivatives.derivative(scope, slope, unknown) for unknown in point] for slope in gradient
     ]
     if any(unknown.name in entry.free for row in rows for entry in row for unknown in point):
         return False
@@ -141,4 +141,4 @@ def _is_top_of_quadratic(scope: Scope, objective: Form, point: dict[Atom, Form])
             return False
         # Each row is multiplied by -pivot, which keeps the signs and avoids a division.
         rows = [[row[0] * t - e * pivot for t, e in zip(top, row[1:], strict=True)] for row in rest]
-    return all(zero.is_zero(scope, rebuilding.substitute(scope, each, point)) for each in slopes)
+    return all(zero.is_zero(scope, rebuilding.substitute(scope, each, point)) for each in gradient)

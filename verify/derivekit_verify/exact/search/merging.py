@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact.algebra import forms
@@ -56,15 +57,24 @@ def spread_over(inner: Scope, body: Form, rest: Form) -> Form | None:
 
 def spreadings(inner: Scope, body: Form, rest: Form) -> Iterator[Form]:
     """Like `spread_over`, and also in proportion to any weights that have a known total."""
-    outer, index, *ends = inner.binding
     if (even := spread_over(inner, body, rest)) is not None:
         yield even
-    for fact in outer.facts if rest else ():
+    found = list(weights(inner)) if rest else []
+    mean = [add(found) / len(found)] if len(found) > 1 else []
+    yield from (body + rest * weight for weight in (*found, *mean))
+
+
+def weights(inner: Scope) -> Iterator[Form]:
+    """Forms that are known to sum or integrate to one over the scope's range."""
+    outer, index, *ends = inner.binding
+    for fact in outer.facts:
         if fact.property == NOUGHT and not fact.ranges and len(fact.form.terms) == 2:
-            total = ((fact.form - fact.form.constant) / -(fact.form.constant or 1)).lone
+            total = (fact.form - fact.form.constant).factors()[0]
             kind = "sum" if inner.is_discrete else "integral"
-            if fact.form.constant and total and (total.kind, *total.args[1:]) == (kind, *ends):
-                yield body + rest * forms.rename(total.args[0], total.name, index.name)
+            line = forms.linear(fact.form, total) if fact.form.constant else None
+            if line and line[0].number and (total.kind, *total.args[1:]) == (kind, *ends):
+                scale = Fraction(-line[0].number) / fact.form.constant
+                yield forms.rename(total.args[0], total.name, index.name) * scale
 
 
 def termwise(scope: Scope, form: Form, like: Scope | None = None) -> Iterator[tuple[Scope, Form]]:

@@ -1,23 +1,22 @@
-"""Inequalities from functions that are known to increase, or that have a slope of one sign."""
+"""Inequalities from functions that are known to increase."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derivekit_verify.exact.algebra import forms, rebuilding
-from derivekit_verify.exact.algebra.forms import ONE, ZERO, Atom, Form
+from derivekit_verify.exact.algebra import forms
+from derivekit_verify.exact.algebra.forms import ZERO, Atom, Exponent, Form, Monomial, add, lift
 from derivekit_verify.exact.algebra.masks import (
     NEGATIVE,
     NONNEGATIVE,
-    NONZERO,
-    NOUGHT,
+    NONPOSITIVE,
     POSITIVE,
 )
-from derivekit_verify.exact.calculus import derivatives
-from derivekit_verify.exact.context import domains, signs
-from derivekit_verify.exact.search import bounding, inequalities
-from derivekit_verify.exact.work import Stuck, attempt, ledger, spend, use
+from derivekit_verify.exact.builders import elementary
+from derivekit_verify.exact.context import signs
+from derivekit_verify.exact.search import inequalities
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
@@ -33,10 +32,65 @@ def by_monotone_functions(scope: Scope, form: Form, allowed: int) -> inequalitie
             yield [(scope, high.args[0] - low.args[0], allowed)]
     # Of two numbers that are not negative, the one with the larger square is the larger.
     roots, rest = forms.partition(form, has_root)
-    if roots and len(roots.terms) <= 3:
+    if roots and len(roots.terms) <= 3 and not is_better_in_logarithms(scope, form):
         for plus_side, minus_side in ((roots, -rest), (rest, -roots), _by_sign(form)):
             if scope.has(plus_side, NONNEGATIVE) and minus_side:
                 yield [(scope, plus_side**2 - minus_side**2, allowed)]
+
+
+def by_logarithms(scope: Scope, form: Form, allowed: int) -> inequalities.Options:
+    """Forms of the same sign, with logarithms taken of powers or cleared by an exponential."""
+    logs = [m for m in form.terms if any(each.kind == "log" and each.free for each, _ in m)]
+    if logs and all(len(m) == 1 and m[0][1] == 1 for m in logs):
+        scaled = form / min(forms.size_of(form.terms[m]) for m in logs)
+        inside = (each for m in logs for each in m[0][0].args[0].atoms())
+        if any(each.kind in ("e", "sum") for each in inside):
+            yield [(scope, elementary.exp(scaled) - 1, allowed)]
+    powers = (power for monomial in form.terms for power in monomial)
+    if not logs and any(_is_intricate(*power) for power in powers):
+        for plus, minus in _two_sides(scope, form):
+            yield [(scope, elementary.log(scope, plus) - elementary.log(scope, minus), allowed)]
+
+
+def _two_sides(scope: Scope, form: Form) -> Iterator[tuple[Form, Form]]:
+    """The form as a difference of two positive numbers, each with one kind of power in it."""
+    kinds: dict[Monomial, Form] = {}
+    for term in form.summands():
+        powers = next(iter(term.terms))
+        kind = tuple((a, lift(e) - lift(e).constant) for a, e in powers if _is_intricate(a, e))
+        kinds[kind] = kinds.get(kind, ZERO) + term
+    if len(kinds) > 4:
+        return
+    positive = add(each for each in kinds.values() if scope.has(each, NONNEGATIVE))
+    for plus in (
+        positive,
+        form - add(each for each in kinds.values() if scope.has(each, NONPOSITIVE)),
+        _by_sign(form)[0],
+    ):
+        if all(_is_positive(scope, side) for side in (plus, plus - form)):
+            yield plus, plus - form
+            return
+
+
+def _is_positive(scope: Scope, form: Form) -> bool:
+    """With its factors shown to be positive too if they can be, which keeps its logarithm plain."""
+    if not form or not inequalities.secures(scope, form, POSITIVE):
+        return False
+    for each in scope.factor(form)[1]:
+        any(inequalities.secures(scope, each.form, side) for side in (POSITIVE, NEGATIVE))
+    return True
+
+
+def is_better_in_logarithms(scope: Scope, form: Form) -> bool:
+    """Whether it has a factorial or a power like `x^x`, which only grows when differentiated."""
+    powers = (power for monomial in form.terms for power in monomial)
+    if not any(a.free and (a.kind == "gamma" or a.free & lift(e).free) for a, e in powers):
+        return False
+    return all(each.kind != "log" for each in form.factors()) and any(_two_sides(scope, form))
+
+
+def _is_intricate(base: Atom, exponent: Exponent) -> bool:
+    return base.kind == "gamma" or not isinstance(exponent, int)
 
 
 def has_root(term: Form) -> bool:
@@ -49,44 +103,3 @@ def has_root(term: Form) -> bool:
 def _by_sign(form: Form) -> tuple[Form, Form]:
     plus, minus = forms.partition(form, lambda term: next(iter(term.terms.values())) > 0)
     return plus, -minus
-
-
-def by_slope(scope: Scope, form: Form, allowed: int) -> inequalities.Options:
-    if signs.is_linear(form) and all(each.kind == "var" for each in form.factors()):
-        return
-    if ledger().memory.get("securing"):
-        return
-    varied = [each for each in form.open_atoms() if each.kind == "var"]
-    for each in [each for each in varied if not each.args or len(varied) <= 2][:3]:
-        anchors = [ZERO, ONE, *(other.form for other in varied if other is not each)]
-        anchors += [bound for bound, _, _ in bounding.bounds_of(scope, each)]
-        for anchor in dict.fromkeys(anchors):
-            value = attempt(rebuilding.substitute, scope, form, {each: anchor})
-            if value is not None and scope.has(value, NONNEGATIVE):
-                spend(50)
-                strict = not allowed & NOUGHT and not scope.has(value, POSITIVE)
-                goals = attempt(rises_from, scope, form, each, anchor, strict)
-                yield from [] if goals is None else [goals]
-
-
-def rises_from(
-    scope: Scope, form: Form, unknown: Atom, anchor: Form, strict: bool
-) -> list[inequalities.Goal]:
-    """Goals that make the form grow as the unknown moves from the anchor to where it is."""
-    goals: list[inequalities.Goal] = [(scope, unknown.form - anchor, NONZERO)] if strict else []
-    for side, where in ((1, POSITIVE), (-1, NEGATIVE)):
-        if not scope.sign(unknown.form - anchor) & where:
-            continue
-        case = scope.given((unknown.form - anchor, where))
-        closed, point = domains.closed_interval(case, *(anchor, unknown.form)[::side])
-        along = rebuilding.substitute(closed, form, {unknown: point.form})
-        if not domains.is_continuous(closed, along, point.name):
-            raise Stuck("it may not be continuous")
-        ends = ((along, point), (form, unknown))
-        start, wanted = (rebuilding.substitute(case, f, {each: anchor}) for f, each in ends)
-        goals.append((case, start - wanted, NOUGHT))
-        between, _ = case.inside(*(anchor, unknown.form)[::side], discrete=False)
-        slope = derivatives.derivative(between, rebuilding.refresh(between, along), point)
-        goals.append((between, slope * side, POSITIVE if strict else NONNEGATIVE))
-    use("mean-value")
-    return goals

@@ -19,12 +19,22 @@ from derivekit_verify.exact.work import spend
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
 
-POINTS, TRIES = 4, 6
+POINTS, TRIES = 8, 6
 TOLERANCE = 1e-7
 _VALUES = (-2.3, -1, -0.6, -0.15, 0, 0.11, 0.23, 0.37, 0.58, 0.81, 1, 1.4, 2, 2.7, 3, 4, 5, 7)
+
+
+def _polygamma(order: float, x: float) -> float:
+    from mpmath import psi
+
+    spend(10)
+    return float(psi(int(order), x))
+
+
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in ("log", "gamma", "sin", "cos", "atan", "asin", "erf")},
     "base": float,
+    "polygamma": _polygamma,
     "abs": abs,
     "floor": math.floor,
     "e": lambda: math.e,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact.algebra import forms, polynomials
@@ -10,6 +11,8 @@ from derivekit_verify.exact.algebra.forms import ZERO, Form, add, collect
 from derivekit_verify.exact.algebra.masks import (
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
+    NOUGHT,
 )
 from derivekit_verify.exact.builders import elementary
 from derivekit_verify.exact.calculus import integrals
@@ -24,19 +27,38 @@ if TYPE_CHECKING:
 def by_tangents(scope: Scope, form: Form, allowed: int) -> inequalities.Options:
     if not any(each.kind == "log" for each in form.atoms()):
         return
+    for lower in _below_sums(scope, form):
+        yield [(scope, lower, allowed)]
+    for lower, excess in _below_by_tangent(scope, form):
+        yield [(scope, lower, allowed)]
+        if not allowed & NOUGHT:
+            yield [(scope, lower, NONNEGATIVE), (scope, excess, NONZERO)]
+
+
+def _below_sums(scope: Scope, form: Form) -> Iterator[Form]:
+    """Lower bounds from the tangent in each term, of a single sum or of sums within sums."""
     for inner, body, rest in merging.under_one_binder(scope, form):
+        summed = sums.total if inner.is_discrete else integrals.integral
         spread = [(each, ZERO) for each in merging.spreadings(inner, body, rest) if rest]
         for terms, others in (*spread[::-1], (body, rest)):
-            for lower in _below_by_tangent(inner, terms):
-                summed = sums.total if inner.is_discrete else integrals.integral
+            own = (lower for lower, _ in _below_by_tangent(inner, terms))
+            for lower in chain(
+                own, _below_sums(inner, terms) if _has_summed_logarithm(terms) else ()
+            ):
                 bound = attempt(summed, inner, lower)
-                yield from [] if bound is None else [[(scope, bound + others, allowed)]]
-    for lower in _below_by_tangent(scope, form):
-        yield [(scope, lower, allowed)]
+                yield from [] if bound is None else [bound + others]
 
 
-def _below_by_tangent(scope: Scope, form: Form) -> Iterator[Form]:
-    """Gather logarithms as `c log u` with c ≥ 0, and put `c (1 - 1/u)` in the place of each."""
+def _has_summed_logarithm(form: Form) -> bool:
+    bodies = (each.args[0] for each in form.factors() if each.kind in ("sum", "integral"))
+    return any(each.kind == "log" for body in bodies for each in body.atoms())
+
+
+def _below_by_tangent(scope: Scope, form: Form) -> Iterator[tuple[Form, Form]]:
+    """Gather logarithms as `c log u` with c ≥ 0, and put `c (1 - 1/u)` in the place of each.
+
+    With each bound comes a form that is zero wherever the bound is attained.
+    """
     groups: dict[Form, Form] = {}
     for each in [each for each in form.factors() if each.kind == "log"]:
         powers = collect(form, each)
@@ -59,4 +81,4 @@ def _below_by_tangent(scope: Scope, form: Form) -> Iterator[Form]:
         for weight, logarithm in groups.items():
             scale = pick(map(forms.size_of, logarithm.terms.values()))
             bounds.append(weight * scale * (1 - elementary.exp(-logarithm / scale)))
-        yield polynomials.reduced(form + add(bounds))
+        yield polynomials.reduced(form + add(bounds)), weight * logarithm

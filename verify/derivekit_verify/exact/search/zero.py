@@ -142,4 +142,4 @@ def _by_cases(scope: Scope, form: Form, depth: int) -> bool:
 
 
 def _by_induction(scope: Scope, form: Form, depth: int) -> bool:
-    return depth >= DEPTH - 1 and induction.shows(scope, form, NOUGHT)
+    return depth >= DEPTH - 1 and induction.shows_zero(scope, form)

@@ -63,6 +63,9 @@ def assume(reader: Reader, condition: terms.Term) -> bool:
             finite = [side for side in (left, right) if side not in (terms.OO, terms.MINUS_OO)]
             if len(finite) == 2:
                 scope.learn(reader.form(left) - reader.form(right), masks.OF_RELATION[op])
+                for total, other in ((left, right), (right, left)) if op == "=" else ():
+                    if isinstance(total, terms.Sum) and scope.has(reader.form(other), NONZERO):
+                        assume(reader, total.lower <= total.upper)
             elif finite and op in ("<", ">"):
                 reader.form(finite[0])
         case terms.IntegerIn(inner, lower, upper):

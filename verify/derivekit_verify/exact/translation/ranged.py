@@ -134,7 +134,8 @@ def _over_range(reader: Reader, term: terms.Ranged, lower: Form, upper: Form, cu
                 reader.take(each.form, DEFINED, "it may not converge")
     # The sign of a sum is plainer before it is taken apart than after.
     if discrete and len(value.terms) > 1:
-        known = inside.sign_as_written(term.body) if isinstance(term.body, terms.Pow) else ANY
+        is_plain = isinstance(term.body, terms.Pow | terms.Function)
+        known = inside.sign_as_written(term.body) if is_plain else ANY
         if known == ANY and (len(body.terms) <= 3 or signs.is_linear(body)):
             known = inner.sign(body)
         if (known := signs.of_total(inner, known)) != ANY:

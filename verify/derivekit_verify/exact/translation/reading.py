@@ -167,6 +167,8 @@ class Reader:
                 return masks.negated(self.scope.sign(self.signed(inner)))
             case terms.Pow(base, terms.Number(n)) if n % 2 == 0 and n:
                 return masks.of_magnitude(self.scope.sign(self.form(base)))
+            case terms.Function("log", [argument]):
+                return self.scope.sign(self.form(argument) - 1)
         return ANY
 
     def inverse(self, form: Form) -> Form:

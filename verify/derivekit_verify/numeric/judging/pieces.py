@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from derivekit_verify.binding import degree, free_names, substitute
-from derivekit_verify.numeric.arithmetic.balls import may_be_zero, sign
+from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, sign
 from derivekit_verify.numeric.compiling.landmarks import own_landmarks
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort, EvaluationError
@@ -35,9 +35,11 @@ from derivekit_verify.terms import (
     Indexed,
     Limit,
     Mul,
+    Number,
     Pow,
     Relation,
     SimplexIntegral,
+    Symbol,
     Term,
 )
 from derivekit_verify.verdicts import Unseen
@@ -65,6 +67,8 @@ def unvisited(claim: Term, problem: Problem, points: Sequence[Point]) -> Iterato
         if not free_names(term) or (switch.is_pole and needs_analysis(term)):
             continue
         if switch.is_endless:
+            if _has_every_remainder(compiler, term, points):
+                continue
             yield Unseen("samples cannot visit every step of a floor, case or indicator")
             return
         # Where neither side has a value, nothing is claimed.
@@ -89,13 +93,25 @@ def _sides(claim: Term) -> Iterator[Term]:
         yield from claim.children[:2]
 
 
-def _signs_at(compiler: Precise, term: Term, points: Sequence[Point]) -> set[int]:
-    found = set()
+def _has_every_remainder(compiler: Precise, term: Term, points: Sequence[Point]) -> bool:
+    """The floor of `(n + 1)/2` has only two pieces, for n even and odd."""
+    if not (isinstance(term, Div) and isinstance(term.denominator, Number)):
+        return False
+    top, period = term.numerator, term.denominator.value
+    is_linear = all(not n.arity and degree(top, Symbol(n.text)) == 1 for n in free_names(top))
+    found = set(_values_at(compiler, top, points)) if is_linear else set()
+    whole = {each % period for each in found if isinstance(each, int)}
+    return all(isinstance(each, int) for each in found) and len(whole) == period
+
+
+def _values_at(compiler: Precise, term: Term, points: Sequence[Point]) -> Iterator[Real]:
     for point in points:
         with suppress(EvaluationError, Rejected):
-            value = compiler.compile(term)(point)
-            found.add(0 if may_be_zero(value) else sign(value))
-    return found
+            yield compiler.compile(term)(point)
+
+
+def _signs_at(compiler: Precise, term: Term, points: Sequence[Point]) -> set[int]:
+    return {0 if may_be_zero(each) else sign(each) for each in _values_at(compiler, term, points)}
 
 
 def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
