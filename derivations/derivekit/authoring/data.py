@@ -24,8 +24,9 @@ from derivekit_verify.binding import (
     substitute,
 )
 from derivekit_verify.claims import Definition
+from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.definitions import unfold_once
-from derivekit_verify.problem import integer_conventions, pose
+from derivekit_verify.problem import pose
 from derivekit_verify.terms import (
     MINUS_OO,
     ONE,

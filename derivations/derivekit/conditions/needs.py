@@ -15,8 +15,9 @@ from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
 from derivekit_verify.binding import canonical, conjuncts, free_names
 from derivekit_verify.claims import Definition, Maximum
+from derivekit_verify.conventions import integer_conventions, with_whole_limits
 from derivekit_verify.definitions import define
-from derivekit_verify.problem import integer_conventions, pose
+from derivekit_verify.problem import pose
 from derivekit_verify.terms import (
     And,
     Apply,
@@ -121,7 +122,8 @@ class Needs:
     def _unspoken(self, claim: Term, assumed: Sequence[Term]) -> list[Term]:
         """What the checker takes as read: names have values, and limits of sums are integers."""
         names = Abbreviations(assumed)
-        facts = (fact for term in (claim, *assumed) for fact in integer_conventions(term))
+        terms = map(with_whole_limits, (claim, *assumed))
+        facts = (fact for term in terms for fact in integer_conventions(term))
         whole = [each for each in facts if not _goes_without_saying(each, names)]
         return split((*conditions_for_values([claim], assumed), *whole))
 

@@ -246,8 +246,10 @@ def _follows(condition: Term, facts: tuple[Term, ...]) -> bool:
 
 @remembered_answer
 def is_shown(claim: Term, assumptions: tuple[Term, ...]) -> bool:
-    """Whether the exact route finds a short proof."""
+    """Whether the exact route finds a short proof, on every reasonable reading."""
     try:
-        return isinstance(exact.prove(pose(claim, assumptions), briefly=True), Proof)
+        problem = pose(claim, assumptions)
     except SubstitutionError:
         return False
+    readings = (problem, *(each.problem for each in problem.alternatives if not each.is_weaker))
+    return all(each and isinstance(exact.prove(each, briefly=True), Proof) for each in readings)

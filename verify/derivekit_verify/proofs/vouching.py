@@ -6,12 +6,12 @@ from dataclasses import replace
 from derivekit_verify import numeric
 from derivekit_verify.binding import SubstitutionError
 from derivekit_verify.checker import judge
-from derivekit_verify.problem import pose
+from derivekit_verify.problem import Problem, pose
 from derivekit_verify.proofs.argument import Argument
 from derivekit_verify.proofs.moves import Cite
 from derivekit_verify.proofs.theorems import Obligation, Theorem
 from derivekit_verify.terms import And
-from derivekit_verify.verdicts import Counterexample, Proof, Unknown, Verdict
+from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
 
 Decide = Callable[[Obligation], Verdict]
 
@@ -31,7 +31,8 @@ def on_the_authors_word(step: Obligation, decide: Decide) -> Verdict:
         return whole
     objection, follows = _examined(step)
     if objection:
-        return Verdict("undecided", objection, hint="nobody's word can cover a counterexample")
+        reason = objection if verdict.holds else verdict.reason
+        return Verdict("undecided", reason, hint=f"this cannot stand as unchecked: {objection}")
     if is_resting and (verdict.holds or follows):
         return Verdict("unchecked", "it rests on an unchecked step")
     if is_vouched_for:
@@ -45,7 +46,7 @@ def _against_the_whole(line: Theorem | None) -> Verdict | None:
         problem = line and pose(line.statement, line.assumptions)
     except SubstitutionError:
         return None
-    if not (line and problem and isinstance(found := numeric.sample(problem), Counterexample)):
+    if not (line and problem and (found := _counterexample(problem))):
         return None
     verdict = judge(problem, Unknown(""), found)
     return replace(verdict, reason=f"it leads to {line.statement}, but {verdict.reason}")
@@ -58,12 +59,21 @@ def _examined(step: Obligation) -> tuple[str, bool]:
         moves = pose(And(step.moves), step.assumptions).claim.children if step.moves else ()
     except SubstitutionError:
         return "", False
-    for reading in filter(None, (problem, problem.other)):
-        if isinstance(found := numeric.sample(reading), Counterexample):
-            return "; ".join(filter(None, (problem.doubt, str(found)))), False
+    others = (
+        a.problem for a in problem.alternatives if not (a.unless and numeric.glance(a.unless))
+    )
+    for reading in filter(None, (problem, *others)):
+        if found := _counterexample(reading):
+            return str(found), False
     argument = Argument(frozenset())
     answer = argument.prove(problem, moves)
     for condition in argument.unmet:
-        if isinstance(found := numeric.sample(condition), Counterexample):
-            return f"the reason given for this step needs {condition.claim}, but {found}", False
+        if found := _counterexample(condition):
+            return f"its reason needs {condition.claim}, but {found}", False
     return "", isinstance(answer, Proof)
+
+
+def _counterexample(problem: Problem) -> Counterexample | None:
+    evidence = numeric.sample(problem)
+    found = numeric.scrutinise(problem) if isinstance(evidence, Held) else evidence
+    return found if isinstance(found, Counterexample) else None

@@ -128,6 +128,7 @@ class Comparison:
 
     def side(self, at: int, point: Point) -> Side:
         self.effort.spend(5 + self.cost * Precise.node_cost / 2)
+        self.effort.saw_extreme |= point.style.is_vast
         try:
             value: Real = self.precise.compile(self.terms[at])(point)
         except NoValue as error:
@@ -245,7 +246,8 @@ class Ties:
             )
             if depth.wanted:
                 # When terms of size S cancel, what is left may be as small as 1/S.
-                cancelled = max(0, self.effort.bits * (0.7 if self.analytic else 1) + self.error)
+                share = 0.7 if self.integrates else 0.9 if self.analytic else 1
+                cancelled = max(0, self.effort.bits * share + self.error)
                 enough = wanted - 30 if self.integrates else wanted if self.analytic else 400
                 return self.good_enough and shrank and agreement >= enough + cancelled
             return self.good_enough
