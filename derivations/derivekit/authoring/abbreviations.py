@@ -18,23 +18,23 @@ class Abbreviations:
     """The definitions among some assumptions, by the name that each defines."""
 
     def __init__(self, assumptions: Iterable[Term] = ()) -> None:
-        self._by_name: dict[str, list[Definition]] = {}
+        self._by_name: dict[Term | str, list[Definition]] = {}
         for each in assumptions:
             if isinstance(each, Definition):
                 self.add(each)
 
     def add(self, definition: Definition) -> None:
-        self._by_name.setdefault(definition.head.parts[0], []).append(definition)
+        self._by_name.setdefault(_key(definition), []).append(definition)
 
     def remove(self, definition: Definition) -> None:
-        self._by_name[definition.head.parts[0]].remove(definition)
+        self._by_name[_key(definition)].remove(definition)
 
     def of(self, term: Term) -> Iterator[Definition]:
         """The definitions of this very name or, for a vector, of its elements."""
         name = Indexed(term.name, (ZERO,)) if isinstance(term, Vector) else term
-        is_name = isinstance(name, Symbol | Indexed | Apply)
-        named = self._by_name.get(name.parts[0], ()) if is_name else ()
-        return (each for each in named if is_head(each, name))
+        if isinstance(name, Symbol | Indexed | Apply):
+            yield from self._by_name.get(name, ())
+            yield from (each for each in self._by_name.get(name.name, ()) if is_head(each, name))
 
     def behind(self, terms: Iterable[Term], besides: Container[Term] = ()) -> Iterator[Definition]:
         """The definitions that it takes to write the terms out."""
@@ -73,6 +73,11 @@ class Abbreviations:
 
     def _named_in(self, terms: Iterable[Term]) -> Iterator[Definition]:
         return (each for term in terms for part in leaves(term) for each in self.of(part))
+
+
+def _key(definition: Definition) -> Term | str:
+    """`u_1` to `u_1000` share a letter, but only a definition of every `u_k` has to be matched."""
+    return definition.head.parts[0] if definition.variables else definition.head
 
 
 def is_head(definition: Definition, term: Term) -> bool:

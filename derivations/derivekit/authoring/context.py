@@ -108,7 +108,7 @@ class Context:
         """Whether an earlier step took the name for a free variable."""
         if isinstance(definition.head, Indexed) and Vector(definition.head.name) in self._claimed:
             return True
-        if isinstance(definition.head, Symbol):
+        if not definition.variables:
             return definition.head in self._claimed
         return any(is_head(definition, part) for part in self._claimed)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from derivekit.authoring.abbreviations import Abbreviations
+from derivekit.authoring.abbreviations import Abbreviations, leaves
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
@@ -18,6 +18,7 @@ from derivekit_verify import exact, numeric
 from derivekit_verify.binding import (
     Name,
     SubstitutionError,
+    depends_on,
     free_names,
     name_of,
     quantifiers,
@@ -31,6 +32,7 @@ from derivekit_verify.terms import (
     MINUS_OO,
     ONE,
     And,
+    Apply,
     Binder,
     Defined,
     Derivative,
@@ -129,14 +131,14 @@ class Data:
         if any(each in self._scalars for each in varied):
             return
         for each in self._names.in_order(*self._about):
+            earlier = (d for part in leaves(each.body) for d in self._unsettled.of(part))
+            if not _is_a_number(each) or any(map(_is_a_number, earlier)):
+                continue
             with suppress(InputError, SubstitutionError):
-                if isinstance(each.head, Symbol) and self.fixes(each.body):
-                    value = self.number(self.put_into(each.body))
-                    if not isinstance(value, Fraction):
-                        continue
-                    if max(value.as_integer_ratio(), key=abs).bit_length() < _MOST_BITS:
-                        self._values[each.head] = as_term(value)
-                        self._unsettled.remove(each)
+                value = self.number(self.put_into(each.body)) if self.fixes(each.body) else None
+                if isinstance(value, Fraction) and _bits(value) < _MOST_BITS:
+                    self._values[each.head] = as_term(value)
+                    self._unsettled.remove(each)
 
     def named_values(self, term: Term) -> list[Term]:
         """The names behind a term that are worth a fraction, each after those that it uses."""
@@ -144,7 +146,7 @@ class Data:
 
     def provisos(self) -> list[Term]:
         """The conditions that the data leave open, with the data put in."""
-        return [self.put_into(each, longest=0) for each in self._left_open]
+        return [tidy(self.put_into(each, longest=0)) for each in self._left_open]
 
     def _infer_sizes(self) -> None:
         """A sum from 1 to K over a sequence that was given makes K its length."""
@@ -302,8 +304,9 @@ class Data:
                 self._require(IntegerIn(*each.parts[1:]))
         for values in product(*ranges.values()):
             chosen = dict(zip(ranges, map(as_term, values), strict=True))
-            for condition in self._left_open if chosen else ():
-                self._require(substitute(condition, chosen))
+            for condition in self._left_open:
+                if any(depends_on(condition, index) for index in chosen):
+                    self._require(substitute(condition, chosen))
             instance = substitute(equation, chosen)
             assert isinstance(instance, Relation)
             yield instance
@@ -314,6 +317,15 @@ class Data:
             return numeric.evaluate(term)
         except (ArithmeticError, ValueError) as error:
             raise InputError(f"{term} has no value: {error}") from error
+
+
+def _is_a_number(definition: Definition) -> bool:
+    """Rather than a function, or a whole sequence."""
+    return not (definition.variables or isinstance(definition.head, Apply))
+
+
+def _bits(value: Fraction) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length()
 
 
 def _is_calculus(term: Term) -> bool:

@@ -177,21 +177,17 @@ class Evaluation(Derivation):
     def _still_assumed(self, left: Term, line: Relation) -> tuple[Term, ...]:
         """What is still assumed of the variables in the line, unless it solves for one of them."""
         is_solved_for = isinstance(left, Symbol | Indexed) and self._data.meaning(left) == left
-        if not self._provisos:
-            return ()
-        context = Context()
-        for each in self._provisos:
-            if not (is_solved_for and depends_on(each, left)):
-                context.assume(each)
         # The x of `p(x = 1)` is no variable of the line.
         is_an_event = any(isinstance(each, Relation) for each in left.children)
-        return context.bearing_on(
-            line.right, *[self._instance(left, line.left)] * (not is_an_event)
-        )
-
-    @cached_property
-    def _provisos(self) -> list[Term]:
-        return self._data.provisos()
+        is_settled = is_solved_for or is_an_event or self._data.fixes(left)
+        sides = [line.right] if is_settled else [line.right, self._instance(left, line.left)]
+        if not any(map(free_names, sides)):
+            return ()
+        context = Context()
+        for each in self._data.provisos():
+            if not (is_solved_for and depends_on(each, left)):
+                context.assume(each)
+        return context.bearing_on(*sides)
 
     def _instance(self, left: Term, otherwise: Term) -> Term:
         try:

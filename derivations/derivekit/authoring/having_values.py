@@ -43,7 +43,8 @@ def conditions_for_values(claims: Iterable[Term], assumptions: Sequence[Term]) -
 
 
 def _recurs(definition: Definition) -> bool:
-    return any(part.parts[0] == definition.head.parts[0] for part in definition.body.walk())
+    name = definition.head.parts[0]
+    return bool(definition.variables) and any(p.parts[0] == name for p in definition.body.walk())
 
 
 def _is_taken_whole(term: Term) -> bool:
