@@ -11,10 +11,9 @@ from derivekit_verify.checker import decide
 from derivekit_verify.terms import Function, Relation, Term, as_term
 
 FLOAT_DIGITS = 15
-# A float with more digits than this was worked out, not typed.
-_MOST_TYPED_DIGITS = 12
 _PLAIN_POWERS = range(-7, 9)
 _MOST_BITS = 100_000
+_SURE = 10**20
 _HALF = Fraction(1, 2)
 
 Exact = Fraction | Term
@@ -60,10 +59,13 @@ def of_float(number: Any) -> tuple[Decimal, float]:
     written = Decimal(str(number))
     if not written.is_finite():
         raise ValueError(f"{number} is not a finite number")
-    if len(written.normalize().as_tuple().digits) <= _MOST_TYPED_DIGITS:
+    # NumPy also has floats of half the size.
+    digits = FLOAT_DIGITS if getattr(number, "itemsize", 8) >= 8 else 6
+    # One that comes near to filling them was worked out, not typed.
+    if len(written.normalize().as_tuple().digits) <= digits * 4 // 5:
         return written, math.inf
-    known = to_significant(Fraction(written), FLOAT_DIGITS)
-    return known.normalize(), FLOAT_DIGITS - 1 - known.adjusted()
+    known = to_significant(Fraction(written), digits)
+    return known.normalize(), digits - 1 - known.adjusted()
 
 
 def as_fraction(number: Any) -> Fraction:
@@ -95,8 +97,12 @@ def _nearest(value: Exact, places: int) -> int:
         return math.floor(value * _ten_to(places) + _HALF)
     scaled = value * as_term(10) ** places
     try:
-        # A floor has a value only once the error is too small to change it.
-        return int(numeric.evaluate(Function("floor", (scaled + _HALF,))))
+        # A floor has a value only once the error is too small to change it. A long one is right
+        # only in its leading digits, so what they leave over is worked out in turn.
+        units, rest = 0, _SURE
+        while abs(rest) >= _SURE:
+            units += (rest := int(numeric.evaluate(Function("floor", (scaled - units + _HALF,)))))
+        return units
     except numeric.EvaluationError as error:
         below = int(_evaluated(scaled) // 1)
         if decide(Relation("=", scaled, as_term(below + _HALF))).status == "proved":

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import inf
 from numbers import Rational, Real
 from typing import TypeAlias
 
@@ -36,7 +37,9 @@ def rounded(number: Number | Term | Evaluation, places: int = 3) -> Rounded:
         raise ValueError(f"places is {places}; it accepts a whole number, 0 or more")
     if isinstance(number, Evaluation):
         return Rounded(number, places)
-    if isinstance(number, Rational | Decimal):
+    if isinstance(number, Rational):
+        return Rounded(Fraction(int(number.numerator), int(number.denominator)), places)
+    if isinstance(number, Decimal):
         return Rounded(Fraction(number), places)
     if isinstance(number, Real):
         decimal, known = of_float(number)
@@ -76,7 +79,7 @@ def spread(value: Value) -> list[str]:
             return [f"{to_places(n, value.places):f}{mark_of(result)}" for n in result.numbers]
     if isinstance(value, float):
         decimal, known = of_float(value)
-        return [str(with_a_power(decimal) if known < 0 else as_term(decimal))]
+        return [str(as_term(decimal) if 0 <= known < 22 or known == inf else with_a_power(decimal))]
     return [str(as_term(value))]
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from derivekit.authoring.digits import FLOAT_DIGITS, as_fraction, to_significant
 from derivekit.errors import InputError
 from derivekit.solving.algebra.arrays import evaluate, logarithm, with_names
 from derivekit.solving.algebra.desk import Desk
@@ -66,7 +65,7 @@ class Sample:
 
     def value(self, term: Term) -> float:
         with suppress(ArithmeticError, ValueError):
-            return float(to_significant(as_fraction(self.exact(term)), FLOAT_DIGITS))
+            return float(self.exact(term))
         found = float(np.ravel(evaluate(term, self._for(term)))[0])
         if found == 0 or not math.isfinite(found):
             # A ratio of Gamma functions has a value long after its parts overflow.
@@ -90,6 +89,8 @@ class Sample:
             left, right = map(self.value, condition.children)
             if math.isclose(left, right, rel_tol=_ROUNDING):
                 return condition.op in ("<", ">", "!=")
+            if math.isfinite(left - right):
+                return condition.op[0] not in ("<!" if left < right else ">!")
         return not np.all(evaluate(condition, self._for(condition)))
 
     def _check_settings(self) -> None:
