@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import derivekit_templates as page
 from derivekit.building.cache import digest
-from derivekit.building.editions import compose, givens_and_names
+from derivekit.building.editions import compose_and_count
 from derivekit.building.figures import Easel
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
@@ -134,9 +134,9 @@ class Workshop:
         counts = check_copy(filled.derivations, self._folders.cache, copy.description)
         editions = dict.fromkeys(self._request.editions)
         with batch.origin.running():
-            counts += givens_and_names(filled)
             needed = {**editions, "handout": None} if copy.student else editions
-            bodies = {each: compose(filled, each, self._easel.draw) for each in needed}
+            bodies, roles = compose_and_count(filled, needed, self._easel.draw)
+        counts += roles
         sheet, course, student = filled.sheet, batch.course, copy.student or Student("")
         overridden = course != sheet.course
         slips, documents = [], []

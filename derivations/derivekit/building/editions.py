@@ -34,15 +34,24 @@ _SIGN = re.compile(r"\\(?:left|right)\b|[{}]|(\\[a-zA-Z]+|[\d.]+|\S)")
 
 
 def compose(filled: Filled, edition: str, draw: Draw) -> page.Blocks:
+    return _edition(filled, edition, draw).body()
+
+
+def _edition(filled: Filled, edition: str, draw: Draw) -> _Edition:
     kinds = {"handout": _Handout, "solutions": _Solutions, "gaps": _Gaps, "cards": _Cards}
-    return kinds[edition](filled, draw).body()
+    return kinds[edition](filled, draw)
 
 
-def givens_and_names(filled: Filled) -> Counter[str]:
-    """How many of each the solutions print. Nothing is drawn or run to find out."""
-    outline = _Outline(filled, lambda _: page.Drawing(b"", b"", 0))
-    outline.body()
-    return outline.script.roles
+def compose_and_count(
+    filled: Filled, editions: Iterable[str], draw: Draw
+) -> tuple[dict[str, page.Blocks], Counter[str]]:
+    """The body of each edition, and how many givens and names the solutions print."""
+    made = {each: _edition(filled, each, draw) for each in editions}
+    bodies = {name: each.body() for name, each in made.items()}
+    if "solutions" not in made:
+        made["solutions"] = _Outline(filled, draw)
+        made["solutions"].body()
+    return bodies, made["solutions"].script.roles
 
 
 class _Edition:
@@ -86,10 +95,10 @@ class _Edition:
         return tuple(blocks)
 
     def question(self, question: Question, told: Told) -> page.Question:
-        body = self.asked(question.asked, told) + prose_of(question.hints)
+        body = self.asked(question.asked, told) + self.marked(prose_of(question.hints))
         for part in question.parts:
             in_part = Told(told)
-            inside = self.asked(part.asked, in_part) + prose_of(part.hints)
+            inside = self.asked(part.asked, in_part) + self.marked(prose_of(part.hints))
             told.learn_functions(in_part)
             inside += self.response(part, Told(in_part, outer=told))
             body += (page.Part(inside, part.points, self.links.of_part(part)),)
@@ -218,6 +227,8 @@ class _Solutions(_Edition):
 
 
 class _Outline(_Solutions):
+    """Only the script of the solutions. Nothing is drawn or run."""
+
     def asked(self, items: Iterable[Item | Statement], told: Told) -> page.Blocks:
         self.script.of(items, told, is_question=True)
         return ()
