@@ -25,6 +25,9 @@ from derivekit.conditions.wording import Sentence
 from derivekit.sheet.content import Item, Plot, Ready
 from derivekit.sheet.sheet import Filled
 from derivekit_verify.binding import quantifiers
+from derivekit_verify.claims import Maximum
+from derivekit_verify.proofs import Rewrite
+from derivekit_verify.terms import Symbol, Term
 
 # A shorter side, such as `N_k`, is not worth a gap of its own.
 _WORTH_A_GAP = 3
@@ -43,6 +46,7 @@ class _Row(NamedTuple):
 class _Blank(NamedTuple):
     derivation: Derivation
     position: int
+    answer: Term
     secrets: list[Secret]
 
 
@@ -82,7 +86,13 @@ class Blanks:
             starts = [at for at, row in enumerate(rows) if row.starts]
             quantities = (range(*each) for each in pairwise((*starts, len(rows))))
             return {at for each in quantities if rows[each[-1]].line.is_result for at in each}
-        return {at for at, row in enumerate(rows) if self._hidden.intersection(row.line.lemmas)}
+        blanked = {row.line.label for row in rows if row.line.is_gap}
+        return {
+            at
+            for at, line in enumerate(row.line for row in rows)
+            if self._hidden.intersection(line.lemmas)
+            or (blanked.intersection(line.cites) and _rewrites(line))
+        }
 
     def _by_default(self, rows: Sequence[_Row], printed: str, is_alone: bool) -> list[int]:
         """Every other step that is printed nowhere else or, if there is none, the last step."""
@@ -109,8 +119,9 @@ class Blanks:
         start = next(each.line.left for each in rows[position::-1] if each.line.left)
         # The value of a step on the way is no secret, since the next row has it too.
         is_last = position + 1 == len(rows) or rows[position + 1].line.left
-        value = quantifiers(row.line.states[0])[1].children[1] if is_last else None
-        return _Blank(derivation, position, list(secrets_of(start, row.hidden, value, public)))
+        answer = _right_of(row.line)
+        secrets = secrets_of(start, row.hidden, answer if is_last else None, public)
+        return _Blank(derivation, position, answer, list(secrets))
 
     def hides(self, derivation: Derivation) -> bool:
         return derivation in self._hidden
@@ -126,9 +137,9 @@ class Blanks:
         if (derivation, position) in self._chosen:
             left, relation = (left, row.relation) if own.keeps_left else ("", "")
             return page.Gap(left=left, relation=relation, label=row.label)
-        is_a_start = own.line.step is None
+        is_a_start = own.starts and own.line.step is None
         right = self._masked(derivation, position, row.right, is_a_start, after=row.left)
-        if right == BLANK and not is_a_start:
+        if right == BLANK and own.line.step:
             return page.Gap(left=left, relation=row.relation, label=row.label)
         return replace(row, left=left, right=right)
 
@@ -141,11 +152,15 @@ class Blanks:
         after: str = "",
     ) -> str:
         """Rows above a gap are what the student works from, and so is another problem's start."""
+        row = self._rows[derivation][position]
         for blank in self._blanks:
             is_own = blank.derivation is derivation
-            if blank.position < position if is_own else not is_a_start:
-                for secret in blank.secrets:
-                    side = secret.out_of_row(side, after, is_near=is_own)
+            if is_own and blank.position >= position:
+                continue
+            is_built_on = row.starts and _is_built_on(blank.answer, row.line)
+            for each in blank.secrets if is_own or is_built_on or not is_a_start else ():
+                secret = replace(each, is_telling=True) if is_built_on and is_own else each
+                side = secret.out_of_row(side, after, is_near=is_own)
         return side
 
     def withheld(self, pieces: Sequence[Piece]) -> list[Piece]:
@@ -218,9 +233,24 @@ def _rows_of(derivation: Derivation) -> Iterator[_Row]:
             keeps_left = not follows or size(line.left) < _WORTH_A_GAP
             new = [side for side in (line.left, line.right) if side not in seen]
             hidden = [line.right] if keeps_left else new
-            starts = line.starts_a_chain or line.step is None
+            starts = line.starts_a_chain or not (line.step or line.is_name)
             yield _Row(line, starts, position == len(lines) - 1, keeps_left, hidden)
             seen |= {line.left, line.right}
+
+
+def _is_built_on(answer: Term, line: Line) -> bool:
+    """Whether the author took `c.line` into this line. Then even a `7` in it is the answer."""
+    return not isinstance(answer, Symbol) and any(p is answer for p in line.states[0].walk())
+
+
+def _rewrites(line: Line) -> bool:
+    moves = line.step.obligation.moves if line.step else ()
+    return any(isinstance(each, Rewrite) for each in moves)
+
+
+def _right_of(line: Line) -> Term:
+    stated = quantifiers(line.states[0])[1]
+    return stated.children[-1 if isinstance(stated, Maximum) else 1]
 
 
 def _places(pieces: Iterable[Piece]) -> Iterator[tuple[Derivation, int]]:

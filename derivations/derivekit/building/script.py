@@ -76,11 +76,11 @@ class Script:
             elif isinstance(item, Derivation):
                 self._printed.add(item)
                 self._working(item, voice)
+                voice.skip()
             elif isinstance(item, Ready) and item.relations:
                 self._display(item, voice)
             else:
                 pieces.append(item)
-        # An answer's closing words are no place for a later part's givens: gaps may drop them.
         if is_question:
             voice.catch_up()
         self.roles["given"] += sum(each.givens for each in pieces if isinstance(each, Sentence))
@@ -103,11 +103,11 @@ class Script:
                 voice.say_first(Sentence(piece.text, 1))
 
     def _display(self, item: Ready, voice: _Voice) -> None:
-        is_a_task = voice.is_question and asks_to_show(prose_of(_prose(voice.pieces)))
-        behind = [origin.known for origin in map(origin_of, item.relations) if origin]
-        if not voice.is_question:
-            behind = self._filled.displayed.get(item, behind)
-        behind *= not is_a_task
+        quoted = [origin.known for origin in map(origin_of, item.relations) if origin]
+        behind = self._filled.displayed.get(item, quoted)
+        if voice.is_question and asks_to_show(prose_of(_prose(voice.pieces))):
+            # The conditions of a result that is asked for are its answer's to state.
+            behind = [each for each in behind if isinstance(each.lemma, Claim)]
         self._before_statement(behind, voice)
         voice.pieces.append(item.marked() if any(k.is_unchecked for k in behind) else item)
         if not voice.is_question:
@@ -139,6 +139,10 @@ class _Voice:
         self.told.state(given for each in new for given in each.gives)
         self._heard = len(self.pieces)
 
+    def skip(self) -> None:
+        """Closing words give nothing to later working, since the gaps edition may drop them."""
+        self._heard = len(self.pieces)
+
     def assume(self, conditions: list[Term], derivation: Derivation) -> None:
         """One sentence serves for several displays, as far as it has no name still to come."""
         introduced: set[str] = set()
@@ -156,7 +160,7 @@ class _Voice:
                     n.latex for n in page.walk(piece.blocks) if isinstance(n, page.Math)
                 )
                 introduced.update(s for c in conditions for s in _spellings(c) if s in prose)
-            elif not (isinstance(piece, Ready) and piece.relations):
+            else:
                 break
         if conditions:
             self.say_first(sentence(conditions, derivation))

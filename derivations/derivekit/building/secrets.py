@@ -28,7 +28,7 @@ _LAYOUT = (
     r"|math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|boxed|limits|[lr]?vert|mid|exp|l?dots"
     r"|approx|propto|[lgn]eq?|begin|end"
 )
-_NUMERAL = r"\d{1,3}(?:(?:,|\{,\}|\\,|\u202f)\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+"
+_NUMERAL = r"(?<=frac)\d|\d{1,3}(?:(?:,|\{,\}|\\,|\u202f)\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+"
 _ATOM = (
     rf"(?P<number>{_NUMERAL})(?P<percent>\s*\\?%)?|\\(?:{_LAYOUT})(?![A-Za-z])"
     r"|(?P<name>WORD|[^\W_])(?:_(?P<below>\w|\{\w+\}))?"
@@ -113,7 +113,7 @@ class Secret:
                 if _joints(text[start:end]) > _joints(self.latex):
                     continue
             elif self._is_rounded_to(word):
-                (_, start, end), is_telling = atoms[at], len(word) > 1
+                (_, start, end), is_telling = atoms[at], self.value not in range(-9, 10)
             else:
                 continue
             if is_telling or self._stands_alone(text, start, end, is_latex):
@@ -123,7 +123,8 @@ class Secret:
         if is_latex and size(_SIGN.split(text[:start])[-1] + " " + _SIGN.split(text[end:])[0]):
             return False
         is_common = self.value is None or abs(self.value) in (0, 1)
-        is_equated = bool(size(self.left)) and _bag(self.left) in map(_bag, _SIGN.split(text))
+        sides = (text[:start], text[end:], *_SIGN.split(text))
+        is_equated = bool(size(self.left)) and _bag(self.left) in map(_bag, sides)
         return self.is_near or is_equated or not is_common
 
     def _is_rounded_to(self, numeral: str) -> bool:
@@ -141,13 +142,14 @@ class Secret:
 def secrets_of(
     left: str, sides: Sequence[str], value: Term | None, public: str
 ) -> Iterator[Secret]:
-    """Each blanked side, and each number in it that is not `public`. The last has this value."""
+    """Each blanked side. A conclusion has a `value`, and its numbers are secret unless `public`."""
     shown = {each.text for each in _atoms(public, True)}
     for side in sides:
         numbers = [each.text for each in _atoms(side, True) if re.match(r"\d[\d.]", each.text)]
         is_telling = (size(side) > 1 or bool(numbers)) and not pattern(side).search(public)
         yield Secret(side, left, is_telling, _number(value) if side == sides[-1] else None)
-        yield from (Secret(each, "", True) for each in numbers if each not in (*shown, side))
+        if value is not None:
+            yield from (Secret(each, "", True) for each in numbers if each not in (*shown, side))
 
 
 def masked(text: str, secrets: Iterable[Secret], *, is_latex: bool) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derivekit_verify.binding import conjuncts, free_names, quantifiers
+from derivekit_verify.binding import canonical, conjuncts, free_names, quantifiers
 from derivekit_verify.claims import Definition
 from derivekit_verify.terms import (
     MINUS_OO,
@@ -34,8 +35,12 @@ class Atom(NamedTuple):
 
 def split(conditions: Iterable[Term]) -> list[Term]:
     """`N ∈ {1, 2, …}` is two conditions: N is an integer, and `N ≥ 1`."""
-    parts = (part for each in conditions for part in conjuncts(each))
-    return list(dict.fromkeys(atom for part in parts for atom in _atoms(part)))
+    return list(dict.fromkeys(atom for each in conditions for atom in _split(each)))
+
+
+@lru_cache(maxsize=4096)
+def _split(condition: Term) -> list[Term]:
+    return [atom for part in conjuncts(condition) for atom in _atoms(part)]
 
 
 def _atoms(condition: Term) -> Iterator[Term]:
@@ -60,6 +65,7 @@ def within(ranges: Sequence[ForAll], condition: Term) -> Term:
     return condition
 
 
+@lru_cache(maxsize=4096)
 def parts_of(condition: Term) -> Atom:
     ranges, bare = quantifiers(condition)
     if isinstance(bare, IntegerIn):
@@ -69,6 +75,10 @@ def parts_of(condition: Term) -> Atom:
     if isinstance(bare, Definition):
         return Atom(ranges, bare.head, "=", bare.body)
     return Atom(ranges, bare)
+
+
+# A class's sheets ask about the same few conditions over and over.
+unnamed = lru_cache(maxsize=4096)(canonical)
 
 
 def is_variable(term: Term) -> bool:

@@ -1,7 +1,7 @@
 """The conditions that a derivation's lines need, and that the reader has not been told."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from derivekit.authoring.abbreviations import Abbreviations, leaves
@@ -9,11 +9,11 @@ from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Line
-from derivekit.conditions.atoms import is_variable, parts_of, split
+from derivekit.conditions.atoms import is_variable, parts_of, split, unnamed
 from derivekit.conditions.told import Told, is_shown
 from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
-from derivekit_verify.binding import canonical, conjuncts, free_names
+from derivekit_verify.binding import conjuncts, free_names
 from derivekit_verify.claims import Definition, Maximum
 from derivekit_verify.conventions import integer_conventions, with_whole_limits
 from derivekit_verify.definitions import define
@@ -70,8 +70,10 @@ class Needs:
         idle |= {each for each in among if str(each) in map(str, conjuncts(known.statement))}
         unsaid: list[Term] = []
         for line in self._derivation.lines:
-            if line.step is None and not line.is_name and line.states[0] in known.hypotheses:
-                unsaid += self._tell(c for c in line.states if not self._told.knows(c))
+            if line.step is None and not line.is_name:
+                # A premise, or an assumption that the row repeats.
+                same = (each for each in known.hypotheses if str(each) == str(line.states[0]))
+                unsaid += self._tell(c for c in same if c not in idle and not self._told.knows(c))
             needed = self._of_line(line, besides=idle | (of_the_working - among))
             unsaid += self._tell(needed)
         return unsaid
@@ -83,13 +85,13 @@ class Needs:
 
     def _of_line(self, line: Line, besides: Iterable[Term] = ()) -> list[Term]:
         provisos = self._unknown(split(line.provisos), line.states)
-        if line.step is None:
+        if line.step is None or not (line.conditions or free_names(line.step.obligation.claim)):
             return provisos
         step = line.step.obligation
         assumed, skipped = split(step.assumptions), set(besides)
         about = [step.claim, *(each.body for each in assumed if isinstance(each, Definition))]
         unsaid = self._unknown((c for c in split(line.conditions) if c not in skipped), about)
-        unspoken = self._unknown(self._unspoken(step.claim, assumed), about)
+        unspoken = self._unknown(_unspoken(step.claim, tuple(assumed)), about)
         if not unsaid and not unspoken:
             return provisos
         names = Abbreviations(assumed)
@@ -105,7 +107,7 @@ class Needs:
         for ends in (split([c])[1:] for c in line.conditions if isinstance(c, IntegerIn)):
             # Half of `k = 1, …, K` would only puzzle.
             idle -= set(ends) if set(ends).intersection(unsaid) - idle else set()
-        remaining = self._unspoken(step.claim, [c for c in assumed if c not in idle | skipped])
+        remaining = _unspoken(step.claim, tuple(c for c in assumed if c not in idle | skipped))
         needed = [c for c in unsaid if c not in idle] + [c for c in unspoken if c in remaining]
         return list(dict.fromkeys((*provisos, *(c for c in needed if c not in implied))))
 
@@ -113,36 +115,42 @@ class Needs:
         found = []
         for each in conditions:
             is_cited = each in self._cited_definitions and str(each) in self._defined
-            if is_cited or canonical(each) in self._evident or self._told.knows(each, about):
+            if is_cited or unnamed(each) in self._evident or self._told.knows(each, about):
                 self._defined.add(str(each))
             else:
                 found.append(each)
         return found
 
-    def _unspoken(self, claim: Term, assumed: Sequence[Term]) -> list[Term]:
-        """What the checker takes as read: names have values, and limits of sums are integers."""
-        names = Abbreviations(assumed)
-        terms = map(with_whole_limits, (claim, *assumed))
-        facts = (fact for term in terms for fact in integer_conventions(term))
-        whole = [each for each in facts if not _goes_without_saying(each, names)]
-        return split((*conditions_for_values([claim], assumed), *whole))
-
     @cached_property
     def _evident(self) -> set[Term]:
-        """A variable that is a subscript, or the limit of a sum, is an integer."""
-        lines = self._derivation.lines
-        terms = dict.fromkeys(t for line in lines for t in (*line.states, *line.conditions))
-        names = Abbreviations(terms)
-        facts = dict.fromkeys(fact for each in terms for fact in integer_conventions(each))
-        indices = {parts_of(each).subject for each in facts}
-        ranges = (c for c in terms if isinstance(c, IntegerIn) and c.term in indices)
-        facts |= dict.fromkeys(is_integer(end) for each in ranges for end in each.children[1:])
-        return {canonical(each) for each in facts if _goes_without_saying(each, names)}
+        terms = (t for line in self._derivation.lines for t in (*line.states, *line.conditions))
+        return _evident(tuple(dict.fromkeys(terms)))
 
     @cached_property
     def _cited_definitions(self) -> set[Term]:
         hypotheses = (h for each in self._derivation.lemmas for h in each.known.hypotheses)
         return {each for each in hypotheses if isinstance(each, Definition)}
+
+
+@lru_cache(maxsize=1024)
+def _unspoken(claim: Term, assumed: tuple[Term, ...]) -> list[Term]:
+    """What the checker takes as read: names have values, and limits of sums are integers."""
+    names = Abbreviations(assumed)
+    terms = map(with_whole_limits, (claim, *assumed))
+    facts = (fact for term in terms for fact in integer_conventions(term))
+    whole = [each for each in facts if not _goes_without_saying(each, names)]
+    return split((*conditions_for_values([claim], assumed), *whole))
+
+
+@lru_cache(maxsize=256)
+def _evident(terms: tuple[Term, ...]) -> set[Term]:
+    """A variable that is a subscript, or the limit of a sum or of an index, is an integer."""
+    facts = {fact for each in terms for fact in integer_conventions(each)}
+    indices = {parts_of(each).subject for each in facts}
+    ranges = (c for c in terms if isinstance(c, IntegerIn) and c.term in indices)
+    facts |= {is_integer(end) for each in ranges for end in each.children[1:]}
+    names = Abbreviations(terms)
+    return {unnamed(each) for each in facts if _goes_without_saying(each, names)}
 
 
 def _goes_without_saying(is_whole: Term, names: Abbreviations) -> bool:
@@ -190,11 +198,13 @@ def _idle(claim: Term, assumed: tuple[Term, ...], doubtful: tuple[Term, ...]) ->
 
 def _is_a_rule_of_probability(condition: Term) -> bool:
     """Bayes' rule, or a mean as an integral. A result by itself needs only the model."""
-    return (
-        isinstance(condition, Definition)
-        and _is_a_probability(condition.head)
-        and any(map(_is_a_probability, condition.body.walk()))
+    if not isinstance(condition, Definition) or not _is_a_probability(condition.head):
+        return False
+    # `p(x) = x q(x)` may be about polynomials.
+    is_plain = not any(
+        p.given or p.brackets == "[]" for p in condition.walk() if isinstance(p, Apply)
     )
+    return not is_plain and any(map(_is_a_probability, condition.body.walk()))
 
 
 def _is_a_probability(term: Term) -> bool:

@@ -39,7 +39,8 @@ _ASSUMING = re.compile("let|suppose|assume|assuming|throughout|take|consider|pro
 _QUALIFYING = re.compile("for|with|where|given|if|when|whenever|of")
 _DOUBT = re.compile(
     r"\b(not|cannot|no longer|never|unless|except|n?or|n?either|otherwise|without|false|whether"
-    r"|instead|drop|relax|remove|claim\w*|think\w*|might|wrong\w*|some|cases?)\b|n['’]t\b"
+    r"|instead|drop|relax|remove|claim\w*|think\w*|might|wrong\w*|some|cases?"
+    r"|disprove|refute|incorrect\w*|mistake\w*|previous\w*|earlier)\b|n['’]t\b"
 )
 _GENERAL = re.compile(r"\b(for (all|any|every)|arbitrary|reals?)\b")
 _CONDITIONAL = re.compile(r"\b(if|when|whenever)\b|\?")
@@ -159,11 +160,14 @@ def _standing(
     is_bare = not re.search("[a-z]", sentence)
     mode = "asked" if is_bare or _CONDITIONAL.search(sentence) else "plain"
     qualifies = follows_a_comma = False
-    for token in re.findall(rf"{_SLOT}|[a-z-]+|,", sentence):
+    tokens = re.findall(rf"{_SLOT}|[a-z-]+|,", sentence)
+    for token, after in zip(tokens, (*tokens[1:], ""), strict=True):
         if token[0] == "⟦":
             conditions = _conditions(formulas[slot := int(token[1:-1])])
-            # In "for x > 0, log x < x" and "let x > 0, log x < x" the second is the claim.
-            is_listed = not follows_a_comma or all(map(_is_a_range, conditions))
+            # In "show that for x > 0, y > 0" the second is the claim.
+            is_listed = not follows_a_comma or (
+                after == "and" and all(map(_is_a_range, conditions))
+            )
             yield slot, "assumed" if (qualifies and is_listed) or mode == "assumed" else mode
             qualifies &= is_listed
         elif _ASSUMING.fullmatch(token):
@@ -174,7 +178,7 @@ def _standing(
             # In a solution, "if" opens one of several cases.
             qualifies, follows_a_comma = is_question or not _CONDITIONAL.match(token), False
         elif token in (",", "and"):
-            follows_a_comma |= token == ","
+            follows_a_comma = token == ","
         elif not re.fullmatch(_FILLER, token):
             qualifies = False
 

@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 import derivekit_templates as page
+from derivekit.authoring.abbreviations import leaves
 from derivekit.authoring.variables import as_read
-from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, is_variable, parts_of, split
+from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, parts_of, split, unnamed
 from derivekit.conditions.reading import said_in
 from derivekit.remembering import remembered_answer
 from derivekit_verify import exact, numeric
@@ -17,9 +18,7 @@ from derivekit_verify import terms as t
 from derivekit_verify.binding import (
     Name,
     SubstitutionError,
-    canonical,
     free_names,
-    name_of,
     quantifiers,
 )
 from derivekit_verify.claims import Definition
@@ -55,7 +54,7 @@ class Told:
         heard: set[Term] = set()
         for said in said_in(blocks, is_question):
             self._forget(said.frees if is_question else set())
-            self._shown.update(map(canonical, said.shows))
+            self._shown.update(map(unnamed, said.shows))
             for each in said.gives:
                 # With "for x > 0 and for x < 0", neither is assumed.
                 if not heard.intersection(self._make_room_for(each)):
@@ -85,7 +84,7 @@ class Told:
             self._outer.show_row(statement)
 
     def has_seen(self, formula: Term) -> bool:
-        return all(canonical(_as_seen(each)) in self._shown for each in split([formula]))
+        return all(unnamed(_as_seen(each)) in self._shown for each in split([formula]))
 
     def knows(self, condition: Term, about: Sequence[Term] = ()) -> bool:
         """`about` are the terms that the condition is needed for."""
@@ -93,13 +92,13 @@ class Told:
         same = self._facts.get(_subject(seen), {}).values()
         if str(condition) in self._rows.get(str(parts_of(condition).subject), ()):
             return True
-        if any(canonical(each) == canonical(seen) for each in same):
+        if any(unnamed(each) == unnamed(seen) for each in same):
             return True
         wanted = [seen, *_for_the_elements_used(seen, same, about)]
         if isinstance(condition, Definition):
             head, body = quantifiers(seen)[1].children
             meanings = list(self._meanings_of(head))
-            if any(canonical(each) == canonical(body) for each in meanings):
+            if any(unnamed(each) == unnamed(body) for each in meanings):
                 return True
             wanted *= not isinstance(head, t.Apply)
             wanted += [t.Relation("=", each, body) for each in meanings]
@@ -118,17 +117,17 @@ class Told:
 
     def _bearing_on(self, condition: Term) -> tuple[Term, ...]:
         """Neither `y = log x` nor "evaluate it for x = 2" has said that x is positive."""
-        every = (each for same in self._facts.values() for each in same.values())
-        facts = [each for each in every if not is_a_value(each)]
-        names, meanings = free_names(condition), dict[Term, None]()
-        for each in reversed(facts):
-            subject = parts_of(each).subject
-            is_used = subject in condition.walk() or (
-                is_variable(subject) and name_of(subject) in names
-            )
-            if _is_a_meaning(each) and is_used and len(meanings) < _MOST_MEANINGS:
+        facts = [each for same in self._facts.values() for each in same.values()]
+        meanings, used = dict[Term, None](), set(leaves(condition))
+        for each in filter(_is_a_meaning, reversed(facts)):
+            if len(meanings) == _MOST_MEANINGS:
+                break
+            ranges, subject, *_ = parts_of(each)
+            is_of_all = ranges and any(u.parts[0] == subject.parts[0] for u in used)
+            if (subject in used or is_of_all) and not is_a_value(each):
                 meanings[each] = None
-                names |= free_names(each)
+                used.update(leaves(each))
+        names = frozenset().union(*map(free_names, (condition, *meanings)))
         others, found = [each for each in facts if not _is_a_meaning(each)], dict[Term, None]()
         for _ in range(2):
             found |= dict.fromkeys(each for each in others if names & free_names(each))
@@ -171,6 +170,7 @@ def _limits(fact: Term, names: set[Name]) -> bool:
     return not _is_a_meaning(fact) and bool(other and names & free_names(other))
 
 
+@lru_cache(maxsize=4096)
 def _is_a_meaning(fact: Term) -> bool:
     atom = parts_of(fact)
     return atom.op == "=" and is_a_name(atom.subject)
@@ -195,7 +195,7 @@ def _as_seen(term: Term) -> Term:
 
 def _subject(fact: Term) -> Term:
     """What it is about, however its indices are spelt."""
-    return parts_of(canonical(fact)).subject
+    return parts_of(unnamed(fact)).subject
 
 
 def _exclude(one: Atom, other: Atom) -> bool:
