@@ -16,6 +16,7 @@ from derivekit_verify.terms import (
     Div,
     ForAll,
     Indexed,
+    Indicator,
     Mul,
     Neg,
     Number,
@@ -192,6 +193,14 @@ def _as_vectors(rule: _Rule) -> Term:
     if depends_on(lifted, rule.indices[0]) or lifted == rule.value:
         raise SubstitutionError(f"{rule.value} cannot be written as a vector")
     return lifted
+
+
+def moved(term: Term, variable: Indexed, step: Term) -> Term:
+    """The term with the step added to one element of a sequence, wherever that stands."""
+    places = tuple(Symbol(f"#{place}i") for place in range(len(variable.indices)))
+    every = Indexed(variable.name, places)
+    same = (Indicator(Relation("=", *pair)) for pair in zip(places, variable.indices, strict=True))
+    return substitute(term, {every: every + Mul((step, *same))})
 
 
 def element(vectors: Term, index: Term) -> Term:

@@ -1,7 +1,8 @@
 """The one place where the answers of the two routes become a verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from derivekit_verify import exact, numeric
@@ -46,8 +47,12 @@ def _declarations(term: Term) -> Iterator[Term]:
 
 def decide(claim: Term, assumptions: Iterable[Term] = ()) -> Verdict:
     """Check a claim by both routes."""
+    return _once_posed(partial(pose, claim, assumptions))
+
+
+def _once_posed(posing: Callable[[], Problem]) -> Verdict:
     try:
-        problem = pose(claim, assumptions)
+        problem = posing()
     except SubstitutionError as error:
         return Verdict("undecided", str(error))
     return _decided(problem)
@@ -64,6 +69,10 @@ def judge(
 ) -> Verdict:
     """The verdict that the routes' answers make, if every other reasonable reading gets it too."""
     verdict = _combined(problem, argument, evidence)
+    if problem.in_full and verdict.status != "proved":
+        whole = _once_posed(problem.in_full)
+        if whole.status != "undecided" or not verdict.holds:
+            return whole
     for each in problem.alternatives:
         if verdict.status == "undecided" or (verdict.holds and each.is_weaker):
             continue

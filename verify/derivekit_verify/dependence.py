@@ -16,6 +16,7 @@ from derivekit_verify.binding import (
     degree,
     depends_on,
     free_names,
+    moved,
     name_of,
     quantifiers,
     substitute,
@@ -89,6 +90,21 @@ class Connections:
             return replace(term, body=self._eliminated(term.body, term.variable))
         meaning = self.write_out(term.variable, None)
         return term if meaning == term.variable else self._by_name(term, meaning)
+
+    def by_elements(self, term: Term) -> Term:
+        """`∂y_n/∂a_n` where each `a_n` is defined: that one element is moved, and no other."""
+        term = term.map(self.by_elements)
+        if not (isinstance(term, Derivative) and isinstance(x := term.variable, Indexed)):
+            return term
+        for head in (
+            each.head for each in self.definitions if len(each.variables) == len(x.indices)
+        ):
+            if isinstance(head, Indexed) and name_of(head) == name_of(x):
+                body = self.write_out(term.body, head)
+                if depends_on(body, x):
+                    step = Symbol("#step")
+                    return At(replace(term, body=moved(body, x, step), variable=step), step, ZERO)
+        return term
 
     def _by_name(self, derivative: Derivative, meaning: Term) -> Term:
         """`∂L/∂z` where `z = wx`, or `dx/dy` where `y = e^x`."""

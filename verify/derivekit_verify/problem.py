@@ -1,8 +1,8 @@
 """What both routes are asked: a claim and its assumptions, with nothing left implicit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 from derivekit_verify import conventions
 from derivekit_verify import letters_as_functions as letters
@@ -18,6 +18,7 @@ from derivekit_verify.claims import Definition, Maximum, Proportional
 from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.definitions import match, out_of_the_way, unfold
 from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits
+from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.namesakes import with_whole_sequences
 from derivekit_verify.terms import (
     ZERO,
@@ -58,6 +59,8 @@ class Problem:
     claim: Term
     assumptions: tuple[Term, ...]
     alternatives: tuple["Alternative", ...] = field(default=(), compare=False)
+    # Set if names were left free, so that only a pass stands. It gives the problem itself.
+    in_full: Callable[[], "Problem"] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -76,9 +79,34 @@ class Alternative:
     unless: Problem | None = None
 
 
-def pose(claim: Term, assumptions: Iterable[Term]) -> Problem:
+def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = True) -> Problem:
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in conjuncts(assumption)]
+    try:
+        return _posed(claim, stated, may_generalise)
+    except RecursionError:
+        raise SubstitutionError(
+            "with its definitions written out, it is nested too deeply"
+        ) from None
+
+
+def _posed(claim: Term, stated: Sequence[Term], may_generalise: bool) -> Problem:
+    if sum(isinstance(each, Definition) for each in stated) >= FEWEST_LINKS:
+        chains = Chains(claim, stated)
+        if chains.is_long and may_generalise and chains.may_be_cut():
+            general = _with_readings(claim, chains.shortened())
+            return replace(general, in_full=partial(_in_full, claim, stated))
+        chains.refuse_if_too_long()
+    return _with_readings(claim, stated)
+
+
+def _in_full(claim: Term, stated: Sequence[Term]) -> Problem:
+    chains = Chains(claim, stated)
+    is_feasible = max(chains.sizes.values()) <= MOST_NODES / 10
+    return _with_readings(*((claim, stated) if is_feasible else chains.shared()))
+
+
+def _with_readings(claim: Term, stated: Sequence[Term]) -> Problem:
     operators = Derivative | Binder | Apply | Proportional | Maximum
     if not any(isinstance(part, operators) for term in (claim, *stated) for part in term.walk()):
         return _by_convention(_written_out(claim, stated))
@@ -128,6 +156,9 @@ def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
     """Settle what varies with what."""
     stated = names_held_in_limits(claim, stated)
     connections = _connections(claim, stated)
+    if (by_elements := list(map(connections.by_elements, (claim, *stated)))) != [claim, *stated]:
+        claim, *stated = by_elements
+        connections = _connections(claim, stated)
     functions = letters.functions_in((claim, *stated), connections)
     terms = [claim, *stated]
     settled = dict.fromkeys(tie for term in terms for tie in connections.forced_ties(term))

@@ -19,6 +19,7 @@ from derivekit_verify.terms import (
     Indexed,
     IntegerIn,
     Integral,
+    Number,
     Product,
     Relation,
     Sum,
@@ -92,7 +93,9 @@ def _as_definition(condition: Term) -> Term | None:
         return None
     if isinstance(head, Indexed):
         mentioned = {index for index in own if name_of(index) in free_names(body)}
-        if name_of(head) in free_names(body):
+        elements = [p for p in body.walk() if isinstance(p, Indexed) and p.name == head.name]
+        is_literal = all(isinstance(i, Number) for each in (head, *elements) for i in each.indices)
+        if name_of(head) in free_names(body) and not is_literal:
             # α_n = α_0 + y and θ_K = 1 - Σ θ_k are about one element; a recurrence is about all.
             return None if own & set(free_subscripts(body)) else condition
         if any(index.name.isupper() for index in own - mentioned):

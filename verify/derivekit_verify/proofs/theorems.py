@@ -43,7 +43,8 @@ class Theorem:
     @cached_property
     def problem(self) -> Problem:
         """The statement with its hypotheses, among them what any of its steps took as read."""
-        whole = pose(And((self.statement, *(step.claim for step in self.steps))), self.assumptions)
+        claims = And((self.statement, *(step.claim for step in self.steps)))
+        whole = pose(claims, self.assumptions, may_generalise=False)
         return Problem(whole.claim.children[0], whole.assumptions)
 
     def __repr__(self) -> str:

@@ -82,11 +82,9 @@ def _require(scope: Scope, form: Form, allowed: int) -> None:
 def _of_power(scope: Scope, base: Atom, exponent: Exponent, target: Atom) -> Form:
     result = ZERO
     if target.name in base.free:
-        power = lift(exponent)
-        if not scope.is_integer(power):
+        # With a whole n, `n x^(n-1)` lacks a value only where n is 0, and the slope with it.
+        if not scope.is_integer(exponent):
             _require(scope, base.form, POSITIVE)
-        elif power.number is None and not scope.wants(power, NONZERO):
-            _require(scope, base.form, NONZERO)
         result += _of_atom(scope, base, target) * from_powers({base: exponent - 1}) * exponent
     if isinstance(exponent, Form) and target.name in exponent.free:
         _require(scope, base.form, POSITIVE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import permutations, product
-from math import ceil, floor
+from math import floor
 from typing import TYPE_CHECKING
 
 from derivekit_verify.exact.algebra import forms, rebuilding
@@ -40,11 +40,14 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
             low = Fraction(314 if each is PI else 271, 100)
             return [(value - low, POSITIVE), (value - low - Fraction(1, 100), NEGATIVE)]
         case _ if not each.free and each.kind != "base":
-            ends = zip(intervals.bounds(value), (floor, ceil), (1, -1), strict=True)
-            rounded = (
-                (Fraction(way(end.value * 10**6), 10**6), side) for end, way, side in ends if end
-            )
-            return [((value - end) * side, NONNEGATIVE) for end, side in rounded]
+            least, most = intervals.bounds(value)
+            # An exact value, such as Γ(1) = 1, is a named fact, which may be switched off.
+            ends = ((least, 1), (most, -1)) if least != most else ()
+            return [
+                (value * side - Fraction(floor(end.value * side * 10**6) - 1, 10**6), POSITIVE)
+                for end, side in ends
+                if end
+            ]
         case "abs", [argument]:
             return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
         case "floor", [argument]:

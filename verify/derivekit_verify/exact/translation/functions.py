@@ -29,7 +29,6 @@ def apply(reader: Reader, name: str, args: list[Form]) -> Form:
         case "sqrt", [x]:
             return reader.power(x, lift(HALF))
         case "root", [x, degree] if scope.has(x, NONNEGATIVE) or scope.is_integer(degree / 2):
-            reader.require(x, NONNEGATIVE, "an even root of a negative number")
             return reader.power(x, reader.inverse(degree))
         case "root", [x, degree] if degree.whole:
             size = reader.power(elementary.absolute(scope, x), reader.inverse(degree))

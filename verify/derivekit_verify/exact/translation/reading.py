@@ -176,14 +176,17 @@ class Reader:
         return elementary.reciprocal(self.scope, form)
 
     def power(self, base: Form, exponent: Form) -> Form:
-        scope, problem = self.scope, "a power may have no value"
-        if not domains.power_has_value(scope, base, exponent):
-            if exponent.number is not None and exponent.whole is None:
-                self.require(base, NONNEGATIVE, problem)
-            if scope.has(exponent, NEGATIVE):
-                self.require(base, NONZERO, problem)
-            if not domains.power_has_value(scope, base, exponent):
-                self.take(atom("power", base, exponent).form, DEFINED, problem)
+        scope = self.scope
+        # A trusting reader learns the plainest conditions first, since those are of most use.
+        conditions = [(base, NONNEGATIVE)] * (
+            exponent.number is not None and exponent.whole is None
+        )
+        conditions += [(base, NONZERO)] * scope.has(exponent, NEGATIVE)
+        for condition in (*conditions, (atom("power", base, exponent).form, DEFINED)):
+            if domains.power_has_value(scope, base, exponent):
+                break
+            if condition[1] == DEFINED or not scope.has(*condition):
+                self.take(*condition, "a power may have no value")
         return elementary.power(scope, base, exponent)
 
     def truth(self, condition: terms.Term) -> Form:

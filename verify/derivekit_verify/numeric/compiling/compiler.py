@@ -275,7 +275,7 @@ class Compiler:
         value = self.compile(term.value)
         inner, cell = self.binding(term.variable)
         body = inner.compile(term.body)
-        return lambda values: as_function(body, cell, values)(value(values))
+        return lambda values: as_function(body, cell, values)(self.bounded(value(values)))
 
     def _derivative(self, term: Derivative) -> Formula:
         full = written_out(term, term.order)

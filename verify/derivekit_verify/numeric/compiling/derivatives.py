@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from derivekit_verify.binding import depends_on, fresh_symbol, rebind, substitute
+from derivekit_verify.binding import depends_on, fresh_symbol, moved, rebind
 from derivekit_verify.numeric.effort import OutOfReach, TooLarge
 from derivekit_verify.numeric.structure import infinity, weight
 from derivekit_verify.terms import (
@@ -96,14 +96,12 @@ def written_out(term: Derivative, order: int) -> Term:
 def difference_quotient(body: Term, variable: Term) -> Limit:
     step = fresh_symbol(Symbol("#h"), body, variable)
     if isinstance(variable, Indexed):
-        places = tuple(Symbol(f"#{place}i") for place in range(len(variable.indices)))
-        every = Indexed(variable.name, places)
         body = _without_derivatives(body)
-        moved = substitute(body, {every: every + step * _same_element(every, variable)})
+        after = moved(body, variable, step)
     else:
         assert isinstance(variable, Symbol)
-        moved = At(body, variable, variable + step)
-    return Limit(Div(Add((moved, Neg(body))), step), step, ZERO)
+        after = At(body, variable, variable + step)
+    return Limit(Div(Add((after, Neg(body))), step), step, ZERO)
 
 
 def _without_derivatives(term: Term) -> Term:

@@ -39,7 +39,7 @@ def scrutinise(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
 def _compared_more_closely(search: Search) -> Counterexample | list[Unseen]:
     if depths.is_left_to_grids(search.claim) and (found := deep_failure(search)):
         return counterexample(search, found)
-    if isinstance(search.claim, Relation) and search.claim.op[0] in "<>":
+    if isinstance(search.claim, Relation) and search.claim.op[0] in "<>" and not search.analytic:
         for style in plans.VAST:
             search.effort.work = POINT_WORK
             if found := search.try_style(style, attempts=1):
