@@ -96,7 +96,7 @@ def written_out(term: Derivative, order: int) -> Term:
 def difference_quotient(body: Term, variable: Term) -> Limit:
     step = fresh_symbol(Symbol("#h"), body, variable)
     if isinstance(variable, Indexed):
-        body = _without_derivatives(body)
+        body = without_derivatives(body)
         after = moved(body, variable, step)
     else:
         assert isinstance(variable, Symbol)
@@ -104,10 +104,10 @@ def difference_quotient(body: Term, variable: Term) -> Limit:
     return Limit(Div(Add((after, Neg(body))), step), step, ZERO)
 
 
-def _without_derivatives(term: Term) -> Term:
+def without_derivatives(term: Term) -> Term:
     if isinstance(term, Derivative):
         term = written_out(term, term.order)
-    return term.map(_without_derivatives)
+    return term.map(without_derivatives)
 
 
 @lru_cache(maxsize=1 << 12)

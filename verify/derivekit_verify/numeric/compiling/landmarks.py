@@ -5,7 +5,12 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from derivekit_verify.binding import Name, degree, free_names, fresh_symbol, rebind, substitute
-from derivekit_verify.numeric.compiling.derivatives import call, derivative, written_out
+from derivekit_verify.numeric.compiling.derivatives import (
+    call,
+    derivative,
+    without_derivatives,
+    written_out,
+)
 from derivekit_verify.numeric.structure import (
     Loop,
     infinity,
@@ -109,7 +114,9 @@ def _gather(term: Term, variable: Symbol, loops: tuple[Loop, ...]) -> Iterator[L
         case Derivative():
             yield from _gather(written_out(term, term.order), variable, loops)
         case At(body, bound, value):
-            yield from _gather(substitute(body, {bound: value}), variable, loops)
+            yield from _gather(
+                substitute(without_derivatives(body), {bound: value}), variable, loops
+            )
             return
         case Binder():
             yield from _inside(term, variable, loops)

@@ -20,9 +20,11 @@ from derivekit_verify.terms import (
     Add,
     At,
     Binder,
+    Boundary,
     Div,
     Function,
     Integral,
+    Limit,
     Mul,
     Neg,
     Number,
@@ -116,12 +118,13 @@ def _measures(term: Term) -> Iterator[Measure]:
     """Each gives the number of bits by which some part falls short of the whole."""
 
     def spread(parts: Iterable[Term], value: Callable[[Term], Real]) -> float | None:
-        sizes = [size(each) for each in map(value, parts) if not _is_nought(each)]
+        found = ((part, value(part)) for part in parts)
+        sizes = [size(each) for part, each in found if not _is_nought(each, part)]
         return max(sizes) - min(sizes) if len(sizes) > 1 else None
 
     def shortfall(edge: Term, value: Callable[[Term], Real]) -> float | None:
         whole, last = value(term), value(edge)
-        return None if _is_nought(last) or may_be_zero(whole) else size(whole) - size(last)
+        return None if _is_nought(last, edge) or may_be_zero(whole) else size(whole) - size(last)
 
     if isinstance(term, Add):
         yield partial(spread, term.terms)
@@ -135,6 +138,7 @@ def _measures(term: Term) -> Iterator[Measure]:
             yield from _measures(child)
 
 
-def _is_nought(value: Real) -> bool:
-    """Zero, or what is left of it after cancelling, rather than a number too small to compute."""
-    return may_be_zero(value) and not -math.inf < size(value) < -10_000
+def _is_nought(value: Real, term: Term) -> bool:
+    """Zero, or what cancelling or a limit leaves of it, and not a number too small to compute."""
+    has_limit = any(isinstance(part, Limit | Boundary) for part in term.walk())
+    return may_be_zero(value) and (has_limit or not -math.inf < size(value) < -10_000)
