@@ -2,6 +2,7 @@
 
 from .errors import DocumentError
 from .figures import draw, figure_style
+from .fonts import InstalledFonts
 from .model import (
     Block,
     Blocks,
@@ -55,6 +56,7 @@ __all__ = [
     "Heading",
     "Hint",
     "Inline",
+    "InstalledFonts",
     "ItemList",
     "Lemma",
     "Listing",

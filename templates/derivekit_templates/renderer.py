@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import shutil
+import tempfile
 from collections.abc import Iterable, MutableMapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
+from .engines.reads import Reads
 from .errors import DocumentError
+from .fonts import InstalledFonts
 from .model import Document
 from .style import TEMPLATE_NAMES, Style
 
@@ -79,7 +82,8 @@ class Renderer:
     """Renders documents in one style. Keep one for a whole batch, and close it at the end.
 
     Converted formulas are remembered in `formulas`, which may be saved between runs. The log of a
-    failed run is kept in `logs`. Flaws that do not stop a document are added to `warnings`.
+    failed run is kept in `logs`, and the engines work within `scratch`. Flaws that do not stop a
+    document are added to `warnings`, and what the engines read to `reads`.
     """
 
     def __init__(
@@ -89,9 +93,14 @@ class Renderer:
         *,
         formulas: MutableMapping[str, str] | None = None,
         logs: Path | None = None,
+        scratch: Path | None = None,
     ) -> None:
         self.style = style or Style()
         self.warnings: list[str] = []
+        self.reads = Reads(InstalledFonts(self.style.templates))
+        self._scratch = tempfile.TemporaryDirectory(
+            prefix="derivekit-", dir=scratch, ignore_cleanup_errors=True
+        )
         self._requested = engine
         self._formulas = {} if formulas is None else formulas
         self._logs = logs
@@ -104,8 +113,7 @@ class Renderer:
         self.close()
 
     def close(self) -> None:
-        if engine := vars(self).pop("_pdflatex", None):
-            engine.close()
+        self._scratch.cleanup()
 
     @cached_property
     def engine(self) -> Engine:
@@ -195,11 +203,12 @@ class Renderer:
     def _pdflatex(self) -> Pdflatex:
         from .engines.pdflatex import Pdflatex
 
-        # A course's own packages may not survive being precompiled.
-        return Pdflatex(self._logs, self.warnings, not self.style.customises("latex"))
+        scratch, is_custom = Path(self._scratch.name), self.style.customises("latex")
+        return Pdflatex(scratch, self._logs, self.warnings, self.reads, is_custom)
 
     @cached_property
     def _typst(self) -> Typst:
         from .engines.typst import Typst
 
-        return Typst(self.style.templates, self._logs, self.warnings)
+        scratch = Path(self._scratch.name)
+        return Typst(scratch, self._logs, self.warnings, self.reads, self.style.templates)

@@ -4,6 +4,8 @@ import re
 import traceback
 import unicodedata
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -13,12 +15,16 @@ from markupsafe import Markup
 
 from ..errors import DocumentError
 from ..layout.page import Page, Target
-from ..model import Code, Emphasis, Inline, Math, Ref, Strong
+from ..model import Code, Emphasis, Inline, Math, Prose, Ref, Strong
 from ..style import PAPERS, TEMPLATE_NAMES, Style
 
 BUILT_IN = Path(__file__).parent.parent / "templates"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\ud800-\udfff\ufffe\uffff]")
+# The blocks of Hebrew, Arabic and the other scripts that are written from right to left.
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001edff"
+_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
+_VIRAMA = 9
 _LONG_WORD = re.compile(r"\S{25,}")
 
 
@@ -26,6 +32,8 @@ class Writer(ABC):
     """Strings and prose that a template prints are escaped, unless they are marked `safe`."""
 
     language: ClassVar[str]
+    # The direction of the prose that is being written, which also holds for the prose within it.
+    is_right_to_left: bool | None = None
 
     def __init__(self, style: Style) -> None:
         self.is_extended = style.has_template(self.language)
@@ -81,9 +89,27 @@ class Writer(ABC):
             return value
         if isinstance(value, int | float):
             return Markup(f"{round(value, 2):g}")
-        if isinstance(value, tuple):
-            return Markup("".join(map(self.inline, value)))
-        return Markup(self.inline(value if isinstance(value, Math) else str(value)))
+        if isinstance(value, Math):
+            return Markup(self.inline(value))
+        prose = value if isinstance(value, tuple) else (str(value),)
+        if self.is_right_to_left is not None:
+            return Markup(self.prose(prose))
+        words = _words(prose)
+        has_right_to_left = not words.isascii() and bool(_RIGHT_TO_LEFT.search(words))
+        with self.going(has_right_to_left and _goes_right_to_left(words)):
+            written = self.prose(prose)
+            return Markup(self.isolated(written) if has_right_to_left else written)
+
+    @contextmanager
+    def going(self, is_right_to_left: bool) -> Iterator[None]:
+        outer, self.is_right_to_left = self.is_right_to_left, is_right_to_left
+        try:
+            yield
+        finally:
+            self.is_right_to_left = outer
+
+    def prose(self, prose: Prose) -> str:
+        return "".join(map(self.inline, prose))
 
     def inline(self, inline: Inline) -> str:
         match inline:
@@ -96,6 +122,14 @@ class Writer(ABC):
             case Ref(label):
                 return self.link(self.targets[label])
         return self.styled(inline)
+
+    def isolated(self, written: str) -> str:
+        """In its own direction, and apart from what stands beside it, such as a student's id."""
+        return (
+            self.text("\u2067" if self.is_right_to_left else "\u2066")
+            + written
+            + self.text("\u2069")
+        )
 
     @abstractmethod
     def text(self, text: str) -> str: ...
@@ -122,6 +156,21 @@ def _as_strong(value: str | tuple[Inline, ...]) -> tuple[Strong]:
     return (Strong(value if isinstance(value, tuple) else (value,)),)
 
 
+def _goes_right_to_left(words: str) -> bool:
+    """An English sentence may begin with an Arabic name, or list many."""
+    letters = "".join(filter(str.isalpha, words))
+    is_most = 2 * len(_RIGHT_TO_LEFT.findall(letters)) > len(letters)
+    return is_most and bool(_RIGHT_TO_LEFT.match(letters))
+
+
+def _words(prose: Prose) -> str:
+    return "".join(
+        each if isinstance(each, str) else _words(each.content)
+        for each in prose
+        if isinstance(each, str | Strong | Emphasis)
+    )
+
+
 @lru_cache(maxsize=4096)
 def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("\ufffd", _CONTROLS.sub(" ", text)))
@@ -135,6 +184,18 @@ def split_long_words(text: str) -> list[str]:
         cut
         for word in _LONG_WORD.finditer(text)
         for cut in range(word.start() + 8, word.end() - 3, 8)
-        if not unicodedata.combining(text[cut])
+        if _can_break_before(text, cut)
     ]
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def _can_break_before(text: str, place: int) -> bool:
+    """Not where a mark would lose its letter, or letters would no longer join."""
+    before, after = text[place - 1], text[place]
+    return not (
+        unicodedata.category(after)[0] == "M"
+        or unicodedata.combining(before) == _VIRAMA
+        or "\u200d" in (before, after)
+        or _RIGHT_TO_LEFT.match(after)
+        or after in "、。，．：；？！）」』"
+    )

@@ -14,7 +14,7 @@ from ..formulas.conversion import as_html
 from ..formulas.metrics import formula_width, widest_possible
 from ..formulas.pandoc import Converter, Formula
 from ..layout.page import Page, Target, formula_of
-from ..model import Emphasis, Math, Strong
+from ..model import Emphasis, Math, Prose, Strong
 from ..style import Style
 from .base import BUILT_IN, Writer, clean
 
@@ -32,17 +32,15 @@ class HtmlWriter(Writer):
         self.environment.filters["lines"] = _lines
         self.environment.globals.update(math_font=_math_font, formula_width=formula_width)
 
-    def escape(self, value: object) -> Markup:
+    def prose(self, prose: Prose) -> str:
         """A browser would break a line between a formula and its punctuation."""
-        if not isinstance(value, tuple):
-            return super().escape(value)
-        parts = [self.inline(inline) for inline in value]
-        for place, (inline, following) in enumerate(pairwise(value)):
-            is_formula_then_text = isinstance(inline, Math) and isinstance(following, str)
-            if is_formula_then_text and (mark := _PUNCTUATION.match(following)):
+        parts = [self.inline(inline) for inline in prose]
+        for place, (inline, following) in enumerate(pairwise(prose)):
+            text = following if isinstance(inline, Math) and isinstance(following, str) else ""
+            if mark := _PUNCTUATION.match(text):
                 parts[place + 1] = parts[place + 1][mark.end() :]
                 parts[place] = self.tied(parts[place], mark[0])
-        return Markup("".join(parts))
+        return "".join(parts)
 
     def tied(self, formula: str, punctuation: str) -> str:
         if 'class="narrow"' in formula or "<math" not in formula:

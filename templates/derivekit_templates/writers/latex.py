@@ -2,19 +2,33 @@
 
 import hashlib
 import re
-import unicodedata
 
 from markupsafe import Markup
 
 from ..layout.items import Fitted, Title
 from ..layout.page import Page, Target
 from ..layout.text import is_unbreakable
-from ..model import Drawing, Emphasis, Math, Strong
-from .base import Writer, clean, split_long_words
+from ..model import Code, Drawing, Emphasis, Inline, Math, Ref, Strong
+from .base import RIGHT_TO_LEFT, Writer, clean, split_long_words
 from .latex_characters import ascii_formula, is_foreign, spell, spell_code
 
-# A right-to-left name must be set as one piece, or its words would come out in reverse order.
-_WORDS = re.compile(r"([\u0590-\u08ff]\S*(?: [\u0590-\u08ff]\S*){0,3}|[\u2e80-\ud7ff]{1,6}|\S+)")
+_CJK = "\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+_STAYS_WITH_ITS_CHARACTER = "、。，：；？！）」』\ufe00-\ufe0f\U000e0100-\U000e01ef"
+# Chinese has no spaces, and a line may break between any two characters.
+_WORDS = re.compile(rf"([{_CJK}][{_STAYS_WITH_ITS_CHARACTER}]*|[^\s{_CJK}]+)")
+_LEFT_TO_RIGHT = rf"[^\W\d_{RIGHT_TO_LEFT}]"
+_BRACKETS = rf"\([^(){RIGHT_TO_LEFT}]*\)"
+# What runs against prose that goes from left to right, and against prose that goes the other way.
+_OPPOSITE = (
+    re.compile(rf"([{RIGHT_TO_LEFT}](?:(?:(?!{_LEFT_TO_RIGHT}).)*[{RIGHT_TO_LEFT}])?)"),
+    re.compile(
+        rf"({_LEFT_TO_RIGHT}(?:(?:[^(){RIGHT_TO_LEFT}]|{_BRACKETS})*"
+        rf"(?:[^\s!-/:-@{RIGHT_TO_LEFT}]|{_BRACKETS}))?)"
+    ),
+)
+_BETWEEN_PICTURES = r"\hskip0pt plus.2em"
+_TEXT_IN_FORMULA = re.compile(r"(\\(?:text[a-z]*|mbox)\s*\{)([^\\{}$]*)(?=\})")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+(?: +[^\0-\x7f]+)*")
 _PDF_SPECIAL = re.compile(r"[^A-Za-z0-9 .:]")
 
 
@@ -34,7 +48,7 @@ class LatexWriter(Writer):
         )
         self.is_whole = options["part"] == "whole"
         self.figures: dict[str, bytes] = {}
-        self.foreign: dict[tuple[str, bool], int] = {}
+        self.foreign: dict[tuple[str, bool, bool], int] = {}
         source = super().write(page, **options)
         self.foreign_file = f"figure-{_digest(repr(self.foreign).encode())}.pdf"
         return source.replace("\0", self.foreign_file)
@@ -53,26 +67,59 @@ class LatexWriter(Writer):
         text = self.pdf_string(" ".join(["Question", title.number, *map(str, words)]))
         return Markup(rf"\pdfbookmark[0]{{{text}}}{{question-{title.number}}}" * self.is_whole)
 
-    def text(self, text: str) -> str:
-        if not is_foreign(text):
-            return r"\allowbreak{}".join(map(spell, split_long_words(text)))
-        pieces = _WORDS.split(text)
-        return "".join(
-            self.word(piece) if is_foreign(piece) else self.text(piece) for piece in pieces
-        )
+    def isolated(self, written: str) -> str:
+        return _right_to_left(written) if self.is_right_to_left else written
 
-    def word(self, text: str) -> str:
-        if (
-            not unicodedata.bidirectional(text[0]).startswith(("R", "AL"))
-            and len(split_long_words(text)) > 1
-        ):
-            return "".join(map(self.word, split_long_words(text)))
-        page = self.foreign.setdefault((text, self.bold), len(self.foreign) + 1)
+    def inline(self, inline: Inline) -> str:
+        if self.is_right_to_left and isinstance(inline, Math | Code | Ref):
+            with self.going(False):
+                return _left_to_right(self.inline(inline))
+        if isinstance(inline, Math) and not inline.latex.isascii():
+            return self.math(inline)  # It may add to `foreign`, so it cannot be remembered.
+        return super().inline(inline)
+
+    def text(self, text: str) -> str:
+        if not self.is_right_to_left and not is_foreign(text):
+            return r"\allowbreak{}".join(map(spell, split_long_words(text)))
+        is_reversed = bool(self.is_right_to_left)
+        runs = _OPPOSITE[is_reversed].split(text)
+        runs[::2] = map(self.words, runs[::2])
+        with self.going(not is_reversed):
+            turned = _left_to_right if is_reversed else _right_to_left
+            runs[1::2] = (turned(self.words(run)) for run in runs[1::2])
+        return "".join(runs)
+
+    def words(self, text: str) -> str:
+        """Text of one direction. Reversing would also reverse the digits that TeX itself sets."""
+        written, is_picture = "", False
+        for word in filter(None, _WORDS.split(text)):
+            follows_picture = is_picture
+            is_picture = is_foreign(word) or bool(self.is_right_to_left and not word.isspace())
+            if is_picture:
+                pictures = map(self.picture, split_long_words(word))
+                written += _BETWEEN_PICTURES * follows_picture + _BETWEEN_PICTURES.join(pictures)
+            else:
+                written += r"\allowbreak{}".join(map(spell, split_long_words(word)))
+        return written
+
+    def picture(self, text: str) -> str:
+        word = text, self.bold, bool(self.is_right_to_left)
+        page = self.foreign.setdefault(word, len(self.foreign) + 1)
         letters = "".join(filter(str.isalnum, text))
-        return rf"\dkword{{{chr(0)}}}{{{page}}}{{{letters}}}"
+        picture = rf"\dkword{{{chr(0)}}}{{{page}}}{{{letters}}}"
+        return _left_to_right(picture) if self.is_right_to_left else picture
+
+    def formula(self, latex: str) -> str:
+        pieces = _TEXT_IN_FORMULA.split(latex)
+        pieces[::3] = (_NOT_ASCII.sub(self.sign, ascii_formula(each)) for each in pieces[::3])
+        pieces[2::3] = (each if each.isascii() else self.text(each) for each in pieces[2::3])
+        return "".join(pieces).replace("\n", " ")
+
+    def sign(self, found: re.Match[str]) -> str:
+        return rf"\text{{{self.text(found[0])}}}"
 
     def math(self, math: Math) -> str:
-        latex = ascii_formula(math.latex)
+        latex = self.formula(math.latex)
         if not isinstance(math, Fitted):
             return f"${{{latex}}}$" if is_unbreakable(math) else f"${latex}$"
         style = r"\displaystyle " * math.display
@@ -83,7 +130,7 @@ class LatexWriter(Writer):
         return rf"\texttt{{{spelt}}}"
 
     def code_line(self, text: str) -> Markup:
-        pieces = re.split(r"([^ -~]+)", clean(text))
+        pieces = re.split(r"([^ -~]+(?: +[^ -~]+)*)", clean(text))
         pieces[::2] = map(spell_code, pieces[::2])
         pieces[1::2] = (rf"\textrm{{{self.text(piece)}}}" for piece in pieces[1::2])
         return Markup("".join(pieces))
@@ -98,6 +145,15 @@ class LatexWriter(Writer):
         content = self.escape(inline.content)
         self.bold = outer
         return rf"\textbf{{{content}}}"
+
+
+def _right_to_left(written: str) -> str:
+    """e-TeX reverses the order of the words, within each line that they are broken into."""
+    return rf"\global\TeXXeTstate1 \leavevmode\beginR{{}}{written}\endR{{}}"
+
+
+def _left_to_right(written: str) -> str:
+    return rf"\beginL{{}}{written}\endL{{}}"
 
 
 def _digest(content: bytes) -> str:
