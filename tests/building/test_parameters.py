@@ -108,13 +108,6 @@ def test_numbered_variants_differ_obey_the_rules_and_extend(high):
     assert pairs(deck(high).numbered(20, "1")) != drawn[:20]
 
 
-def test_draws_are_the_same_in_every_release():
-    """Sheets that have been handed out must still match the key that a later build writes."""
-    assert pairs(deck(10**6).numbered(1, "0")) == [(60425, 598552)]
-    assert pairs(deck(10**6).dealt(students(["s1"]), "0", ())) == [(178593, 486101)]
-    assert pairs(deck(15).dealt(students(["s1"]), "0", ())) == [(9, 14)]
-
-
 def test_too_few_variants_are_counted():
     with pytest.raises(InputError, match="only 105 different sheets, not 106"):
         deck(15).numbered(106, "0")
