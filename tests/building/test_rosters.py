@@ -61,6 +61,8 @@ def test_outside_canvas_a_test_student_is_a_student(tmp_path):
         PLAIN.replace("id,name", " Student_ID , FULL NAME "),
         PLAIN.replace("\n", ",,\n"),
         PLAIN.replace("8", "8.0") + "Total,\n",
+        PLAIN + "15,Total\n",
+        PLAIN.replace("name\n", "name\n-,-\n") + "```\n",
         PLAIN.replace("ë", "e\u0308").replace(" Å", "\u00a0Å"),
         PLAIN.replace("\n8", "\nid,name\n8"),
     ],

@@ -56,7 +56,10 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
         row = dict(reversed(list(zip(header, cells, strict=False))))
         # A column of numbers with a gap in it is often saved with `.0` after each.
         student = Student(re.sub(r"^(\d+)\.0$", r"\1", _first(row, wanted)), _name(row), line)
-        is_summary = _plain(student.id + student.name) in SUMMARIES
+        # A row of totals may have the sum of the ids, but Mean is also a person's name.
+        is_summary = (
+            _plain(student.id + student.name) in SUMMARIES or _plain(student.name) == "total"
+        )
         if is_summary or (is_canvas and _is_canvas_extra(row, student)):
             continue
         if any(cells[len(header) :]):
@@ -107,8 +110,9 @@ def _rows(text: str, separator: str, path: Path) -> Rows:
                 text.count('"') % 2
             ):
                 raise InputError("a quotation mark here is never closed", Source(str(path), line))
-            if any(cleaned := [_cleaned(each) for each in cells]):
-                yield line, cleaned
+            # Rules and rows of dashes are as good as empty.
+            if any(map(str.isalnum, "".join(cells))):
+                yield line, [_cleaned(each) for each in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(str(error), Source(str(path), line)) from None
