@@ -15,6 +15,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
+from derivekit import library_state
 from derivekit.errors import InputError, Source, blaming_the_author
 from derivekit.errors import is_authors as is_authors
 
@@ -38,6 +39,16 @@ def shipped(folder: str = "sheets") -> dict[str, Path]:
         # The library also has files that hold only notation.
         if folder == "sheets" or b"@derivation" in files[name].read_bytes()
     }
+
+
+def is_shipped(path: Path) -> bool:
+    return path.resolve().is_relative_to(_PACKAGE.resolve())
+
+
+def as_typed(path: Path) -> str:
+    """The target that `locate` finds this file by."""
+    names = shipped("library") | shipped() if is_shipped(path) else {}
+    return next((name for name, file in names.items() if file == path), str(path))
 
 
 def locate(target: str | Path) -> Path:
@@ -65,10 +76,10 @@ class Loaded:
         self.path = path
         self._importer = _Importer(path.resolve().parent)
         self._directory = os.getcwd()
-        is_shipped = path.resolve().is_relative_to(_PACKAGE.resolve())
-        self.name = path.stem.replace("_", "-") if is_shipped else path.stem
+        self._library_state: library_state.State = {}
+        self.name = path.stem.replace("_", "-") if is_shipped(path) else path.stem
         with self.running():
-            if is_shipped:
+            if is_shipped(path):
                 place = path.resolve().relative_to(_PACKAGE.resolve().parent).with_suffix("")
                 with blaming_the_author(Source(str(path))):
                     self.module = import_module(".".join(place.parts))
@@ -77,15 +88,27 @@ class Loaded:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Let the file's code import its siblings, and keep its `chdir` and `exit` to itself."""
+        """Let the file import its siblings, and keep its `chdir`, `exit` and seeds to itself."""
+        if self._importer in sys.meta_path:
+            yield
+            return
         source = Source(str(self.path))
-        with chdir(self._directory), self._importer.installed():
+        with (
+            chdir(self._directory),
+            self._importer.installed(),
+            library_state.swapped_for(self._library_state),
+        ):
             try:
                 yield
             except SystemExit as stop:
                 raise InputError(f"the file called exit({stop.code!r})", source) from stop
             finally:
                 self._directory = os.getcwd()
+
+    @property
+    def modules(self) -> list[ModuleType]:
+        """The file and those of the author's modules that it has imported. For use in `running`."""
+        return [sys.modules[name] for name in sorted(self._importer.names & sys.modules.keys())]
 
     def _find(self, kind: type[Kind]) -> list[tuple[Kind, str]]:
         """The file's variables of one kind, with their names, also from lists and dictionaries.
@@ -165,7 +188,7 @@ class _Importer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._modules: dict[str, ModuleType] = {}
-        self._names = {_MAIN}
+        self.names = {_MAIN}
 
     def run(self, path: Path) -> ModuleType:
         spec = spec_from_file_location(_MAIN, path.absolute(), loader=_SourceOnly(_MAIN, str(path)))
@@ -194,7 +217,7 @@ class _Importer:
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _SourceOnly(name, spec.loader.path)
         if spec and not name.startswith("derivekit.") and self._is_reloadable(spec):
-            self._names.add(name)
+            self.names.add(name)
         return spec
 
     def _is_reloadable(self, spec: ModuleSpec) -> bool:
@@ -206,16 +229,13 @@ class _Importer:
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        if self in sys.meta_path:
-            yield
-            return
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         sys.modules.update(self._modules)
         try:
             yield
         finally:
             sys.meta_path.remove(self)
-            present = self._names & sys.modules.keys()
+            present = self.names & sys.modules.keys()
             self._modules = {name: sys.modules.pop(name) for name in present}
 
 

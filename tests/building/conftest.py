@@ -1,3 +1,5 @@
+import os
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -78,3 +80,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(path)
     monkeypatch.setenv("DERIVEKIT_CACHE", str(tmp_path / "cache"))
     return Folder(path)
+
+
+@pytest.fixture
+def latex():
+    if not shutil.which("pdflatex"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no pdflatex")

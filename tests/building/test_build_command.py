@@ -23,7 +23,7 @@ sheet.question("Look.", picture).answer("Done.")
 def test_the_starter_builds_as_it_stands_and_is_never_overwritten(folder):
     folder.run("new", "week-1")
     assert "PDFs by Typst" in folder.run("build", "week-1.py", "--engine", "typst")
-    assert list(folder.files()) == [
+    assert [name for name in folder.files() if name[0] != "."] == [
         f"{edition}/week-1-{edition}.{ending}"
         for edition in ("handout", "solutions")
         for ending in ("pdf", "tex")
@@ -46,7 +46,9 @@ def test_every_edition_and_format_is_the_same_in_another_folder(folder, monkeypa
     files = folder.files()
     assert {"cards/squares-cards.txt", "gaps/squares-gaps-fragment.tex"} < set(files)
     assert all(
-        (b"SECRET" in files[name]) != ("handout" in name) for name in files if "pdf" not in name
+        (b"SECRET" in files[name]) != ("handout" in name)
+        for name in files
+        if not name.endswith((".pdf", ".json"))
     )
     shutil.copytree(folder.path, other := folder.path.parent / "other", ignore=lambda *_: ["out"])
     monkeypatch.chdir(other)
@@ -224,7 +226,10 @@ def test_a_class_gets_sheets_a_merged_pdf_and_a_key(folder):
     folder.edit("class.csv", "Name\n", "Name\n3;Late\n")
     folder.run("build", "squares.py", "--roster", "class.csv", "--engine", "typst")
     changed = {name for name, data in before.items() if folder.files()[name] != data}
-    assert changed == {"squares-handout-merged.pdf", "squares-key.csv"}
+    assert {name for name in changed if name[0] != "."} == {
+        "squares-handout-merged.pdf",
+        "squares-key.csv",
+    }
 
 
 def test_variants_that_ask_the_same_are_refused(folder):
@@ -244,7 +249,7 @@ def test_worker_processes_write_what_one_process_would(folder, monkeypatch):
 def test_two_builds_at_once_leave_one_whole_result(folder):
     command = [sys.executable, "-m", "derivekit", "build", "squares.py", "--format", "tex"]
     builds = [subprocess.Popen([*command, "--variants", "5", "--seed", seed]) for seed in "12"]
-    assert [each.wait(120) for each in builds] == [0, 0]
+    assert sorted(each.wait(120) for each in builds) == [0, 2]
     for seed in "12":
         folder.build("squares.py", "--variants", "5", "--seed", seed, "-o", seed)
     assert folder.files() in (folder.files("1"), folder.files("2"))

@@ -28,6 +28,7 @@ def build(
     id_column: str | None = None,
     seed: int | str = 0,
     redraw: str | Iterable[str] = (),
+    renumber: bool = False,
     jobs: int | None = 1,
 ) -> Built:
     """Do what `derivekit build` does, for sheets, derivations, shipped names, files or folders.
@@ -49,6 +50,7 @@ def build(
         id_column=id_column,
         seed=str(seed),
         redraw=_several(redraw),
+        renumber=renumber,
     )
     return run(targets, request, jobs=jobs)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, MutableMapping
@@ -19,6 +20,7 @@ STORE = "derivekit-store"
 LOGS = f"{STORE}/logs"
 _BLOCK = 4096
 _PACKAGES = ("derivekit", "derivekit_verify", "derivekit_templates")
+_READ_BY_TEX = re.compile("TEX|FONT|INPUTS|^HOME$")
 _WRITTEN_AS_A_USER = ("sheets", "library")
 
 
@@ -71,11 +73,11 @@ def _installed() -> Iterator[str]:
             yield from (name for name in os.listdir(folder) if name.endswith("-info"))
 
 
-@cache
 def latex_version() -> str:
-    """A hash that changes when LaTeX is installed, removed or upgraded."""
-    programs = filter(None, map(shutil.which, ("pdflatex", "lualatex")))
-    return digest([(path, os.stat(path).st_mtime_ns) for path in programs])
+    """A hash that changes when LaTeX is installed, removed, upgraded or told to look elsewhere."""
+    program = shutil.which("pdflatex")
+    settings = sorted(item for item in os.environ.items() if _READ_BY_TEX.search(item[0]))
+    return digest(program, program and os.stat(program).st_mtime_ns, settings)
 
 
 def cache_folder() -> Path:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import atexit
 import re
 from collections import Counter
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import derivekit_templates as page
 from derivekit.building.cache import digest
 from derivekit.building.editions import compose
 from derivekit.building.figures import Easel
+from derivekit.building.holdings import Layout
 from derivekit.building.inputs import Inputs
 from derivekit.building.key import key_row
 from derivekit.building.origins import Origin
 from derivekit.building.press import Folders, Look, Press, Slip
 from derivekit.building.receipts import Receipt, Receipts
+from derivekit.building.records import numbers_on
 from derivekit.building.request import Request
 from derivekit.building.roster import Student
 from derivekit.building.verdicts import check_copy
@@ -35,6 +37,10 @@ class Copy(NamedTuple):
     student: Student | None
     values: Values
 
+    @property
+    def id(self) -> str:
+        return self.student.id if self.student else ""
+
     def stem(self, name: str, edition: str) -> str:
         return f"{name}-{edition}" + (f"-{self.student.file_part}" if self.student else "")
 
@@ -49,24 +55,32 @@ class Batch(NamedTuple):
     name: str
     course: Course
     look: Look
+    layout: Layout
     copies: list[Copy]
     is_first: bool = True
 
 
 class Done(NamedTuple):
     inputs: Inputs
+    engine_reads: Inputs
     files: dict[str, str]
     receipts: list[Receipt]
     warnings: list[str]
 
 
 class Workshop:
-    """Called with batches. A worker process gets its own, with its own presses."""
+    """Called with batches. A worker process gets its own, with its own presses.
 
-    def __init__(self, request: Request, folders: Folders, surroundings: str | None) -> None:
+    `engine_reads` gains what the engines read, even if they fail.
+    """
+
+    def __init__(
+        self, request: Request, folders: Folders, surroundings: str | None, engine_reads: Inputs
+    ) -> None:
         self._arguments = request, folders, surroundings
-        self._request = request
-        self._folders = folders
+        self.request = request
+        self.folders = folders
+        self.engine_reads = engine_reads
         self._easel = Easel(folders.cache)
         self._receipts = Receipts(surroundings if request.is_for_a_class else None, folders.cache)
         self._presses: dict[str, Press] = {}
@@ -77,11 +91,12 @@ class Workshop:
 
     def close(self) -> None:
         for press in self._presses.values():
+            self.engine_reads.merge(press.reads)
             press.close()
 
     def press(self, look: Look) -> Press:
         if (key := look.digest + look.engine) not in self._presses:
-            self._presses[key] = Press(look, self._folders)
+            self._presses[key] = Press(look, self.folders)
         return self._presses[key]
 
     def preview(self, batch: Batch) -> Filled:
@@ -90,6 +105,18 @@ class Workshop:
         self._filled[batch.name, first.student] = filled = self._fill(batch, first)
         return filled
 
+    def is_repeatable(self, batch: Batch, first: Receipt) -> bool:
+        """Whether the first copy gets the same numbers when its file is run again."""
+
+        def numbers() -> str:
+            origin = Origin(batch.origin.target, Inputs())
+            with origin.running():
+                filled = origin.sheets[batch.name].fill(batch.copies[0].values)
+                return numbers_on(compose(filled, "handout", lambda _: page.Drawing(b"", b"", 0)))
+
+        # Figures and other sheets may have used the same generator, so two bare runs decide.
+        return (again := numbers()) == first.numbers or again == numbers()
+
     def __call__(self, batch: Batch) -> Done:
         press, inputs = self.press(batch.look), batch.origin.inputs
         files: dict[str, str] = {}
@@ -97,10 +124,14 @@ class Workshop:
         orders: list[tuple[Slip, page.Document]] = []
         for copy in batch.copies:
             identity = self._identity(batch, copy)
-            receipt = self._receipts.recall(identity, inputs)
+            is_apart = not batch.origin.has_side_effects
+            receipt = self._receipts.recall(identity, inputs) if is_apart else None
             if not receipt or any(press.reuse(slip, files) for slip in receipt.slips):
                 receipt, documents = self._compose(batch, copy)
-                self._receipts.keep(identity, inputs, receipt)
+                if copy.student:
+                    batch.origin.look_for_side_effects()
+                if not batch.origin.has_side_effects:
+                    self._receipts.keep(identity, inputs, receipt)
                 orders += zip(receipt.slips, documents, strict=True)
             receipts.append(receipt)
         try:
@@ -109,12 +140,12 @@ class Workshop:
             filled = self._fill(batch, batch.copies[0])
             raise InputError(str(error), _source_of(str(error), filled)) from error
         warnings, press.warnings = press.warnings, []
-        return Done(inputs, dict(sorted(files.items())), receipts, warnings)
+        return Done(inputs, press.reads, dict(sorted(files.items())), receipts, warnings)
 
     def _identity(self, batch: Batch, copy: Copy) -> str:
         student = copy.student and copy.student._replace(row=0)
         sheet = str(batch.origin.target), batch.name, batch.course, batch.look.digest
-        return digest(sheet, student, copy.values, self._request.editions, self._request.formats)
+        return digest(sheet, student, copy.values, batch.layout)
 
     def _fill(self, batch: Batch, copy: Copy) -> Filled:
         if filled := self._filled.pop((batch.name, copy.student), None):
@@ -131,15 +162,15 @@ class Workshop:
 
     def _compose(self, batch: Batch, copy: Copy) -> tuple[Receipt, list[page.Document]]:
         filled = self._fill(batch, copy)
-        counts = check_copy(filled.derivations, self._folders.cache, copy.description)
-        editions = dict.fromkeys(self._request.editions)
+        counts = check_copy(filled.derivations, self.folders.cache, copy.description)
+        # The handout comes first, so that it cannot depend on which other editions there are.
+        editions = dict.fromkeys(["handout", *batch.layout])
         with batch.origin.running():
-            needed = {**editions, "handout": None} if copy.student else editions
-            bodies = {each: compose(filled, each, self._easel.draw) for each in needed}
+            bodies = {each: compose(filled, each, self._easel.draw) for each in editions}
         sheet, course, student = filled.sheet, batch.course, copy.student or Student("")
         overridden = course != sheet.course
         slips, documents = [], []
-        for edition in editions:
+        for edition, formats in batch.layout.items():
             document = page.Document(
                 sheet.title,
                 bodies[edition],
@@ -153,29 +184,29 @@ class Workshop:
             )
             stem = copy.stem(batch.name, edition)
             key = digest(stem, _digest_of(document), batch.look.digest)
-            slips.append(Slip(edition, stem, self._formats(edition), key))
+            slips.append(Slip(edition, stem, formats, key))
             documents.append(document)
+        handout = bodies["handout"]
         if not copy.student:
-            return Receipt(slips, counts, {}, ""), documents
-        row = key_row(copy.student, filled)
-        return Receipt(slips, counts, row, _digest_of(bodies["handout"])), documents
-
-    def _formats(self, edition: str) -> list[page.Format]:
-        formats = [*self._request.formats]
-        formats += ["tex"] * ("pdf" in formats) + ["anki"] * (edition == "cards")
-        return cast("list[page.Format]", list(dict.fromkeys(formats)))
+            return Receipt(slips, counts, {}, "", numbers_on(handout), ""), documents
+        row, likeness = key_row(copy.student, filled), _digest_of(handout)
+        figures = digest(_drawings_in(handout, repr(handout)))[:16]
+        return Receipt(slips, counts, row, likeness, numbers_on(handout), figures), documents
 
 
 def _opened_in_a_worker(request: Request, folders: Folders, surroundings: str | None) -> Workshop:
-    workshop = Workshop(request, folders, surroundings)
+    workshop = Workshop(request, folders, surroundings, Inputs())
     atexit.register(workshop.close)
     return workshop
 
 
 def _digest_of(document: page.Document | page.Blocks) -> str:
-    text = repr(document)
-    drawings = page.walk(document) if "Drawing(" in text else ()
-    return digest(text, [each for each in drawings if isinstance(each, bytes)])
+    return digest(text := repr(document), _drawings_in(document, text))
+
+
+def _drawings_in(document: page.Document | page.Blocks, text: str) -> list[bytes]:
+    nodes = page.walk(document) if "Drawing(" in text else ()
+    return [each for each in nodes if isinstance(each, bytes)]
 
 
 def _source_of(message: str, filled: Filled) -> Source | None:

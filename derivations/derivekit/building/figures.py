@@ -6,9 +6,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import derivekit_templates as page
+from derivekit import library_state
 from derivekit.building.cache import Store, digest
 from derivekit.building.fingerprint import fingerprint
-from derivekit.building.inputs import Inputs, not_recording, report_reads, unchanged
+from derivekit.building.inputs import FONTS, Inputs, not_recording, report_reads, unchanged
 from derivekit.errors import InputError, blaming_the_author
 from derivekit.sheet.content import Plot
 
@@ -28,14 +29,15 @@ class Easel:
     def _fetch(self, plot: Plot) -> page.Drawing:
         with not_recording():
             code = fingerprint(plot.draw)
-            key = digest(code, plot.size)
+            key = digest(code, plot.size, library_state.settings())
             entry = self._store.get(key) if code else None
             is_current = entry and (not entry["reads"] or _still_holds(entry))
         if entry and is_current:
             report_reads(Inputs(entry["reads"]))
             return page.Drawing(entry["svg"].encode(), b64decode(entry["pdf"]), entry["width"])
         drawing, reads = _draw(plot)
-        if code and reads.complete:
+        # One that changes what it refers to, such as a list, would not do so again.
+        if code and reads.complete and code == fingerprint(plot.draw):
             self._store[key] = {
                 "svg": drawing.svg.decode(),
                 "pdf": b64encode(drawing.pdf).decode(),
@@ -58,9 +60,16 @@ def _draw(plot: Plot) -> tuple[page.Drawing, Inputs]:
     reads = Inputs()
     with page.figure_style(), blaming_the_author(plot.source):
         figure = Figure(figsize=plot.size, layout="constrained")
+        before, fonts = library_state.current(), page.InstalledFonts()
         with reads.recording():
             plot.draw(figure)
         if not figure.axes:
             raise InputError("the figure is empty: draw on the one that the function is given")
         with not_recording():
-            return page.draw(figure), reads
+            drawing = page.draw(figure, fonts)
+    if fonts.were_consulted:
+        reads.add("/", FONTS)
+    report_reads(reads)
+    # It has used a library's own random generator, and so depends on all that did so before.
+    reads.complete &= not library_state.has_changed(before)
+    return drawing, reads

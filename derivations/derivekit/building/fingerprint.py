@@ -3,8 +3,6 @@
 import dataclasses
 import hashlib
 import sys
-from collections.abc import Iterator
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from pathlib import PurePath
@@ -12,14 +10,22 @@ from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 
 from derivekit.authoring.derivation import Derivation
 from derivekit.building.cache import digest
+from derivekit.building.traceability import (
+    imports_in,
+    is_authors_origin,
+    is_known,
+    is_traceable,
+    names_in,
+    with_inner,
+)
 from derivekit.errors import is_authors as is_authors
 from derivekit_verify.terms import Term
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, Fraction, Decimal, range, slice)
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, Fraction, range, slice)
 # Code that names one of these reaches things that reading it does not reveal.
 _OPAQUE_NAMES = frozenset(
     {"eval", "exec", "globals", "vars", "getattr", "modules", "import_module", "__import__"}
-    | {"environ", "getenv", "argv", "today", "now", "time"}
+    | {"environ", "getenv", "today", "seed"}
 )
 
 
@@ -58,7 +64,7 @@ class _Reader:
         if isinstance(value, type) and _is_library(value):
             return value.__module__, value.__qualname__
         if isinstance(value, BuiltinFunctionType) and isinstance(value.__self__, ModuleType):
-            return value.__module__, value.__qualname__
+            return self.describe(value.__self__), value.__qualname__
         if dataclasses.is_dataclass(value) and _is_library(kind):
             return kind.__qualname__, self.describe(vars(value))
         raise _Opaque
@@ -71,6 +77,8 @@ class _Reader:
             return self._function(value)
         if _is_library(value):
             return value.__name__
+        if not is_authors(getattr(value, "__file__", None) or "<frozen>", value.__name__):
+            raise _Opaque
         # What the module is handed to may look up any name, so all that it defines counts.
         own = {name: each for name, each in vars(value).items() if not name.startswith("__")}
         return self.describe(own)
@@ -82,10 +90,12 @@ class _Reader:
         except ValueError:
             raise _Opaque from None
         if not is_authors(code.co_filename, function.__globals__.get("__name__", "")):
+            if not is_known(function.__module__ or ""):
+                raise _Opaque
             return function.__module__, function.__qualname__, self.describe(enclosed)
-        codes = list(_with_inner(code))
-        names = tuple(dict.fromkeys(name for each in codes for name in each.co_names))
-        if _OPAQUE_NAMES.intersection(names) or _imports_authors_code(codes):
+        codes, names = list(with_inner(code)), names_in(code)
+        is_open = is_traceable(code) and all(map(is_known, imports_in(code)))
+        if _OPAQUE_NAMES.intersection(names) or not is_open:
             raise _Opaque
         used = {name: function.__globals__[name] for name in names if name in function.__globals__}
         defaults = function.__defaults__, function.__kwdefaults__, vars(function)
@@ -99,39 +109,16 @@ class _Reader:
         ]
 
 
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
-
-
 def _constants(code: CodeType) -> list[object]:
     return [None if isinstance(each, CodeType) else each for each in code.co_consts]
-
-
-def _imports_authors_code(codes: list[CodeType]) -> bool:
-    from dis import get_instructions
-    from importlib.util import find_spec
-
-    for code in codes:
-        for instruction in get_instructions(code):
-            if instruction.opname == "IMPORT_NAME":
-                package = instruction.argval.partition(".")[0]
-                spec = find_spec(package) if package and package != "derivekit" else None
-                if not spec or not spec.origin or is_authors_origin(spec.origin, package):
-                    return True
-    return False
-
-
-def is_authors_origin(origin: str, module: str) -> bool:
-    return origin not in ("built-in", "frozen") and is_authors(origin, module)
 
 
 def _is_library(value: type | ModuleType) -> bool:
     module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
     origin = module and module.__spec__ and module.__spec__.origin
-    return bool(module and origin and not is_authors_origin(origin, module.__name__))
+    if not module or not origin:
+        return False
+    return is_known(module.__name__) and not is_authors_origin(origin, module.__name__)
 
 
 def _describe_numpy(value: object) -> object:

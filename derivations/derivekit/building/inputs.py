@@ -5,22 +5,29 @@ from __future__ import annotations
 import os
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from derivekit.building.cache import STORE, digest, digest_of_file, toolkit_folders
+from derivekit.building.request import HIDDEN
 
-_UNSEEN = frozenset({"subprocess.Popen", "os.system", "os.posix_spawn", "socket.connect"})
-_EVENTS = _UNSEEN | {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
+_UNSEEN = frozenset(
+    {"subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "socket.connect"}
+    | {"builtins.input"}
+)
+_EVENTS = _UNSEEN | {"open", "sqlite3.connect", "os.listdir", "os.scandir", "exec"}
 _recorders: ContextVar[tuple[Inputs, ...]] = ContextVar("recorders", default=())
 
 # A name is a path, or a path followed by one of these.
-ALL_NAMES, FILE_NAMES = "\0all", "\0files"
+ALL_NAMES, VISIBLE_NAMES, FILE_NAMES = "\0all", "\0visible", "\0files"
+MARK, FONTS = "\0mark", "\0fonts"
 
 
 @dataclass
@@ -36,10 +43,19 @@ class Inputs:
         if name not in self.states:
             self.states[name] = state_of(name)
 
+    def add_unhashed(self, path: str, since: int) -> None:
+        """By its size and times, for a file that another program read at some moment `since`."""
+        if (name := path + MARK) not in self.states:
+            times = (mark_of(path) or ())[:2]
+            is_settled = not any(since <= each <= time.time_ns() for each in times)
+            self.states[name] = state_of(name) if is_settled else "changing"
+
     def add_folder(self, path: Path, without: Path) -> None:
-        for folder, below, names in os.walk(path):
+        seen = {str(without.resolve())}
+        for folder, below, names in os.walk(path, followlinks=True):
+            seen.add(os.path.realpath(folder))
             below[:] = [name for name in below if name[0] != "." and name != "__pycache__"]
-            below[:] = [name for name in below if Path(folder, name) != without.resolve()]
+            below[:] = [name for name in below if os.path.realpath(Path(folder, name)) not in seen]
             self.add(folder, FILE_NAMES)
             for name in names:
                 self.add(os.path.join(folder, name))
@@ -78,18 +94,34 @@ def unchanged(states: Mapping[str, str | None]) -> bool:
 
 
 def state_of(name: str) -> str | None:
-    path, _, listed = name.partition("\0")
-    if not listed:
+    path = name.partition("\0")[0]
+    if name == path:
         return digest_of_file(path) if os.path.isfile(path) else None
+    if name.endswith(MARK):
+        return str(mark_of(path)) if os.path.isfile(path) else None
+    if name.endswith(FONTS):
+        from derivekit_templates import InstalledFonts
+
+        return digest(InstalledFonts().state())
     try:
         with os.scandir(path) as entries:
             if name.endswith(ALL_NAMES):
-                return digest(sorted(each.name for each in entries))
+                return digest(sorted(e.name for e in entries if not e.name.startswith(HIDDEN)))
             # Editors keep such files beside the one that is open.
             kept = (each for each in entries if each.name[0] not in ".#" and each.name[-1] != "~")
-            return digest(sorted(each.name for each in kept if each.is_file()))
+            return digest(
+                sorted(e.name for e in kept if name.endswith(VISIBLE_NAMES) or e.is_file())
+            )
     except OSError:
         return None
+
+
+def mark_of(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 @cache
@@ -104,6 +136,9 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _UNSEEN:
         report_reads(Inputs(complete=False))
         return
+    if event == "exec":
+        _hear_code(arguments[0])
+        return
     if isinstance(arguments[0], int) or (event == "open" and arguments[2] & os.O_WRONLY):
         return
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
@@ -111,6 +146,7 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if (
         path.startswith(_unwatched())
         or f"{os.sep}{STORE}{os.sep}" in path
+        or f"{os.sep}{HIDDEN}-" in path
         or (is_listing and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"))
     ):
         return
@@ -118,7 +154,20 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     heard = Inputs(complete=is_listing or os.path.isfile(path) or not os.path.exists(path))
     with not_recording():
         heard.add(path, ALL_NAMES if is_listing else "")
+        if event == "sqlite3.connect":
+            heard.add(path + "-wal")  # The latest changes may be there alone.
     report_reads(heard)
+
+
+def _hear_code(code: object) -> None:
+    file = getattr(code, "co_filename", "")
+    is_module = file.endswith(".py") and not os.path.abspath(file).startswith(_unwatched())
+    if is_module and isinstance(code, CodeType):
+        from derivekit.building.traceability import is_traceable
+
+        with not_recording():
+            heard = Inputs(complete=is_traceable(code))
+        report_reads(heard)
 
 
 @cache

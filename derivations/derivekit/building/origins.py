@@ -9,10 +9,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from derivekit import library_state
 from derivekit.authoring.derivation import Derivation
 from derivekit.building.cache import Store, cache_folder
 from derivekit.building.inputs import FILE_NAMES, Inputs
 from derivekit.building.request import is_file_name
+from derivekit.building.side_effects import state_of_variables
 from derivekit.errors import InputError, Source
 from derivekit.loading import Loaded, load
 from derivekit.remembering import remembering_in
@@ -25,11 +27,17 @@ _rules_memory = cache(partial(Store, "rule"))
 
 
 class Origin:
-    """`inputs` gains every file that the author's code reads."""
+    """`inputs` gains every file that the author's code reads.
+
+    It `has_side_effects` once a student's copy has changed anything that the next could see, such
+    as a random generator. Every copy must then be made, in order, and by one process.
+    """
 
     def __init__(self, target: Target, inputs: Inputs) -> None:
         self.target = target
         self.inputs = inputs
+        self.has_side_effects = False
+        self._last_seen: tuple[library_state.State, bytes] | None = None
         self._loaded: Loaded | None = None
         if isinstance(target, Path):
             inputs.add(target)
@@ -37,6 +45,7 @@ class Origin:
             inputs.add(target.parent, FILE_NAMES)
             with inputs.recording(), remembering_in(_rules_memory(cache_folder())):
                 self._loaded = Loaded(target)
+            self.look_for_side_effects()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _loaded_in_a_worker, (self.target,)
@@ -49,6 +58,16 @@ class Origin:
             self._loaded.running() if self._loaded else nullcontext(),
         ):
             yield
+
+    def look_for_side_effects(self) -> None:
+        if self._loaded and not self.has_side_effects:
+            with self.running():
+                variables = state_of_variables(self._loaded.modules)
+                if self._last_seen:
+                    libraries, earlier = self._last_seen
+                    is_same = earlier == variables and not library_state.has_changed(libraries)
+                    self.has_side_effects = not is_same
+                self._last_seen = library_state.current(), variables
 
     @property
     def derivations(self) -> tuple[Derivation, ...]:

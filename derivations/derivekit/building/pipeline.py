@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from derivekit.building.cache import cache_folder
 from derivekit.building.inputs import FILE_NAMES, Inputs
 from derivekit.building.manifests import Manifests
-from derivekit.building.request import Built, BuiltSheet, Request
+from derivekit.building.request import HIDDEN, Built, BuiltSheet, Request
+from derivekit.building.workspace import clear_up
 from derivekit.errors import InputError, Source
 from derivekit.loading import locate, shipped
 
@@ -29,6 +30,7 @@ def run(
     Only the command line gives `inputs`, and only then is a whole file skipped: in any other
     process, modules may be in memory that are older than their files.
     """
+    clear_up(request.out)
     manifests = Manifests(request, cache_folder()) if inputs is not None else None
     inputs = inputs or Inputs()
     sheets: dict[Target, list[BuiltSheet]] = {}
@@ -38,12 +40,13 @@ def run(
     reads = {target: Inputs() for target, built in sheets.items() if not built}
     current = [sheet for built in sheets.values() for sheet in built]
     written: list[str] = []
+    notes: list[str] = []
     if reads:
         from derivekit.building.production import produce
 
         try:
             surroundings = manifests.surroundings if manifests else None
-            made, written = produce(reads, current, request, inputs, jobs, surroundings)
+            made, written, notes = produce(reads, current, request, inputs, jobs, surroundings)
         finally:
             for each in reads.values():
                 inputs.merge(each)
@@ -54,7 +57,8 @@ def run(
     else:
         request.refuse_conflicts(current)
     everything = tuple(sheet for built in sheets.values() for sheet in built)
-    return Built(request.out, everything, tuple(request.out / name for name in written))
+    shown = (request.out / name for name in written if not name.startswith(HIDDEN))
+    return Built(request.out, everything, tuple(shown), tuple(notes))
 
 
 def _expanded(targets: Sequence[Target | str], inputs: Inputs) -> list[Target]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import derivekit_templates as page
 from derivekit.building.cache import LOGS, Store, digest, digest_of_file, latex_version
+from derivekit.building.inputs import FONTS, VISIBLE_NAMES, Inputs, unchanged
 
 ENDINGS: dict[page.Format, str] = {
     "pdf": ".pdf",
@@ -47,11 +49,18 @@ class Slip(NamedTuple):
 
 
 class Press:
+    """`reads` has all that the engines read for the files that were staged."""
+
     def __init__(self, look: Look, folders: Folders) -> None:
         self._look = look
         self._folders = folders
         self._made = Store("files", folders.cache, most_in_memory=16)
         self._formulas = Store("formula", folders.cache)
+        self._states = Store("engine reads", folders.cache)
+        self._still_holds: dict[str, bool] = {}
+        self._latex_version = latex_version()
+        self._begun = time.time_ns()
+        self.reads = Inputs()
         self.warnings: list[str] = []
 
     def close(self) -> None:
@@ -60,15 +69,17 @@ class Press:
 
     @cached_property
     def _renderer(self) -> page.Renderer:
-        logs = self._folders.cache / LOGS
         return page.Renderer(
-            self._look.style, self._look.engine, formulas=self._formulas, logs=logs
+            self._look.style,
+            self._look.engine,
+            formulas=self._formulas,
+            logs=self._folders.cache / LOGS,
+            scratch=self._folders.staging,
         )
 
     def reuse(self, slip: Slip, files: dict[str, str]) -> list[page.Format]:
         """Stage what is current, adding it to `files`, and return the formats that are not."""
-        missing = [each for each in slip.formats if not self._reuse(slip.key, each, files)]
-        return [*missing, *self._outdated(slip)]
+        return [each for each in slip.formats if not self._reuse(slip.key, each, files)]
 
     def run(self, orders: Sequence[tuple[Slip, page.Document]], is_first: bool) -> dict[str, str]:
         """Stage the files of each order, and return their paths with their hashes.
@@ -87,10 +98,14 @@ class Press:
 
     def _typeset(self, slip: Slip, document: page.Document) -> dict[str, str]:
         files: dict[str, str] = {}
-        for name, data in self._renderer.render(document, slip.stem, slip.formats).items():
+        try:
+            rendered = self._renderer.render(document, slip.stem, slip.formats)
+        finally:
+            self._note_reads()
+        for name, data in rendered.items():
             files |= self.add(f"{slip.edition}/{name}", data)
         if self._renderer.warnings:
-            # It is not remembered, because the cure may be a font, which no hash here covers.
+            # It is not remembered, so that the next build warns again.
             self.warnings += self._renderer.warnings
             self._renderer.warnings.clear()
             return files
@@ -98,11 +113,34 @@ class Press:
         beside_tex = [name for name in files if name not in documents.values()]
         for each, path in documents.items():
             names = [path, *beside_tex] if path.endswith(".tex") else [path]
-            self._made[f"{slip.key} {each}"] = self._engine_for(each), {n: files[n] for n in names}
+            self._keep(slip.key, each, {name: files[name] for name in names})
         return files
 
+    def _note_reads(self) -> None:
+        reads = self._renderer.reads
+        for file in reads.files:
+            self.reads.add_unhashed(file, self._begun)
+        for folder in reads.folders:
+            self.reads.add(folder, VISIBLE_NAMES)
+        if reads.fonts.were_consulted:
+            self.reads.add("/", FONTS)
+        self.reads.complete &= reads.complete
+
+    def _keep(self, key: str, format: page.Format, files: dict[str, str]) -> None:
+        """The many files that LaTeX reads are listed once for all the documents that share them."""
+        if not self.reads.complete:
+            return
+        if (reads := digest(sorted(self.reads.states.items()))) not in self._still_holds:
+            self._states[reads] = dict(self.reads.states)
+            self._still_holds[reads] = True
+        self._made[f"{key} {format}"] = self._engine_for(format), reads, files
+
     def add(self, name: str, data: bytes) -> dict[str, str]:
-        (self._folders.staging / name).write_bytes(data)
+        path = self._folders.staging / name
+        for folder in reversed(Path(name).parents[:-1]):
+            # Never the staging folder itself, which is removed if the main process is killed.
+            (self._folders.staging / folder).mkdir(exist_ok=True)
+        path.write_bytes(data)
         return {name: hashlib.sha256(data).hexdigest()}
 
     def merge(self, name: str, parts: dict[str, str]) -> dict[str, str]:
@@ -113,13 +151,13 @@ class Press:
             with path.open("wb") as merged:
                 page.merge_pdfs([self._folders.staging / each for each in parts], merged)
             files[name] = str(digest_of_file(path))
-            self._made[f"{key} pdf"] = self._engine_for("pdf"), files
+            self._keep(key, "pdf", files)
         return files
 
     def _reuse(self, key: str, format: page.Format, files: dict[str, str]) -> bool:
         """Stage copies, because another build may replace the originals before this one ends."""
-        engine, made = self._made.get(f"{key} {format}", (None, {}))
-        if engine != self._engine_for(format):
+        engine, reads, made = self._made.get(f"{key} {format}", (None, "", {}))
+        if engine != self._engine_for(format) or not self._holds(reads):
             return False
         for name, expected in made.items():
             try:
@@ -132,15 +170,14 @@ class Press:
         files |= made
         return True
 
-    def _outdated(self, slip: Slip) -> Iterable[page.Format]:
-        """Formats left by an earlier build, which could still show what the author has removed."""
-        for format in ("pdf", "tex", "html", "fragment"):
-            name = slip.path(format)
-            if format not in slip.formats and (found := digest_of_file(self._folders.out / name)):
-                _, made = self._made.get(f"{slip.key} {format}", (None, {}))
-                if made.get(name) != found:
-                    yield format
+    def _holds(self, reads: str) -> bool:
+        if reads not in self._still_holds:
+            states = self._states.get(reads)
+            self._still_holds[reads] = states is not None and unchanged(states)
+            if self._still_holds[reads]:
+                self.reads.merge(Inputs(self._states[reads]))
+        return self._still_holds[reads]
 
     def _engine_for(self, format: page.Format) -> str:
         engine = self._look.engine if format == "pdf" else ""
-        return engine + (latex_version() if engine == "latex" else "")
+        return engine + (self._latex_version if engine == "latex" else "")

@@ -2,62 +2,40 @@
 
 from __future__ import annotations
 
-import tempfile
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import closing
-from dataclasses import dataclass, field
+import errno
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import derivekit_templates as page
 from derivekit.building.cache import cache_folder, digest
-from derivekit.building.copies import Batch, Copy, Done, Workshop
+from derivekit.building.copies import Batch, Copy, Workshop
+from derivekit.building.holdings import Holdings, Layout
 from derivekit.building.inputs import Inputs
-from derivekit.building.key import key_file
 from derivekit.building.origins import Origin, Target, read_course
+from derivekit.building.plans import Plan, claim
 from derivekit.building.press import Folders, Look
-from derivekit.building.publishing import publish
-from derivekit.building.receipts import Receipt
+from derivekit.building.publishing import our_turn, publish, undo_unfinished
 from derivekit.building.request import BuiltSheet, Request
 from derivekit.building.roster import Student, read_roster
 from derivekit.building.variants import Deck
 from derivekit.building.verdicts import check_each_step
+from derivekit.building.workspace import workspace
 from derivekit.errors import InputError, Source
 from derivekit.parallel import ordered_map
 from derivekit.sheet.course import Course
 from derivekit.sheet.sheet import Sheet, with_lemmas
 
-# Enough to share one run of the formula converter, and few enough to keep all cores busy.
-COPIES_IN_A_BATCH = 16
+
+class Produced(NamedTuple):
+    sheets: dict[Target, list[BuiltSheet]]
+    written: list[str]
+    notes: list[str]
 
 
-@dataclass
-class _Plan:
-    """One sheet. `whole` has all of its copies."""
-
-    whole: Batch
-    built: BuiltSheet
-    receipts: list[Receipt] = field(default_factory=list)
-
-    def batches(self) -> Iterator[Batch]:
-        copies, start, size = self.whole.copies, 0, 1
-        # Small ones first, so that the time of the whole can be foreseen early.
-        while start < len(copies):
-            yield self.whole._replace(copies=copies[start : start + size], is_first=not start)
-            start, size = start + size, min(4 * size, COPIES_IN_A_BATCH)
-
-    def gather(self, done: Done) -> None:
-        ours = self.whole.origin.inputs
-        for name, state in done.inputs.states.items():
-            if name.endswith(".py") and ours.states.get(name, state) != state:
-                raise InputError("this file changed during the build; build again", Source(name))
-        ours.merge(done.inputs)
-        if not self.built.files:
-            counts = Counter(done.receipts[0].counts)
-            self.built.proved, self.built.checked = counts["proved"], counts["checked"]
-        _claim(self.built.files, done.files)
-        self.built.warnings += done.warnings
-        self.receipts += [each._replace(slips=[]) for each in done.receipts]
+class _Overtaken(Exception):
+    """Another build has published the same sheet since this one looked at the folder."""
 
 
 def produce(
@@ -67,50 +45,76 @@ def produce(
     inputs: Inputs,
     jobs: int | None,
     surroundings: str | None,
-) -> tuple[dict[Target, list[BuiltSheet]], list[str]]:
-    """Build the targets, each of which notes what it reads. Returns them and the files written.
+) -> Produced:
+    """Build the targets, each of which notes what it reads.
 
     `current` are the sheets of the same build that are up to date, and `inputs` what they read.
     """
-    out, cache = request.out.resolve(), cache_folder()
     shared = Inputs()
     try:
-        origins, plans = _plans(reads, current, request, shared)
+        while True:
+            with suppress(_Overtaken):
+                origins, plans = _plans(reads, current, request, shared)
+                with workspace(out := request.out.resolve()) as staging:
+                    folders = Folders(out, staging, cache_folder())
+                    with closing(Workshop(request, folders, surroundings, shared)) as workshop:
+                        _stage(origins, plans, workshop, jobs)
+                    written = _publish(plans, folders, [inputs, shared, *reads.values()])
+                break
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+        cause = f"{error.strerror or error}, so nothing was written"
+        cause += "; make room and build again" * is_full
+        place = request.out if is_full else error.filename or request.out
+        raise InputError(cause, Source(str(place))) from error
+    except page.DocumentError as error:
+        raise InputError(str(error)) from error
     finally:
-        inputs.merge(shared)
-    with (
-        tempfile.TemporaryDirectory(prefix="derivekit-") as staging,
-        closing(
-            Workshop(request, folders := Folders(out, Path(staging), cache), surroundings)
-        ) as workshop,
-    ):
-        for edition in request.editions:
-            (folders.staging / edition).mkdir(exist_ok=True)
-        _check_first_copies(origins, plans, workshop, cache, jobs)
-        work = [(plan, batch) for plan in plans for batch in plan.batches()]
-        # A sheet that was made in memory cannot be loaded again by another process.
-        jobs = jobs if all(isinstance(target, Path) for target in reads) else 1
-        results = ordered_map(workshop, [batch for _, batch in work], unit="batch", jobs=jobs)
-        with closing(results):
-            for (plan, _), done in zip(work, results, strict=True):
-                plan.gather(done)
-        files: dict[str, str] = {}
-        for plan in plans:
-            if request.is_for_a_class:
-                _finish_class(plan, request, workshop)
-            _claim(files, plan.built.files)
-        protected = [name for each in (inputs, *reads.values()) for name in each.states]
-        written = publish(folders.staging, out, files, protected)
-    # Only now, because a change to the roster changes no student's own copy.
-    for each in reads.values():
-        each.merge(shared)
+        # Only now, because a change to the roster changes no student's own copy.
+        for each in reads.values():
+            each.merge(shared)
     made = {each.target: [p.built for p in plans if p.whole.origin is each] for each in origins}
-    return made, written
+    return Produced(made, written, [note for plan in plans for note in plan.notes])
+
+
+def _stage(origins: list[Origin], plans: list[Plan], workshop: Workshop, jobs: int | None) -> None:
+    _check_first_copies(origins, plans, workshop, jobs)
+    work = [(plan, batch) for plan in plans for batch in plan.batches()]
+    if workshop.request.is_for_a_class:
+        # The first copies show whether each copy leaves something behind for the next.
+        for plan, batch in work:
+            if batch.is_first:
+                plan.gather(workshop(batch))
+        work = [(plan, batch) for plan, batch in work if not batch.is_first]
+    # A sheet that was made in memory cannot be loaded again by another process.
+    if not all(isinstance(each.target, Path) and not each.has_side_effects for each in origins):
+        jobs = 1
+    results = ordered_map(workshop, [batch for _, batch in work], unit="batch", jobs=jobs)
+    with closing(results):
+        for (plan, _), done in zip(work, results, strict=True):
+            plan.gather(done)
+            workshop.engine_reads.merge(done.engine_reads)
+    for plan in plans:
+        plan.finish(workshop)
+
+
+def _publish(plans: list[Plan], folders: Folders, reads: list[Inputs]) -> list[str]:
+    files: dict[str, str] = {}
+    for plan in plans:
+        claim(files, plan.built.files | plan.set_aside)
+    unwanted = {name for plan in plans for name in plan.unwanted}
+    protected = [name.partition("\0")[0] for each in reads for name in each.states]
+    with our_turn():
+        undo_unfinished(folders.out)
+        for held in (plan.held for plan in plans):
+            if held != Holdings.find(held.out, held.name, held.is_class):
+                raise _Overtaken
+        return publish(folders.staging, folders.out, files, unwanted, protected)
 
 
 def _plans(
     reads: Mapping[Target, Inputs], current: list[BuiltSheet], request: Request, shared: Inputs
-) -> tuple[list[Origin], list[_Plan]]:
+) -> tuple[list[Origin], list[Plan]]:
     if request.roster:
         shared.add(request.roster)
     students = read_roster(request.roster, request.id_column) if request.roster else []
@@ -129,25 +133,43 @@ def _plans(
     plans = []
     for origin, built in found:
         sheet = origin.sheets[built.name]
-        look = _look(course or sheet.course, request, origin.inputs, sheet.source)
+        with our_turn():
+            held = Holdings.find(request.out.resolve(), built.name, request.is_for_a_class)
+        layout = held.layout(request)
+        its_course = course or sheet.course
+        built.engine = _engine(request, held, layout, its_course.style(), sheet.source)
+        look = _look(its_course, built.engine or request.engine, request.out, shared)
         with origin.running():
             copies = _copies(sheet, request, students)
-        built.engine = look.engine if "pdf" in request.formats else ""
         built.students = len(copies) if request.is_for_a_class else 0
-        plans.append(_Plan(Batch(origin, built.name, course or sheet.course, look, copies), built))
+        whole = Batch(origin, built.name, its_course, look, layout, copies)
+        plans.append(Plan(request, whole, built, held))
+        plans[-1].refuse_other_draws()
     return origins, plans
 
 
-def _look(course: Course, request: Request, inputs: Inputs, source: Source | None) -> Look:
-    style, templates = course.style(), Inputs()
-    if style.templates:
-        templates.add_folder(style.templates, without=request.out)
-    inputs.merge(templates)
+def _engine(
+    request: Request, held: Holdings, layout: Layout, style: page.Style, source: Source | None
+) -> str:
+    """PDFs that are only being brought up to date keep their engine, where they can."""
+    editions = {edition for edition, formats in layout.items() if "pdf" in formats}
+    if not editions:
+        return ""
+    asked = set(request.editions if "pdf" in request.formats else ())
+    if request.engine == "auto" and held.stored and editions - asked:
+        with suppress(page.DocumentError):
+            return page.choose_engine(held.stored.engine, style)
     try:
-        is_needed = "pdf" in request.formats
-        engine = page.choose_engine(request.engine, style) if is_needed else request.engine
+        return page.choose_engine(request.engine, style)
     except page.DocumentError as error:
         raise InputError(str(error), source) from error
+
+
+def _look(course: Course, engine: str, out: Path, inputs: Inputs) -> Look:
+    style, templates = course.style(), Inputs()
+    if style.templates:
+        templates.add_folder(style.templates, without=out)
+    inputs.merge(templates)
     return Look(style, engine, digest(style, sorted(templates.states.items())))
 
 
@@ -163,7 +185,7 @@ def _copies(sheet: Sheet, request: Request, students: list[Student]) -> list[Cop
 
 
 def _check_first_copies(
-    origins: list[Origin], plans: list[_Plan], workshop: Workshop, cache: Path, jobs: int | None
+    origins: list[Origin], plans: list[Plan], workshop: Workshop, jobs: int | None
 ) -> None:
     """Report all wrong steps together, and settle the general ones before workers repeat them."""
     derivations = [each for plan in plans for each in workshop.preview(plan.whole).derivations]
@@ -171,30 +193,4 @@ def _check_first_copies(
         with origin.running():
             derivations += with_lemmas(origin.derivations)
     where = plans[0].whole.copies[0].description if len(plans) == 1 else ""
-    check_each_step(dict.fromkeys(derivations), cache, jobs, where)
-
-
-def _finish_class(plan: _Plan, request: Request, workshop: Workshop) -> None:
-    whole, files = plan.whole, plan.built.files
-    first: dict[str, Copy] = {}
-    for receipt, copy in zip(plan.receipts, whole.copies, strict=True):
-        if (other := first.setdefault(receipt.likeness, copy)) is not copy:
-            assert other.student and copy.student
-            raise InputError(
-                f"{other.student.id} and {copy.student.id} would be asked the same questions, "
-                "although their parameters differ; show each drawn parameter in a question",
-                whole.origin.sheets[whole.name].source,
-            )
-    press = workshop.press(whole.look)
-    files |= press.add(f"{whole.name}-key.csv", key_file([each.key_row for each in plan.receipts]))
-    for edition in dict.fromkeys(request.editions):
-        parts = [f"{edition}/{copy.stem(whole.name, edition)}.pdf" for copy in whole.copies]
-        if edition != "solutions" and all(name in files for name in parts):
-            merged = f"{whole.name}-{edition}-merged.pdf"
-            files |= press.merge(merged, {name: files[name] for name in parts})
-
-
-def _claim(files: dict[str, str], more: Mapping[str, str]) -> None:
-    for name, hashed in more.items():
-        if files.setdefault(name, hashed) != hashed:
-            raise InputError(f"two documents would both be written to {name}")
+    check_each_step(dict.fromkeys(derivations), workshop.folders.cache, jobs, where)

@@ -1,45 +1,88 @@
-"""Moving staged files into the output folder: whole files only, and one build at a time."""
+"""Moving staged files into the output folder: all of them or none, and one build at a time.
 
+Every old file leaves before any new one arrives, so the two are never seen side by side.
+"""
+
+import json
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from derivekit.building.cache import digest, digest_of_file
+from derivekit.building.request import EDITIONS, HIDDEN
 from derivekit.errors import InputError, Source
 
-_INCOMING = ".derivekit-incoming"
-# What a `.tex` file includes is named by a hash of its bytes.
-_PICTURE = re.compile(r"figure-[0-9a-f]{12}\.pdf")
+_WAITING = f"{HIDDEN}-waiting"
+_JOURNAL = f"{HIDDEN}-moves"
+# What a `.tex` file includes is named by a hash.
+_PICTURE = re.compile(rb"figure-[0-9a-f]{12}\.pdf")
 
 
-def publish(staging: Path, out: Path, files: Mapping[str, str], inputs: Iterable[str]) -> list[str]:
-    """Replace the files whose bytes differ, and return their names."""
+def our_turn() -> AbstractContextManager[object]:
+    """One lock for each user, kept away from the output. No author's code may run under it."""
     from filelock import FileLock
 
-    protected = set(filter(None, map(_identity, inputs)))
-    # One lock for each user, kept away from the output. It is held only while files are moved.
     user = digest(os.path.expanduser("~"))[:16]
-    with FileLock(Path(tempfile.gettempdir(), f"derivekit-{user}.lock")):
-        changed = [name for name, hashed in files.items() if digest_of_file(out / name) != hashed]
+    return FileLock(Path(tempfile.gettempdir(), f"derivekit-{user}.lock"))
+
+
+def publish(
+    staging: Path,
+    out: Path,
+    files: Mapping[str, str],
+    unwanted: Collection[str],
+    inputs: Iterable[str],
+) -> list[str]:
+    """In `our_turn`, replace the files whose bytes differ, and return their names."""
+    protected = set(filter(None, map(_identity, inputs)))
+    changed = [name for name, hashed in files.items() if digest_of_file(out / name) != hashed]
+    for name in changed:
+        _refuse_to_replace(out / name, protected)
+    unused = [*unwanted, *_unused_pictures(out, files, unwanted)]
+    leaving = [*changed, *(name for name in unused if _identity(out / name) not in protected)]
+    moves = [(name, _waiting(name, "old")) for name in leaving if os.path.lexists(out / name)]
+    moves += [(_waiting(name, "new"), name) for name in changed]
+    try:
+        for folder in {(out / name).parent for move in moves for name in move}:
+            folder.mkdir(parents=True, exist_ok=True)
         for name in changed:
-            _refuse_to_replace(out / name, protected)
-        # Only a rename within one disk is atomic, so each file first waits beside its place.
-        waiting = {name: (out / name).parent / _INCOMING / Path(name).name for name in changed}
-        try:
-            for name, path in waiting.items():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(staging / name, path, shutil.copyfile)
-            for name, path in waiting.items():
-                _rename(path, out / name)
-        finally:
-            for folder in {Path(name).parent for name in files}:
-                shutil.rmtree(out / folder / _INCOMING, ignore_errors=True)
-        for edition in {name.partition("/")[0] for name in files if "/" in name}:
-            _sweep(out / edition, files, protected)
+            shutil.move(staging / name, out / _waiting(name, "new"), shutil.copyfile)
+        (out / _JOURNAL).write_text(json.dumps(moves), encoding="ascii")
+        for source, target in moves:
+            _rename(out / source, out / target)
+        (out / _JOURNAL).unlink()
+    finally:
+        undo_unfinished(out)
     return changed
+
+
+def undo_unfinished(out: Path) -> None:
+    """In `our_turn`, put back the files of a publication that was stopped halfway."""
+    moves = []
+    # If the journal is cut off, nothing has been moved yet.
+    with suppress(FileNotFoundError, ValueError):
+        moves = json.loads((out / _JOURNAL).read_bytes())
+    for source, target in reversed(moves):
+        was_made = os.path.lexists(out / target) and not os.path.lexists(out / source)
+        if was_made and (out / source).parent.exists():
+            _rename(out / target, out / source)
+    (out / _JOURNAL).unlink(missing_ok=True)
+    for folder in (".", *EDITIONS):
+        shutil.rmtree(out / folder / _WAITING, ignore_errors=True)
+
+
+def pictures_in(tex: Path) -> set[str]:
+    return {name.decode() for name in _PICTURE.findall(tex.read_bytes())}
+
+
+def _waiting(name: str, age: str) -> str:
+    """Only a rename within one disk is atomic, and an edition's folder may be on another."""
+    top = name.partition("/")[0]
+    return f"{top if top in EDITIONS else '.'}/{_WAITING}/{age}-{digest(name)[:20]}"
 
 
 def _refuse_to_replace(path: Path, protected: set[tuple[int, int]]) -> None:
@@ -53,21 +96,27 @@ def _refuse_to_replace(path: Path, protected: set[tuple[int, int]]) -> None:
 def _rename(source: Path, target: Path) -> None:
     try:
         source.replace(target)
-    except OSError as error:
+    except PermissionError as error:
         cause = f"{error.strerror}; if a viewer has the file open, close it and build again"
-        raise InputError(cause, Source(str(target))) from None
+        raise InputError(
+            cause, Source(str(target if _WAITING in source.parts else source))
+        ) from None
 
 
-def _sweep(folder: Path, current: Container[str], protected: set[tuple[int, int]]) -> None:
-    """Remove our pictures that no `.tex` uses now: one may have moved into an answer."""
-    ours = (path for path in folder.glob("*.pdf") if _PICTURE.fullmatch(path.name))
-    unused = {path for path in ours if f"{folder.name}/{path.name}" not in current}
-    for tex in folder.glob("*.tex") if unused else ():
-        text = tex.read_bytes()
-        unused = {path for path in unused if path.stem.encode() not in text}
-    for path in unused:
-        if _identity(path) not in protected:
-            path.unlink()
+def _unused_pictures(out: Path, files: Collection[str], unwanted: Collection[str]) -> list[str]:
+    """Our pictures that no `.tex` will use: one may have moved into an answer."""
+    found: list[str] = []
+    for edition in {name.partition("/")[0] for name in files}.intersection(EDITIONS):
+        others = [
+            path
+            for path in (out / edition).glob("*")
+            if (name := f"{edition}/{path.name}") not in files and name not in unwanted
+        ]
+        unused = {path.name for path in others if _PICTURE.fullmatch(os.fsencode(path.name))}
+        for path in others if unused else ():
+            unused -= pictures_in(path) if path.suffix == ".tex" else set()
+        found += (f"{edition}/{name}" for name in unused)
+    return found
 
 
 def _identity(path: str | Path) -> tuple[int, int] | None:

@@ -9,12 +9,17 @@ from derivekit.building.press import Slip
 
 
 class Receipt(NamedTuple):
-    """What a build needs of a finished copy. `likeness` is a hash of its questions."""
+    """What a build needs of a finished copy.
+
+    `likeness` is a hash of its questions, and `numbers` and `figures` are as for `Printed`.
+    """
 
     slips: list[Slip]
     counts: dict[str, int]
     key_row: dict[str, str]
     likeness: str
+    numbers: str
+    figures: str
 
 
 class Receipts:

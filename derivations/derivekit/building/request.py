@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derivekit.errors import InputError, Source
 
@@ -17,7 +18,14 @@ EDITIONS = ("handout", "solutions", "gaps", "cards")
 FORMATS = ("pdf", "tex", "html", "fragment")
 ENGINES = ("auto", "latex", "typst")
 MOST_STUDENTS = 20_000
+# How the names of our own records and working folders begin.
+HIDDEN = ".derivekit"
 _MOST_WARNINGS = 5
+_OPTIONS = {"out": "-o", "editions": "--edition", "formats": "--format", "values": "--set"}
+_DEFAULTS = {
+    "out": Path("out"), "editions": EDITIONS[:2], "formats": FORMATS[:1], "engine": "auto",
+    "seed": "0",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +41,7 @@ class Request:
     id_column: str | None
     seed: str
     redraw: tuple[str, ...]
+    renumber: bool
 
     def __post_init__(self) -> None:
         for name, given, allowed in (
@@ -56,6 +65,32 @@ class Request:
     def is_for_a_class(self) -> bool:
         return bool(self.variants or self.roster)
 
+    def choice_of_numbers(self) -> dict[str, Any]:
+        """The fields that decide who gets which numbers, as JSON values."""
+        if not self.is_for_a_class:
+            return {"values": self.values}
+        roster = self.roster and Path(self.roster).as_posix()
+        whom = {"variants": self.variants, "roster": roster, "id_column": self.id_column}
+        return whom | {"seed": self.seed, "redraw": list(self.redraw), "values": self.values}
+
+    def command(self, target: str) -> str:
+        words = ["derivekit", "build", target]
+        for name, value in self._unlike_defaults().items():
+            option = _OPTIONS.get(name, "--" + name.replace("_", "-"))
+            if isinstance(value, Mapping):
+                value = [f"{parameter}={text}" for parameter, text in value.items()]
+            for each in value if isinstance(value, tuple | list) else [value]:
+                words += [option] if each is True else [option, str(each)]
+        return shlex.join(words)
+
+    def keywords(self) -> str:
+        given = self.choice_of_numbers() | {"renumber": self.renumber}
+        shown = (f"{name}={given[name]!r}" for name in self._unlike_defaults() if name in given)
+        return ", ".join(shown) or "no values"
+
+    def _unlike_defaults(self) -> dict[str, object]:
+        return {k: value for k, value in vars(self).items() if value and value != _DEFAULTS.get(k)}
+
     def refuse_conflicts(self, sheets: Sequence[BuiltSheet]) -> None:
         """Refuse two sheets with one name, and a value for a parameter that no sheet has."""
         named: dict[str, BuiltSheet] = {}
@@ -77,7 +112,7 @@ class BuiltSheet:
     """`files` maps each path within the output folder to a hash of its bytes.
 
     `parameters` says what each accepts. The counts are of one copy's steps.
-    `engine` is empty if no PDF was asked for.
+    `engine` is empty if there is no PDF.
     """
 
     name: str
@@ -93,19 +128,22 @@ class BuiltSheet:
 
 @dataclass(frozen=True)
 class Built:
-    """`written` holds the files that were new or changed."""
+    """`written` holds the files that were new or changed. `notes` say what became of the old."""
 
     out: Path
     sheets: tuple[BuiltSheet, ...]
     written: tuple[Path, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple({self.out / name: None for sheet in self.sheets for name in sheet.files})
+        names = (name for sheet in self.sheets for name in sheet.files)
+        return tuple({self.out / name: None for name in names if not name.startswith(HIDDEN)})
 
     def __str__(self) -> str:
         written = set(self.written)
-        return "\n".join(line for sheet in self.sheets for line in self._lines(sheet, written))
+        lines = [line for sheet in self.sheets for line in self._lines(sheet, written)]
+        return "\n".join([*lines, *self.notes])
 
     def _lines(self, sheet: BuiltSheet, written: set[Path]) -> list[str]:
         names = [
@@ -116,25 +154,14 @@ class Built:
             facts = [f"{sheet.students} different sheets, all checked", f"the first has {facts[0]}"]
         if sheet.engine:
             facts.append("PDFs by " + {"latex": "LaTeX", "typst": "Typst"}[sheet.engine])
-        if not any(self.out / name in written for name in names):
+        if not any(self.out / name in written for name in sheet.files):
             facts.append("nothing changed")
         if sheet.students:
             names = list({name.partition("/")[0]: None for name in names})
-            if earlier := self._from_another_class(sheet, names):
-                facts.append(f"{earlier} earlier sheets remain that are not in the key")
         lines = [f"{sheet.name}: {'; '.join(facts)}", *(f"  {self.out / name}" for name in names)]
         lines += [f"warning: {each}" for each in sheet.warnings[:_MOST_WARNINGS]]
         more = len(sheet.warnings) - _MOST_WARNINGS
         return lines + [f"and {more} more warnings"] * (more > 0)
-
-    def _from_another_class(self, sheet: BuiltSheet, folders: list[str]) -> int:
-        def ids(paths: Iterable[Path]) -> set[str]:
-            starts = ((path.stem, f"{sheet.name}-{path.parent.name}-") for path in paths)
-            named = (stem.removeprefix(start) for stem, start in starts if stem.startswith(start))
-            return {id.removesuffix("-fragment") for id in named} - {"fragment"}
-
-        present = (path for folder in folders for path in (self.out / folder).glob("*"))
-        return len(ids(present) - ids(map(Path, sheet.files)))
 
 
 class CheckFailed(Exception):

@@ -1,7 +1,6 @@
 """Building again whenever something that the last build read has changed."""
 
 import multiprocessing
-import os
 import signal
 import sys
 import time
@@ -9,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from derivekit.building.cache import toolkit_files
-from derivekit.building.inputs import Inputs, state_of
+from derivekit.building.inputs import Inputs, mark_of, state_of
 
 SECONDS_BETWEEN_LOOKS = 0.15
-_TOOLKIT_CHANGED = 75
+_START_AFRESH = 75
 
 
 def watch(build: Callable[[Inputs], object]) -> int:
@@ -25,7 +24,7 @@ def watch(build: Callable[[Inputs], object]) -> int:
         finally:
             process.terminate()
             process.join()
-        if process.exitcode != _TOOLKIT_CHANGED:
+        if process.exitcode != _START_AFRESH:
             return process.exitcode or 0
 
 
@@ -44,17 +43,18 @@ def _session(build: Callable[[Inputs], object]) -> None:
                 if not parent.is_alive():
                     return
                 if _toolkit_marks() != toolkit:
-                    sys.exit(_TOOLKIT_CHANGED)
+                    sys.exit(_START_AFRESH)
             # An editor may save in more than one write.
             time.sleep(SECONDS_BETWEEN_LOOKS / 3)
-            if _toolkit_marks() != toolkit:
-                sys.exit(_TOOLKIT_CHANGED)
+            # Code that cannot be traced may have left anything behind in this process.
+            if _toolkit_marks() != toolkit or not inputs.complete:
+                sys.exit(_START_AFRESH)
 
 
 def _has_changed(inputs: Inputs, marks: dict[str, object]) -> bool:
     """Hash again only what has been touched since the last look."""
     for name, state in inputs.states.items():
-        mark = _mark(name.partition("\0")[0])
+        mark = mark_of(name.partition("\0")[0])
         if name not in marks or marks[name] != mark:
             marks[name] = mark
             if state_of(name) != state:
@@ -63,12 +63,4 @@ def _has_changed(inputs: Inputs, marks: dict[str, object]) -> bool:
 
 
 def _toolkit_marks() -> list[object]:
-    return [(path, _mark(path)) for _, path in toolkit_files()]
-
-
-def _mark(path: str) -> object:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return [(path, mark_of(path)) for _, path in toolkit_files()]

@@ -79,6 +79,9 @@ class _Command(click.Command):
 @click.option("--seed", default="0", metavar="S", help="Another seed gives other variants.")
 @click.option("--id-column", metavar="HEADING", help="The roster's column of ids.")
 @click.option("--redraw", multiple=True, metavar="ID", help="Give this student another draw.")
+@click.option(
+    "--renumber", is_flag=True, help="Replace handouts in the folder although their numbers change."
+)
 def command(targets: tuple[str, ...], watch: bool, **options: Any) -> None:
     """Check sheets, then write their handouts and solutions.
 

@@ -1,0 +1,159 @@
+"""The files of one sheet that an output folder holds already.
+
+Those for a class and those for everyone are two sets, neither of which touches the other.
+"""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import derivekit_templates as page
+from derivekit.building.cache import digest_of_file
+from derivekit.building.press import ENDINGS
+from derivekit.building.publishing import pictures_in
+from derivekit.building.records import NUMBER, Printed, Record
+from derivekit.building.request import EDITIONS, HIDDEN, Request
+from derivekit.building.roster import Student
+
+EARLIER = "earlier"
+# What has digits in a written file, but is not on the page.
+_MARKUP = re.compile(
+    r"(?s:\A.*\\setlength\\dkunit[^\n]*|<style>.*?</style>)|figure-\w+|(?:penalty|XeTstate)\d+"
+    r"|\\dk(?:(?:source|word)\{[^}]*\}|at|fit|cell|reason|rule|blank|card|anchor|link|char)\{[^}]*\}"
+    r"|[\d.]+(?:em|mm|pt|fil|\\dkunit|\\textheight)|<[a-z][^<>]*>|</h\d>|&#\w+;"
+)
+
+Layout = dict[str, list[page.Format]]
+
+
+class Held(NamedTuple):
+    """`whose` is a student's part of the file's name, or empty."""
+
+    edition: str
+    whose: str
+    format: page.Format
+
+
+@dataclass(frozen=True)
+class Holdings:
+    out: Path
+    name: str
+    is_class: bool
+    files: dict[str, Held]
+    key: str | None
+    stored: Record | None
+
+    @staticmethod
+    def find(out: Path, name: str, is_class: bool) -> Holdings:
+        formats = {ending: format for format, ending in ENDINGS.items()}
+        whose = "-(?!fragment.tex$)(.+?)" if is_class else "()"
+        files: dict[str, Held] = {}
+        for edition in EDITIONS:
+            endings = (each for each in formats if each != ".txt" or edition == "cards")
+            pattern = f"{re.escape(name)}-{edition}{whose}({'|'.join(map(re.escape, endings))})"
+            for path in sorted((out / edition).glob("*")):
+                if found := re.fullmatch(pattern, path.name):
+                    files[f"{edition}/{path.name}"] = Held(edition, found[1], formats[found[2]])
+        key = digest_of_file(out / key_name(name)) if is_class else None
+        stored = Record.read(out / record_name(name, is_class)) if files or key else None
+        return Holdings(out, name, is_class, files, key, stored)
+
+    @property
+    def is_recorded(self) -> bool:
+        """If another program has written the key since, only the files themselves can tell."""
+        return self.stored is not None and self.key in (None, self.stored.key)
+
+    def record(self) -> Record:
+        """Without a stored one, what the key says and who has files."""
+        if self.stored and self.is_recorded:
+            return self.stored
+        copies = self._from_key() if self.is_class else {}
+        known = {Student(id).file_part for id in copies}
+        # A PDF of ours has its source beside it, unlike a copy that someone has annotated.
+        others = (each for each in self.files.values() if each.format != "pdf" or not each.whose)
+        return Record(copies | {e.whose: Printed("", {}) for e in others if e.whose not in known})
+
+    def layout(self, request: Request) -> Layout:
+        """The formats of each edition: those asked for, and those that would otherwise go stale."""
+        ours = {Student(id).file_part for id in self.record().copies}
+        pairs = {(each.edition, each.format) for each in self.files.values() if each.whose in ours}
+        pairs |= {(e, cast("page.Format", f)) for e in request.editions for f in request.formats}
+        merged = (e for e in EDITIONS if (self.out / merged_name(self.name, e)).exists())
+        pairs |= {(edition, "pdf") for edition in merged if self.is_class}
+        pairs |= {(edition, "tex") for edition, format in pairs if format == "pdf"}
+        pairs |= {(edition, "anki") for edition, _ in pairs if edition == "cards"}
+        layout = {edition: [f for f in ENDINGS if (edition, f) in pairs] for edition in EDITIONS}
+        return {edition: formats for edition, formats in layout.items() if formats}
+
+    def numbers_in_files(self, ids: Iterable[str], staging: Path) -> dict[str, tuple[str, str]]:
+        """The numbers in a file that each student may have, and in the one to replace it."""
+        for_students = (each for each in self.files.items() if each[1].edition != "solutions")
+        best = sorted(for_students, key=lambda e: (e[1].edition != "handout", e[1].format == "pdf"))
+        names = {held.whose: name for name, held in reversed(best)}
+        return {
+            id: (_numbers_in(self.out / name), _numbers_in(staging / name))
+            for id in ids
+            if (name := names.get(Student(id).file_part)) and (staging / name).exists()
+        }
+
+    def of_those_who_left(self, ids: Iterable[str]) -> list[str]:
+        left = {Student(id).file_part for id in self.record().copies}
+        left -= {Student(id).file_part for id in ids}
+        return [name for name, held in self.files.items() if held.whose in left]
+
+    def to_set_aside(self, leaving: list[str], new_key: str) -> list[str]:
+        """Those files with their pictures and key, or a key that someone may have written in."""
+        sources = (Path(name) for name in leaving if name.endswith(".tex"))
+        pictures = {f"{s.parent}/{name}" for s in sources for name in pictures_in(self.out / s)}
+        is_altered = self.stored and self.key not in (self.stored.key, new_key)
+        key = [key_name(self.name)] if leaving or is_altered else []
+        return [name for name in (*leaving, *pictures, *key) if (self.out / name).exists()]
+
+    def place_for_earlier(self) -> str:
+        places = (f"{EARLIER}/{self.name}-{number}" for number in count(1))
+        return next(place for place in places if not (self.out / place).exists())
+
+    def _from_key(self) -> dict[str, Printed]:
+        with (
+            suppress(FileNotFoundError, csv.Error),
+            (self.out / key_name(self.name)).open(
+                encoding="utf-8-sig", errors="replace", newline=""
+            ) as file,
+        ):
+            return {
+                row.pop("id").removeprefix("'"): Printed(row.pop("name", ""), row)
+                for row in csv.DictReader(file, restval="")
+                if row.get("id")
+            }
+        return {}
+
+
+def key_name(sheet: str) -> str:
+    return f"{sheet}-key.csv"
+
+
+def merged_name(sheet: str, edition: str) -> str:
+    return f"{sheet}-{edition}-merged.pdf"
+
+
+def record_name(sheet: str, is_class: bool) -> str:
+    return f"{HIDDEN}/{sheet}.{'class' if is_class else 'single'}.json"
+
+
+def _numbers_in(path: Path) -> str:
+    if path.suffix != ".pdf":
+        return " ".join(NUMBER.findall(_MARKUP.sub(" ", path.read_text("utf-8", "replace"))))
+    from pypdf import PdfReader
+    from pypdf.errors import PyPdfError
+
+    try:
+        return " ".join(NUMBER.findall(" ".join(p.extract_text() for p in PdfReader(path).pages)))
+    except PyPdfError:
+        return ""
