@@ -12,11 +12,15 @@ from matplotlib.figure import Figure
 
 import derivekit
 from derivekit_templates import (
+    Display,
     Document,
     DocumentError,
+    Hint,
     Listing,
+    Math,
     Renderer,
     Style,
+    Table,
     draw,
     figure_style,
     paragraphs,
@@ -28,6 +32,7 @@ PLACES = {
     "title": lambda text: Document(text, ()),
     "prose": lambda text: Document("T", paragraphs(f"Ask **{text}**.")),
     "formula": lambda text: Document("T", paragraphs(rf"$P(\text{{{text}}})$")),
+    "table": lambda text: Document("T", (Table(((text,),), (((text,),),)),)),
     "listing": lambda text: Document("T", (Listing(f"x = 1  # {text}"),)),
 }
 ARABIC = ["واحد", "اثنان", "ثلاثة", "أربعة", "خمسة", "ستة", "سبعة"]
@@ -128,6 +133,17 @@ def words_from_left_to_right(read, document):
 def test_arabic_goes_from_right_to_left(read, text, expected):
     words = words_from_left_to_right(read, Document("T", paragraphs(text)))
     assert words == expected
+
+
+def test_arabic_may_have_a_link(read):
+    body = (*paragraphs(f"{ARABIC[0]} [@a] {ARABIC[1]}"), Display("x", label="a"))
+    assert words_from_left_to_right(read, Document("T", body))[:3] == [ARABIC[1], "1", ARABIC[0]]
+
+
+def test_our_own_label_does_not_turn_arabic_round(read):
+    hint = Hint((f"{ARABIC[0]} ", Math("7"), f" {ARABIC[1]}"))
+    words = words_from_left_to_right(read, Document("T", (hint,)))
+    assert words == ["Hint", ARABIC[1], "7", ARABIC[0]]
 
 
 def test_an_arabic_name_keeps_its_place_beside_the_id(read):

@@ -102,7 +102,9 @@ class Pdflatex:
     def precompile(self, packages: str) -> None:
         """If this fails, every document is compiled in full, which is only slower."""
         run = self.run(self.scratch, "packages", packages + "\\dump\n", "-ini", "&pdflatex")
-        if not run.fault(self.scratch / "packages.fmt"):
+        if run.fault(file := self.scratch / "packages.fmt"):
+            file.unlink(missing_ok=True)  # It may be what has filled the disk.
+        else:
             self.precompiled = packages
 
     def run(self, folder: Path, job: str, source: str, *options: str) -> _Run:

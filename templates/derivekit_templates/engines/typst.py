@@ -27,6 +27,7 @@ _WORDS_PREAMBLE = f"""#set document(title: "Words", date: none)
 _UNDISPLAYED = re.compile(r'the text `"(.+)"` could not be displayed')
 # New Computer Modern has these letters, but does not form their conjuncts.
 _DEVANAGARI = "\u0900-\u097f"
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2069\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _ESCAPE = re.compile(r"\\u\{(\w+)\}")
 # The date, a package on this machine and a hidden folder are all outside a course's templates.
 _UNTRACEABLE = re.compile(r'\.today\b|"@(?!preview/)[\w-]+/|["/]\.\w[^"/\s]*/')
@@ -69,8 +70,8 @@ class Typst:
                     sys_inputs={"fonts": "\n".join([*for_scripts, "DejaVu Sans"]), "fallback": ""},
                 )
             except typst.TypstError as error:
-                if missing := _UNDISPLAYED.search(error.message):
-                    for_scripts += (self.another_family(missing[1], source, name, for_scripts),)
+                if missing := "".join(_UNDISPLAYED.findall(error.diagnostic)):
+                    for_scripts += (self.another_family(missing, source, name, for_scripts),)
                     continue
                 kept = keep_log(self.logs, name, error.diagnostic, source, ".typ")
                 cause = error.message.splitlines()[0]
@@ -97,9 +98,11 @@ class Typst:
         return self.compile(_WORDS_PREAMBLE + "\n".join(pages), name)
 
     def another_family(self, missing: str, source: str, name: str, tried: tuple[str, ...]) -> str:
-        characters = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), missing)
+        """Typst also names the joiners beside a missing letter, which no font needs to have."""
+        named = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), missing)
+        characters = _INVISIBLE.sub("", named) or named
         try:
-            for character in characters:
+            for character in dict.fromkeys(characters):
                 if (family := self.reads.fonts.family_for(character, source)) not in tried:
                     return family
             raise no_font_for(characters[0])

@@ -96,6 +96,8 @@ class Writer(ABC):
             return Markup(self.prose(prose))
         words = _words(prose)
         has_right_to_left = not words.isascii() and bool(_RIGHT_TO_LEFT.search(words))
+        if has_right_to_left and _begins_with_label(prose):
+            return self.escape(prose[:2]) + self.escape(prose[2:])
         with self.going(has_right_to_left and _goes_right_to_left(words)):
             written = self.prose(prose)
             return Markup(self.isolated(written) if has_right_to_left else written)
@@ -154,6 +156,12 @@ def _built_in(name: str) -> Markup:
 
 def _as_strong(value: str | tuple[Inline, ...]) -> tuple[Strong]:
     return (Strong(value if isinstance(value, tuple) else (value,)),)
+
+
+def _begins_with_label(prose: Prose) -> bool:
+    """Such as "Hint:", which says nothing of the direction of what follows."""
+    is_styled = isinstance(prose[0], Strong | Emphasis)
+    return is_styled and prose[1:2] == (" ",) and _words(prose[:1]).isascii()
 
 
 def _goes_right_to_left(words: str) -> bool:

@@ -73,7 +73,9 @@ class LatexWriter(Writer):
     def inline(self, inline: Inline) -> str:
         if self.is_right_to_left and isinstance(inline, Math | Code | Ref):
             with self.going(False):
-                return _left_to_right(self.inline(inline))
+                written = self.inline(inline)
+            # pdfTeX crashes on a link that stands directly in a reversed line.
+            return _left_to_right(rf"\mbox{{{written}}}" if isinstance(inline, Ref) else written)
         if isinstance(inline, Math) and not inline.latex.isascii():
             return self.math(inline)  # It may add to `foreign`, so it cannot be remembered.
         return super().inline(inline)
