@@ -174,6 +174,17 @@ def test_a_folder_with_no_record_is_read(folder, run, arguments, other, format):
     run(arguments)
 
 
+def test_handouts_are_believed_before_a_key_that_was_parted_from_them(folder, run):
+    run(CLASS)
+    before = folder.files()
+    forget_the_record()
+    run(other := "squares.py --roster class.csv -o other")
+    shutil.copy("other/squares-key.csv", "out")
+    run(other.removesuffix(" -o other"), status=2)
+    run(CLASS)
+    assert folder.files() == before
+
+
 def test_the_key_alone_tells_the_numbers(run):
     run(f"{CLASS} --edition solutions")
     forget_the_record()

@@ -107,6 +107,7 @@ def test_what_typst_reads(folder, rebuild, place):
         ("np.set_printoptions(precision={})", "np.array([1 / 3])"),
         ("decimal.getcontext().prec = {}", "decimal.Decimal(1) / 3"),
         ("import mpmath; mpmath.mp.dps = {}", "mpmath.mpf(1) / 3"),
+        ("import pypdf; pypdf.WORD = 'a' * {}", "pypdf.WORD"),
     ],
 )
 def test_state_that_a_figure_depends_on(folder, rebuild, setting, shown):

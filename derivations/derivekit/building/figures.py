@@ -9,7 +9,14 @@ import derivekit_templates as page
 from derivekit import library_state
 from derivekit.building.cache import Store, digest
 from derivekit.building.fingerprint import fingerprint
-from derivekit.building.inputs import FONTS, Inputs, not_recording, report_reads, unchanged
+from derivekit.building.inputs import (
+    FONTS,
+    Inputs,
+    has_seen_everything,
+    not_recording,
+    report_reads,
+    unchanged,
+)
 from derivekit.errors import InputError, blaming_the_author
 from derivekit.sheet.content import Plot
 
@@ -27,8 +34,10 @@ class Easel:
         return self._drawn[plot]
 
     def _fetch(self, plot: Plot) -> page.Drawing:
+        # Code that could not be traced may have changed any library that the figure uses.
+        is_traced = has_seen_everything()
         with not_recording():
-            code = fingerprint(plot.draw)
+            code = fingerprint(plot.draw) if is_traced else None
             key = digest(code, plot.size, library_state.settings())
             entry = self._store.get(key) if code else None
             is_current = entry and (not entry["reads"] or _still_holds(entry))

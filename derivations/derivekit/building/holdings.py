@@ -9,7 +9,7 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -92,16 +92,22 @@ class Holdings:
         layout = {edition: [f for f in ENDINGS if (edition, f) in pairs] for edition in EDITIONS}
         return {edition: formats for edition, formats in layout.items() if formats}
 
-    def numbers_in_files(self, ids: Iterable[str], staging: Path) -> dict[str, tuple[str, str]]:
-        """The numbers in a file that each student may have, and in the one to replace it."""
+    def as_files_show(self, new: Record, staging: Path) -> tuple[Record, Record]:
+        """The old and the new record, both with numbers that are read from the files."""
         for_students = (each for each in self.files.items() if each[1].edition != "solutions")
         best = sorted(for_students, key=lambda e: (e[1].edition != "handout", e[1].format == "pdf"))
         names = {held.whose: name for name, held in reversed(best)}
-        return {
-            id: (_numbers_in(self.out / name), _numbers_in(staging / name))
-            for id in ids
-            if (name := names.get(Student(id).file_part)) and (staging / name).exists()
-        }
+        old, copies = self.record(), dict(new.copies)
+        for id in old.copies.keys() & copies.keys():
+            name = names.get(Student(id).file_part)
+            if name and (staging / name).exists():
+                was, now = _numbers_in(self.out / name), _numbers_in(staging / name)
+                # A value that the handout shows is the one that was printed, whatever the key says.
+                shown = {k: v for k, v in copies[id].values.items() if _shows(was, v)}
+                values = old.copies[id].values | shown
+                old.copies[id] = old.copies[id]._replace(values=values, numbers=was)
+                copies[id] = copies[id]._replace(numbers=now)
+        return old, replace(new, copies=copies)
 
     def of_those_who_left(self, ids: Iterable[str]) -> list[str]:
         left = {Student(id).file_part for id in self.record().copies}
@@ -145,6 +151,10 @@ def merged_name(sheet: str, edition: str) -> str:
 
 def record_name(sheet: str, is_class: bool) -> str:
     return f"{HIDDEN}/{sheet}.{'class' if is_class else 'single'}.json"
+
+
+def _shows(numbers: str, value: str) -> bool:
+    return set() < set(NUMBER.findall(value)) <= set(numbers.split())
 
 
 def _numbers_in(path: Path) -> str:

@@ -83,6 +83,10 @@ def not_recording() -> Iterator[None]:
         _recorders.reset(token)
 
 
+def has_seen_everything() -> bool:
+    return all(recorder.complete for recorder in _recorders.get())
+
+
 def report_reads(reads: Inputs) -> None:
     """Tell all that is recording now."""
     for recorder in _recorders.get():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from derivekit.building.cache import digest
@@ -59,7 +59,7 @@ class Plan:
 
     def refuse_other_draws(self) -> None:
         """This is known before a whole class is typeset."""
-        if self.request.is_for_a_class:
+        if self.request.is_for_a_class and self.held.is_recorded:
             self._change(self.held.record(), self._record(), None)
 
     def finish(self, workshop: Workshop) -> None:
@@ -70,9 +70,7 @@ class Plan:
         old, new = self.held.record(), self._record()
         self.built.files |= press.add(record_name(name, self.held.is_class), bytes(new))
         if not self.held.is_recorded:
-            numbers = self.held.numbers_in_files(old.copies, workshop.folders.staging)
-            old = _with_numbers(old, {id: pair[0] for id, pair in numbers.items()})
-            new = _with_numbers(new, {id: pair[1] for id, pair in numbers.items()})
+            old, new = self.held.as_files_show(new, workshop.folders.staging)
         if ids := self._change(old, new, workshop).renumbered:
             whose = f" for {', '.join(ids[:5])}" + f" and {len(ids) - 5} more" * (len(ids) > 5)
             self.notes.append(f"{name}: the numbers changed{whose * any(ids)}; print them again")
@@ -159,10 +157,3 @@ def claim(files: dict[str, str], more: Mapping[str, str]) -> None:
     for name, hashed in more.items():
         if files.setdefault(name, hashed) != hashed:
             raise InputError(f"two documents would both be written to {name}")
-
-
-def _with_numbers(record: Record, numbers: Mapping[str, str]) -> Record:
-    copies = record.copies.items()
-    return replace(
-        record, copies={id: c._replace(numbers=numbers.get(id), figures="") for id, c in copies}
-    )

@@ -15,9 +15,11 @@ _UNSEEN_MODULES = {
     "concurrent", "ctypes", "dbm", "getpass", "importlib", "locale", "multiprocessing", "platform",
     "shelve", "threading", "time", "uuid",
 }  # fmt: skip
+# These ask what no event reports, or add to what a library keeps.
 _UNSEEN_NAMES = {
     "access", "argv", "exists", "getmtime", "getsize", "is_dir", "is_file", "isdir", "isfile",
     "now", "read_feather", "read_hdf", "read_parquet", "stat", "stdin", "utcnow",
+    "addfont", "register", "set_option",
 }  # fmt: skip
 
 

@@ -43,6 +43,7 @@ def workspace(out: Path) -> Iterator[Path]:
             start_new_session=True,
         )
         stack.enter_context(cleaner)
+        stack.callback(cleaner.kill)
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         with our_turn():
             folder.mkdir(parents=True)
