@@ -12,7 +12,7 @@ N = r"n \in \mathbb{N}"
 SIMPLEX = [r"\theta_k > 0", r"\sum_{k=1}^K \theta_k = 1"]
 WEIGHTS = [r"p_k \ge 0", r"\sum_{k=1}^K p_k = 1"]
 POISSON = r"\lim_{n \to \infty} \binom{n}{k} p^k (1-p)^{n-k} = \frac{\lambda^k e^{-\lambda}}{k!}"
-LAGRANGIAN = r"\frac{d}{dx} (x y - \lambda (x + y - 1)) = y - \lambda"
+LAGRANGIAN = r"\frac{\partial}{\partial x} (x y - \lambda (x^2 - y)) = y - 2 \lambda x"
 
 STEPS = {
     "proved": [
@@ -20,7 +20,7 @@ STEPS = {
         (r"\frac{d}{dx} \sum_{i=1}^n (x - x_i) = n", [N]),
         (r"\frac{d}{d\mu} (\mu - \mu_0)^2 = 2 (\mu - \mu_0)", []),
         (r"\frac{\partial}{\partial p} (p q) = q", ["p + q = 1"]),
-        (LAGRANGIAN, ["x + y = 1"]),
+        (LAGRANGIAN, ["x^2 = y"]),
         (r"\frac{d}{dt} (n \log t - s t) = 0", ["s t = n", "t > 0"]),
         (r"\frac{d}{dx} (x^2 + y^2) = 2 x + 2 y \frac{dy}{dx}", ["x^2 + y^2 = 1"]),
         (r"\frac{\partial N}{\partial N_1} = 1", [r"\sum_{k=1}^K N_k = N", r"K \ge 1"]),

@@ -88,6 +88,8 @@ def judge(
 def _combined(
     problem: Problem, argument: Proof | Unknown, evidence: Held | Counterexample | Unknown
 ) -> Verdict:
+    if isinstance(evidence, Counterexample):
+        evidence = _confirmed(evidence)
     match argument, evidence:
         case Proof(facts), Held():
             using = f", using {', '.join(sorted(facts))}" if facts else ""
@@ -106,10 +108,17 @@ def _combined(
     return Verdict("undecided", evidence.reason)
 
 
+def _confirmed(found: Counterexample) -> Counterexample | Unknown:
+    needed = found.confirmations
+    if needed is None or any(isinstance(exact.prove(each), Proof) for each in needed):
+        return replace(found, confirmations=None)
+    return Unknown(f"it seems to fail, but such extreme numbers can mislead an estimate: {found}")
+
+
 def _by_samples_alone(problem: Problem, description: str) -> Verdict:
     found = numeric.scrutinise(problem)
     if isinstance(found, Counterexample):
-        return Verdict("refuted", str(found), (), found)
+        return _combined(problem, Unknown(""), found)
     for reason, ruled_out_by in ((each.reason, each.ruled_out_by) for each in found):
         if ruled_out_by is None or not isinstance(exact.prove(ruled_out_by), Proof):
             return Verdict("undecided", f"it held at every sample, but {reason}; {UNPROVED}")

@@ -34,6 +34,7 @@ from derivekit_verify.terms import (
 )
 
 Counting = Sum | Product | Extreme | ForAll
+_COUNTERS = frozenset("ijklmnKLMN")
 
 
 def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
@@ -55,9 +56,19 @@ def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Ite
 
 
 def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
+    """`n + 1` and `2n` make n an integer. `2s` and `a - b` are integers only as a whole."""
+
+    def is_counter(part: Term) -> bool:
+        return all(name in bound or name.text in _COUNTERS for name in free_names(part))
+
+    whole = [is_integer(term)] * free_names(term).isdisjoint(bound)
     match term:
         case Mul(factors) if sum(not isinstance(each, Number) for each in factors) > 1:
-            yield from [is_integer(term)] * free_names(term).isdisjoint(bound)
+            yield from whole
+        case Mul() if not is_counter(term):
+            yield from whole
+        case Add(parts) if sum(not is_counter(each) for each in parts) > 1:
+            yield from whole
         case Add() | Neg() | Mul():
             for child in term.children:
                 yield from _integer_parts(child, bound)
@@ -90,15 +101,23 @@ def _may_be_fraction(limit: Term) -> bool:
 
 
 def names_at_closed_ends(assumptions: Iterable[Term]) -> frozenset[Name]:
-    """The variables whose range is said to include its end, as `p ≥ 0` does."""
-    cores = (quantifiers(each)[1] for each in assumptions)
+    """The variables whose range may include its end, as with `p ≥ 0`, or `q` in `p + q = 1`."""
+    cores = [quantifiers(each)[1] for each in assumptions]
     closed = (
         core
         for core in cores
         if isinstance(core, IntegerIn | Or)
         or (isinstance(core, Relation) and core.op in ("<=", ">="))
     )
-    return frozenset().union(*map(free_names, closed))
+    strict = (core for core in cores if isinstance(core, Relation) and core.op in ("<", ">"))
+    positive = {
+        core.left if core.op == ">" else core.right for core in strict if ZERO in core.children
+    }
+    named = {name_of(each) for each in positive if isinstance(each, Symbol | Indexed)}
+    equated = (
+        free_names(core) - named for core in cores if isinstance(core, Relation) and core.op == "="
+    )
+    return frozenset().union(*map(free_names, closed), *equated)
 
 
 def with_zero_logs(
@@ -129,8 +148,16 @@ def with_zero_logs(
         case Pow(Function("log") as base, Number() as exponent):
             return Pow(weighted(base), exponent)
         case Function("log", (argument, *base)):
-            for weight in _factors(argument, below_too=True):
-                if weight in weights and _may_be_zero(weight, closed):
+            inside = list(_factors(argument, below_too=True))
+            # `(n - k) log(1 - k/n)` is of the same kind.
+            names = [free_names(each) for each in inside if isinstance(each, Add)]
+            alike = (
+                w
+                for w in sorted(weights, key=repr)
+                if isinstance(w, Add) and free_names(w) in names
+            )
+            for weight in (*(each for each in inside if each in weights), *alike):
+                if _may_be_zero(weight, closed):
                     return Function("log", (_lifted(argument, weight, closed), *base))
     return term.map(lambda child: weighted(child, ()))
 

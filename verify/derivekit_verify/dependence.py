@@ -185,7 +185,7 @@ class Connections:
         body = self.write_out(derivative.body, x)
         for tie in self._linking(x, body, whole_too=False):
             is_by_name = isinstance(tie.stated, Definition) and not depends_on(body, x)
-            if is_by_name or _has_multiplier(body, tie.equation):
+            if is_by_name or (derivative.partial and _has_multiplier(body, tie.equation)):
                 continue
             if is_total or not depends_on(body, x) or self._defines_follower(tie):
                 yield tie
@@ -223,20 +223,21 @@ class Connections:
             if not (is_sum and (is_also_free or _is_subscript(x, tie.equation)))
         ]
         for each in self.definitions if is_sum and not is_also_free else ():
-            is_inside = isinstance(each.head, Symbol) and depends_on(sweep.body, each.head)
-            if is_inside and depends_on(each.body, x):
-                ties.append(Tie(x, each.head, each, Relation("=", each.head, each.body), True))
-        # What also stands outside, as λ does in `lim (1 - p)^n = e^{-λ}`, is a constant.
+            if isinstance(each.head, Symbol) and depends_on(sweep.body, each.head):
+                meaning = self.write_out(each.head, None)
+                if depends_on(meaning, x):
+                    ties.append(Tie(x, each.head, each, Relation("=", each.head, meaning), True))
+        # What also stands outside, as λ does in `lim (1 - p)^n = e^{-λ}`, is the likelier constant.
         constants = _names_outside(self.write_out(claim, x), x)
         found, may_be_plain = [], is_also_free or is_sum or not ties
         for stated in dict.fromkeys(tie.stated for tie in ties):
             own = [tie for tie in ties if tie.stated == stated]
             spare = free_names(own[0].equation) - free_names(body) - constants - {name_of(x)}
-            is_substituted = isinstance(stated, Definition) and depends_on(body, x)
             moving = [tie for tie in own if name_of(tie.follower) not in constants]
             may_be_plain |= bool(spare) or not moving
-            if not (spare and (is_also_free or (is_substituted and not isinstance(sweep, Limit)))):
-                found += moving if moving or spare else own
+            is_named = all(tie.follower in tie.equation.children for tie in own)
+            is_held = isinstance(sweep, Limit) and is_named and spare and depends_on(body, x)
+            found += moving if moving or is_held else own
         return found, may_be_plain
 
     def following(self, term: Term, tie: Tie) -> Term:
@@ -263,7 +264,9 @@ class Connections:
         return any(depends_on(each, term) for each in linked)
 
 
-def names_held_in_limits(claim: Term, stated: Sequence[Term]) -> list[Term]:
+def names_held_in_limits(
+    claim: Term, stated: Sequence[Term], connections: Connections
+) -> list[Term]:
     """Under a limit in n, `λ = np` is no abbreviation if λ is the one that stays put."""
     limits = [part for part in claim.walk() if isinstance(part, Limit)]
 
@@ -273,11 +276,12 @@ def names_held_in_limits(claim: Term, stated: Sequence[Term]) -> list[Term]:
         n, head = limit.variable, each.head
         if not depends_on(each.body, n) or depends_on(claim, n):
             return False
-        if not depends_on(limit.body, head):
-            return bool(free_names(each.body) & free_names(limit.body) - {name_of(n)})
+        body = connections.write_out(limit.body, head)
+        if not depends_on(body, head):
+            return bool(free_names(each.body) & free_names(body) - {name_of(n)})
         constants = _names_outside(claim, n)
         may_move = free_names(each.body) - constants - {name_of(n)}
-        return name_of(head) in constants and bool(may_move) and depends_on(limit.body, n)
+        return name_of(head) in constants and bool(may_move) and depends_on(body, n)
 
     return [
         Relation("=", *each.children[:2]) if any(is_held(each, limit) for limit in limits) else each

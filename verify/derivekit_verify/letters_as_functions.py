@@ -10,6 +10,7 @@ from derivekit_verify.terms import (
     Binder,
     Derivative,
     Indexed,
+    Integral,
     Limit,
     Ranged,
     Relation,
@@ -46,14 +47,17 @@ def as_functions(term: Term, functions: Functions) -> Term:
 
 
 def marked_derivatives(claim: Term, stated: Sequence[Term]) -> dict[Term, Derivative]:
-    """What `y'` or `ẏ` may mean, in a claim that differentiates something with y in it."""
-    names = free_names(claim).union(*map(free_names, stated))
+    """What `y'` or `ẏ` may mean, where something with y in it is differentiated or integrated."""
+    names = {Symbol(name.text) for term in (claim, *stated) for name in free_names(term)}
+    # Beside an integral, x' is far more often a second variable, unless it is defined.
+    heads = {each.head for each in stated if isinstance(each, Definition)}
     found: dict[Term, Derivative] = {}
-    for each in (part for part in claim.walk() if isinstance(part, Derivative)):
+    for each in (part for part in claim.walk() if isinstance(part, Derivative | Integral)):
+        meant = (names if isinstance(each, Derivative) else heads) - {each.variable}
         for y, arity in sorted(free_names(each.body) - {name_of(each.variable)}):
             marks = {f"{y}'": 1, f"{y}''": 2, rf"\dot{{{y}}}": 1, rf"\ddot{{{y}}}": 2}
             for spelt, order in marks.items():
-                if not arity and Name(spelt) in names and Symbol(spelt) != each.variable:
+                if not arity and Symbol(spelt) in meant:
                     found[Symbol(spelt)] = Derivative(Symbol(y), each.variable, order, False)
     return found
 

@@ -21,6 +21,7 @@ from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_l
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.namesakes import with_whole_sequences
 from derivekit_verify.terms import (
+    ONE,
     ZERO,
     And,
     Apply,
@@ -32,6 +33,7 @@ from derivekit_verify.terms import (
     ForAll,
     Function,
     Indexed,
+    Indicator,
     IntegerIn,
     Integral,
     Limit,
@@ -154,10 +156,10 @@ def _by_convention(problem: Problem) -> Problem:
 
 def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
     """Settle what varies with what."""
-    stated = names_held_in_limits(claim, stated)
     connections = _connections(claim, stated)
-    if (by_elements := list(map(connections.by_elements, (claim, *stated)))) != [claim, *stated]:
-        claim, *stated = by_elements
+    held = names_held_in_limits(claim, stated, connections)
+    if (restated := list(map(connections.by_elements, (claim, *held)))) != [claim, *stated]:
+        claim, *stated = restated
         connections = _connections(claim, stated)
     functions = letters.functions_in((claim, *stated), connections)
     terms = [claim, *stated]
@@ -188,15 +190,37 @@ def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
                     f"it moves so that {quantifiers(tie.stated)[1]} stays true",
                     f"write that as {y} = …, or leave the equation out",
                     _by_convention(posed((*settled, tie))) if is_clear else None,
-                    unless=_stationary(claim, x, stated, connections),
+                    unless=_stationary(claim, tie, stated, connections),
                 )
             )
+    others += _bounds_that_move(problem)
     if functions:
         names = ", ".join(name.text for name in functions)
         constant = posed(settled, {})
         usual, advice = f"{names} is any function", "say which is meant"
         others.append(Alternative(usual, "it is constant", advice, constant, is_weaker=True))
     return _beside(problem, others)
+
+
+def _bounds_that_move(problem: Problem) -> Iterator[Alternative]:
+    """Given `k ≥ n/2`, k cannot stay put as n grows. Given `k ≤ n`, it can."""
+    for limit in (part for part in problem.claim.walk() if isinstance(part, Limit)):
+        for bound in problem.assumptions:
+            if not (isinstance(bound, Relation) and bound.op[0] in "<>"):
+                continue
+            shared = sorted(free_names(bound) & free_names(limit))
+            if (
+                shared
+                and depends_on(bound, n := limit.variable)
+                and not depends_on(problem.claim, n)
+            ):
+                lasts = Relation("=", replace(limit, body=Indicator(bound)), ONE)
+                yield Alternative(
+                    f"{shared[0].text} is held fixed while {n} varies",
+                    f"it moves so that {bound} stays true",
+                    f"give it in terms of {n}, or leave that bound out",
+                    unless=Problem(lasts, problem.assumptions),
+                )
 
 
 def _connections(claim: Term, stated: Sequence[Term]) -> Connections:
@@ -229,14 +253,18 @@ def _is_differentiated(tie: Tie, terms: Iterable[Term]) -> bool:
 
 
 def _stationary(
-    claim: Term, x: Term, stated: Sequence[Term], connections: Connections
+    claim: Term, tie: Tie, stated: Sequence[Term], connections: Connections
 ) -> Problem | None:
     """That the slopes in x vanish. An equation that makes them do so only says where they are."""
+    x, y = tie.variable, tie.follower
     bodies = [p.body for p in claim.walk() if isinstance(p, Derivative) and p.variable == x]
     bodies = [each for each in bodies if not isinstance(each, Derivative) or each.variable != x]
     if not bodies or not all(depends_on(connections.write_out(each, x), x) for each in bodies):
         return None
-    level = And(tuple(Relation("=", Derivative(each, x), ZERO) for each in bodies))
+    slopes = [Relation("=", Derivative(each, x), ZERO) for each in bodies]
+    # The square of a constraint is level in every direction, and that says nothing.
+    across = [Relation("!=", Derivative(each, y), ZERO) for each in bodies if tie.is_solvable]
+    level = And((*slopes, *across))
     first, *rest = map(connections.by_names, (level, *stated))
     return _written_out(first, rest)
 

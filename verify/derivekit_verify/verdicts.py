@@ -1,6 +1,6 @@
 """What each route answers, and the verdict that the two answers make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from derivekit_verify.problem import Problem
@@ -35,12 +35,14 @@ class Unseen:
 class Counterexample:
     """A point that the assumptions allow and where the claim fails, as text for people.
 
-    `values` pairs each variable's LaTeX with its value. A side with no value says why.
+    `values` pairs each variable's LaTeX with its value. A side with no value says why. If the
+    sides are only estimates, it stands when the exact route proves one of the `confirmations`.
     """
 
     values: tuple[tuple[str, str], ...]
     left: str
     right: str
+    confirmations: tuple[Problem, ...] | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         point = ", ".join(f"{name} = {value}" for name, value in self.values)

@@ -11,7 +11,7 @@ from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
-BUDGET = 250_000
+BUDGET = 400_000
 SMALL_BUDGET = 4_000
 
 

@@ -45,7 +45,9 @@ def bounds_of(scope: Scope, unknown: Atom) -> Iterator[tuple[Form, int, bool]]:
 
 def _polynomials(form: Form) -> Iterator[tuple[Atom, list[Form]]]:
     for each in sorted(form.factors(), key=lambda each: each.kind != "var"):
-        is_unknown = each.kind == "pi" or (each.kind != "base" and (each.free or each.height))
+        is_unknown = each.kind == "pi" or (
+            each.kind not in ("base", "log") and (each.free or each.height)
+        )
         found = forms.coefficients(form, each) if is_unknown else None
         if found and len(found) <= 9:
             yield each, found

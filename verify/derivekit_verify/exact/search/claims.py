@@ -97,7 +97,7 @@ def _directly(reader: Reader, claim: terms.Term) -> bool:
                 if op != "=" and not (a and b):
                     reader.strict(inner).signed(left if a else right)
                 return within(
-                    SEARCH if op == "=" else 2 * SEARCH, inequalities.search, inner, a - b, allowed
+                    SEARCH if op == "=" else 4 * SEARCH, inequalities.search, inner, a - b, allowed
                 )
 
             return (

@@ -13,6 +13,7 @@ from derivekit_verify.exact.algebra.masks import (
     NONPOSITIVE,
     NONZERO,
     NOUGHT,
+    POSITIVE,
 )
 from derivekit_verify.exact.builders import elementary
 from derivekit_verify.exact.calculus import integrals
@@ -82,3 +83,7 @@ def _below_by_tangent(scope: Scope, form: Form) -> Iterator[tuple[Form, Form]]:
             scale = pick(map(forms.size_of, logarithm.terms.values()))
             bounds.append(weight * scale * (1 - elementary.exp(-logarithm / scale)))
         yield polynomials.reduced(form + add(bounds)), weight * logarithm
+    if scope.is_discrete and len(groups) == 1 and form and scope.has(weight, POSITIVE):
+        # What has the same weight may belong in the logarithm, as `l log 2` does in Kraft's bound.
+        whole = logarithm + elementary.quotient(scope, form, weight)
+        yield weight * (1 - elementary.exp(-whole)), weight * whole

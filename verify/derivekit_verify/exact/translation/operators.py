@@ -13,6 +13,7 @@ from derivekit_verify.exact.algebra.forms import (
     Form,
     bind,
     is_infinite,
+    variable,
 )
 from derivekit_verify.exact.algebra.masks import (
     NEGATIVE,
@@ -66,7 +67,8 @@ def _one_sided(reader: Reader, term: terms.Binder, point: Form, side: int) -> Fo
     def body(scope: Scope, x: Form) -> Form:
         return reader.strict(scope, {term.variable.name: x}).form(term.body)
 
-    whole = is_infinite(point) and _counts(reader, term.body, term.variable)
+    is_integer = reader.scope.is_integer(variable(f"0:{term.variable.name}"))
+    whole = is_infinite(point) and (is_integer or _counts(reader, term.body, term.variable))
     return limits.limit(reader.scope, body, point, side, whole=whole)
 
 
@@ -84,8 +86,16 @@ def _counts(reader: Reader, body: terms.Term, index: terms.Symbol) -> bool:
     ):
         base = attempt(reader.strict(reader.scope).form, body.base)
         places = (index,) if base and reader.scope.has(base, NEGATIVE) else ()
-    return any(binding.depends_on(place, index) for place in places) or any(
+    return any(_is_unrounded(place, index) for place in places) or any(
         _counts(reader, part, index) for part in body.children
+    )
+
+
+def _is_unrounded(place: terms.Term, index: terms.Symbol) -> bool:
+    """A sum to `⌊x⌋` has a value for every real x."""
+    is_rounded = isinstance(place, terms.Function) and place.name in ("floor", "ceiling")
+    return place == index or (
+        not is_rounded and any(_is_unrounded(part, index) for part in place.children)
     )
 
 

@@ -30,6 +30,7 @@ from derivekit_verify.numeric.effort import (
     TooLarge,
     Unsure,
 )
+from derivekit_verify.numeric.judging.delicacy import has_delicate_number
 from derivekit_verify.numeric.judging.rounding import half_unit, may_be_rounded
 from derivekit_verify.numeric.sampler.points import Point
 from derivekit_verify.numeric.structure import infinity, needs_analysis, weight
@@ -102,6 +103,10 @@ class Comparison:
         return Precise(self.effort, self.cells)
 
     @cached_property
+    def _has_extremes(self) -> bool:
+        return any(map(has_delicate_number, self.terms))
+
+    @cached_property
     def _integrates(self) -> bool:
         return any(isinstance(p, Integral | SimplexIntegral) for t in self.terms for p in t.walk())
 
@@ -168,6 +173,8 @@ class Comparison:
             if not holds and any(may_be_rounded(t, left - right) for t in self.terms):
                 raise OutOfReach("it is not clear whether the final zeros of ≈ are significant")
         else:
+            if self.op in ("<", ">", "!="):
+                ties.is_modest = not self._has_extremes and all(size(v) < 5 for v in point.values())
             ties.integrates = self.analytic and self._integrates
             holds = ties.compare(self.op, left, right, depth)
         return Result.HELD if holds else Failure(*show_both(left, right))
@@ -212,6 +219,8 @@ class Ties:
     def __init__(self, effort: Effort, analytic: bool) -> None:
         self.effort, self.analytic = effort, analytic
         self.integrates = False
+        # Whether there is no large number, which could make unequal sides agree very closely.
+        self.is_modest = True
         self.error = math.inf
         # Whether the relation may be taken to hold if no more precision can be had.
         self.good_enough = False
@@ -228,7 +237,8 @@ class Ties:
             self.good_enough = False
         elif op in ("<", ">", "!="):
             agreement = max(size(left), size(right), 0) - self.error
-            if agreement > (100 if stuck else 900) and not self.effort.saw_extreme:
+            is_plain = self.is_modest and not self.effort.saw_extreme
+            if agreement > (100 if stuck else 3500) and is_plain:
                 return False
         elif self._agree(left, right, depth, shrank=math.isfinite(earlier) and not stuck):
             return True

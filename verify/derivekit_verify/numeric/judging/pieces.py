@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from derivekit_verify.binding import degree, free_names, substitute
+from derivekit_verify.binding import degree, free_names, name_of, substitute
 from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, sign
 from derivekit_verify.numeric.compiling.landmarks import own_landmarks
 from derivekit_verify.numeric.compiling.precise import Precise
@@ -16,13 +16,13 @@ from derivekit_verify.numeric.structure import (
     infinity,
     is_endless,
     is_never_negative,
+    is_series,
     needs_analysis,
     uses,
 )
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
     ZERO,
-    Add,
     And,
     At,
     Binder,
@@ -64,7 +64,8 @@ def unvisited(claim: Term, problem: Problem, points: Sequence[Point]) -> Iterato
     compiler = Precise(Effort(WORK))
     for switch in sorted({each for side in sides for each in side}, key=repr):
         term, wanted = switch.term, switch.signs
-        if not free_names(term) or (switch.is_pole and needs_analysis(term)):
+        is_fixed = not free_names(term) and not (switch.is_endless and is_series(term))
+        if is_fixed or (switch.is_pole and needs_analysis(term)):
             continue
         if switch.is_endless:
             if _has_every_remainder(compiler, term, points):
@@ -139,11 +140,12 @@ def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
 def _rates(binder: Binder) -> Iterator[Term]:
     """A limit jumps where a coefficient vanishes, or where a base that is raised to it is ±1."""
     for part in dependent_parts(binder.body, binder.variable):
-        fixed = [child for child in part.children if not uses(child, binder.variable)]
-        for each in (child for child in fixed if isinstance(child, Add | Function | Pow | Div)):
+        outer = free_names(binder) - {name_of(binder.variable)}
+        fixed = [child for child in part.children if free_names(child) <= outer]
+        for each in (c for c in fixed if c.children and not isinstance(c, Indexed | Condition)):
             if isinstance(part, Pow) and each is part.base:
                 yield from (each - 1, each + 1)
-            elif isinstance(binder, Limit) and isinstance(part, Mul | Div):
+            elif isinstance(binder, Limit) and isinstance(part, Mul | Div | Pow):
                 yield each
 
 

@@ -6,6 +6,7 @@ from derivekit_verify.numeric.arithmetic.balls import Real
 from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.display import show, show_key
 from derivekit_verify.numeric.effort import Unsure
+from derivekit_verify.numeric.judging.delicacy import confirmations
 from derivekit_verify.numeric.judging.refining import Found
 from derivekit_verify.numeric.judging.search import POINT_WORK, Search
 from derivekit_verify.numeric.sampler.arbitrary import function_name
@@ -63,7 +64,8 @@ def counterexample(search: Search, found: Found) -> Counterexample:
     pairs = list(shown.items())
     if len(pairs) > MOST_SHOWN:
         pairs[MOST_SHOWN:] = [(r"\ldots", f"{len(pairs) - MOST_SHOWN} more values")]
-    return Counterexample(tuple(pairs), failure.left, failure.right)
+    needed = confirmations(search.claim, point)
+    return Counterexample(tuple(pairs), failure.left, failure.right, needed)
 
 
 def _tail(name: str, power: int | None) -> str:

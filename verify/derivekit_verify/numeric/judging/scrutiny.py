@@ -1,6 +1,7 @@
 """A closer look at samples that held, for a claim that has nothing else to rest on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ from derivekit_verify.binding import Name, free_names, is_reflexive, quantifiers
 from derivekit_verify.numeric.arithmetic.balls import may_be_zero, sign
 from derivekit_verify.numeric.effort import Unsure
 from derivekit_verify.numeric.judging import depths, pieces, plans, unseen
-from derivekit_verify.numeric.judging.comparison import Failure
+from derivekit_verify.numeric.judging.comparison import Depth, Failure
 from derivekit_verify.numeric.judging.refining import simplest
 from derivekit_verify.numeric.judging.reporting import counterexample
 from derivekit_verify.numeric.judging.sampling import FAILURES, deep_failure, sample, searched
@@ -16,8 +17,9 @@ from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import ZERO, Defined, Number, Relation, Symbol, Term
-from derivekit_verify.verdicts import Counterexample, Unseen
+from derivekit_verify.verdicts import Counterexample, Held, Unseen
 
+DEEPEST = Depth(3400)
 TOO_SMALL = Unseen("a part of it is too small to see at any of them")
 
 
@@ -45,7 +47,9 @@ def _compared_more_closely(search: Search) -> Counterexample | list[Unseen]:
             if found := search.try_style(style, attempts=1):
                 return counterexample(search, found)
     points = search.tally.held
-    for depth, place in depths.hidden_parts(search.claim, points):
+    # Without an integral, series or limit, a thousand digits cost little.
+    deepest = [] if search.analytic or search.space.rules else [(DEEPEST, len(points) // 3)]
+    for depth, place in (*depths.hidden_parts(search.claim, points), *deepest):
         search.effort.work = WORK
         try:
             outcome = search.attempt(points[place], depth, WORK / 2)
@@ -64,6 +68,10 @@ def _unseen(problem: Problem, search: Search) -> Iterator[Unseen]:
     yield from by_form
     if any(each.ruled_out_by is None for each in by_form):
         return
+    claim = problem.claim
+    if isinstance(claim, Relation) and claim.op in ("<=", ">="):
+        apart = replace(problem, claim=Relation("!=", claim.left, claim.right))
+        yield from [TOO_SMALL] * (not isinstance(sample(apart), Held))
     if search.tally.ordinary_doubts:
         yield Unseen(f"an ordinary point could not be evaluated, as {search.tally.doubts[0]}")
     yield from pieces.unvisited(search.claim, problem, [*search.tally.held, *search.tally.skipped])

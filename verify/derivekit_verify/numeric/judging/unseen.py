@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from derivekit_verify.binding import Name, degree, free_names, name_of, quantifiers
 from derivekit_verify.claims import Maximum
+from derivekit_verify.numeric.judging.delicacy import delicate_parts, has_delicate_number
 from derivekit_verify.numeric.structure import (
     WAVES,
     dependent_parts,
@@ -54,8 +55,19 @@ def by_form(problem: Problem, positive: frozenset[Name], real: frozenset[Name]) 
         if reason := _kind(quantifiers(part)[1]) or _analysis(part, problem, real):
             is_whole = part == problem.claim
             yield Unseen(reason, None if is_whole else Problem(part, problem.assumptions))
+    bounds = (each for each in problem.assumptions if not isinstance(each, Defined))
+    if free_names(problem.claim) and any(map(_has_odd_number, bounds)):
+        yield Unseen("it may fail just inside the end of its range")
     if _may_branch(problem, positive):
         yield Unseen("the equations that are assumed may have solutions that no sample found")
+
+
+def _has_odd_number(condition: Term) -> bool:
+    """A range that ends at 1.001 or 999/1000 may take in a sliver of another piece."""
+    fractions = (
+        p for p in condition.walk() if isinstance(p, Div) or (isinstance(p, Number) and p.places)
+    )
+    return any(map(has_delicate_number, fractions))
 
 
 def _parts(claim: Term) -> Iterator[Term]:
@@ -91,14 +103,21 @@ def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
         body, x = part.body, part.variable
         is_limit = isinstance(part, Limit | Boundary)
         is_arbitrary = any(isinstance(p, Apply | Indexed) for p in dependent_parts(body, x))
-        if is_endless(part) and is_arbitrary and (is_limit or not converges):
-            return "only sequences and functions that behave well far out were tried"
+        if is_arbitrary and (
+            isinstance(part, Limit) or (is_endless(part) and (is_limit or not converges))
+        ):
+            return "only sequences and functions that behave well were tried"
         if is_limit and _may_jump(part):
             return "samples cannot show the limit of something that jumps or oscillates"
         if is_series(part) and all(map(infinity, part.children[2:])):
             return "a sum over all integers can differ from its integral by too little to see"
         if isinstance(part, Integral) and has_function(body, x, WAVES) and free_names(part) - real:
             return "an integral of waves can change its value at a single integer"
+    is_exact = not isinstance(core := quantifiers(claim)[1], Relation) or core.op == "="
+    for part in delicate_parts(claim):
+        # Quadrature finds the peak of a product, but not a spike that is added to it.
+        if is_exact or not isinstance(part, Integral) or isinstance(part.body, Add):
+            return "its constants could hide a narrow spike or a small tail"
     return ""
 
 
@@ -110,8 +129,13 @@ def _may_jump(limit: Binder) -> bool:
         is_wave = isinstance(part, Function) and part.name in WAVES
         if is_wave and (is_endless(limit) or math.isinf(degree(part.children[0], x))):
             return True
-    is_stepped = has_function(body, x, ("floor", "ceiling", "sign"))
-    return is_stepped or any(isinstance(part, Relation) for part in dependent_parts(body, x))
+    inner = (p for p in dependent_parts(body, x) if isinstance(p, Binder))
+    swept = [(body, x, ()), *((each.body, each.variable, WAVES) for each in inner)]
+    return any(
+        has_function(term, variable, ("floor", "ceiling", "sign", *waves))
+        or any(isinstance(part, Relation) for part in dependent_parts(term, variable))
+        for term, variable, waves in swept
+    )
 
 
 def _may_branch(problem: Problem, positive: frozenset[Name]) -> bool:
