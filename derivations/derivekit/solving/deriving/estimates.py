@@ -109,4 +109,4 @@ def _conclude(
     reminders = desk.names.used_in(*search.values.values()) if quantity == "mle" else []
     is_short = len(reminders) == 1 and not search.note
     d.say(f"Hence, with ${desk.names.definition(reminders[0])}$," if is_short else "Hence")
-    return d.maximum(whole, at=hats)
+    return d.maximum(whole, at=hats, using=search.bounds)

@@ -6,6 +6,7 @@ point is a global maximum.
 
 from collections.abc import Mapping
 
+from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
 from derivekit.conditions.told import is_shown
 from derivekit.rules.tidy import addends, tidy
@@ -38,7 +39,10 @@ def _count(term: Term, part: Term) -> int:
 
 
 class Search(Profile):
-    """After `run`, `values` has each parameter that was solved for, and `open` the rest."""
+    """After `run`, `values` has each parameter that was solved for, and `open` the rest.
+
+    `bounds` are the inequalities from which the maximum follows where there is no derivative.
+    """
 
     def __init__(
         self,
@@ -54,6 +58,7 @@ class Search(Profile):
         super().__init__(objective, ranges, provisos)
         self.d, self.name, self._is_brief = d, name, is_brief
         self.values: dict[Term, Term] = {}
+        self.bounds: list[Known] = []
         self.note = ""
         self._said = list(provisos.stated)
 
@@ -74,7 +79,9 @@ class Search(Profile):
 
     def _by_median(self, move: Move) -> Term:
         self.note = "This is a median: the observations are numbered in increasing order."
-        return median.derive(self.d, self.desk, self.name, move.parameter)
+        value, nearest = median.derive(self.d, self.desk, self.name, move.parameter)
+        self.bounds.append(nearest)
+        return value
 
     def _by_flat(self, move: Move) -> Term:
         assert move.value

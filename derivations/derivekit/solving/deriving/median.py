@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
 from derivekit.rules.tidy import addends
 from derivekit.solving.algebra.desk import Desk
@@ -24,7 +25,8 @@ def _distances(desk: Desk, point: Term) -> Sum:
     return desk.model.summed(abs(desk.model.data - point))
 
 
-def derive(d: Writer, desk: Desk, objective: Term, parameter: Symbol) -> Term:
+def derive(d: Writer, desk: Desk, objective: Term, parameter: Symbol) -> tuple[Term, Known]:
+    """The median, and the line which says that no point is nearer to the data."""
     model = desk.model
     n, size = model.index, model.size
 
@@ -52,7 +54,7 @@ def derive(d: Writer, desk: Desk, objective: Term, parameter: Symbol) -> Term:
         halved(abs(x(n) - parameter) + abs(partner - parameter)), because="each term appears twice"
     )
     c.at_least(halved(abs(partner - x(n))), because="the triangle inequality", gap=True)
-    c.equals(
+    nearest = c.equals(
         substitute(distances, {parameter: median}), because=f"${median}$ lies between each pair"
     )
-    return median
+    return median, nearest
