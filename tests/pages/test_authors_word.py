@@ -185,3 +185,12 @@ def test_the_closing_line_and_the_terminal_count_all_four_roles(tmp_path, editio
         for each in (re.sub(r"\s+", " ", each) for each in printed):
             assert f"{account}; prose and tables are not checked" in each
             assert each.count("unchecked") == 2
+
+
+def test_a_maximum_on_a_curved_edge_can_be_vouched_for():
+    def on_the_edge(d, at):
+        d.assume(x**2 <= 1)
+        d.maximum(x, at={x: at}, unchecked=True)
+
+    assert written(lambda d: on_the_edge(d, 1)).check()
+    assert found(written(lambda d: on_the_edge(d, -1))) == ["refuted"]

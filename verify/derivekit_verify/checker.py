@@ -89,7 +89,7 @@ def _combined(
     problem: Problem, argument: Proof | Unknown, evidence: Held | Counterexample | Unknown
 ) -> Verdict:
     if isinstance(evidence, Counterexample):
-        evidence = _confirmed(evidence)
+        evidence = confirmed(evidence)
     match argument, evidence:
         case Proof(facts), Held():
             using = f", using {', '.join(sorted(facts))}" if facts else ""
@@ -108,7 +108,8 @@ def _combined(
     return Verdict("undecided", evidence.reason)
 
 
-def _confirmed(found: Counterexample) -> Counterexample | Unknown:
+def confirmed(found: Counterexample) -> Counterexample | Unknown:
+    """The counterexample, unless it rests on an estimate that the exact route cannot back."""
     needed = found.confirmations
     if needed is None or any(isinstance(exact.prove(each), Proof) for each in needed):
         return replace(found, confirmations=None)

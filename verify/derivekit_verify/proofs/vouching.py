@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivekit_verify import numeric
 from derivekit_verify.binding import SubstitutionError
-from derivekit_verify.checker import judge
+from derivekit_verify.checker import confirmed, judge
 from derivekit_verify.problem import Problem, pose
 from derivekit_verify.proofs.argument import Argument
 from derivekit_verify.proofs.moves import Cite
@@ -74,6 +74,11 @@ def _examined(step: Obligation) -> tuple[str, bool]:
 
 
 def _counterexample(problem: Problem) -> Counterexample | None:
+    """One that would refute the problem, so neither a doubtful estimate nor one of freed names."""
     evidence = numeric.sample(problem)
     found = numeric.scrutinise(problem) if isinstance(evidence, Held) else evidence
-    return found if isinstance(found, Counterexample) else None
+    if not isinstance(found, Counterexample):
+        return None
+    if problem.in_full:
+        return judge(problem, Unknown(""), found).counterexample
+    return known if isinstance(known := confirmed(found), Counterexample) else None

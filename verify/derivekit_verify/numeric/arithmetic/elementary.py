@@ -153,11 +153,11 @@ def floor(effort: Effort, x: Real) -> int:
 
 
 def order(effort: Effort, left: Real, right: Real) -> int:
-    """The sign of `left - right`. Balls that still overlap at 250 good bits count as equal."""
+    """The sign of `left - right`. Narrow balls that overlap at 250 good bits count as equal."""
     if not isinstance(left, Ball) and not isinstance(right, Ball):
         return (left > right) - (left < right)
     gap = left - right
-    tight = error_size(gap) < max(size(left), size(right), 0) - 250
+    tight = error_size(gap) < min(max(size(left), size(right), 0) - 250, -200)
     return 0 if tight and may_be_zero(gap) and not effort.saw_extreme else sign(gap)
 
 

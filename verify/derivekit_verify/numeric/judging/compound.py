@@ -143,7 +143,8 @@ class MaximumTrial:
                 continue
             decide = partial(self._decide, best, rival, keys)
             outcome = settle_with(self.space.effort, self.objective.analytic, QUICK, decide)
-            if isinstance(outcome, Failure):
+            # Floats placed the rival, and cannot see it step just past a curved edge.
+            if isinstance(outcome, Failure) and self.space.allows(rival):
                 return outcome
             result = outcome if outcome is Result.HELD else result
         return result
