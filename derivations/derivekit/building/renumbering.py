@@ -49,7 +49,7 @@ class Change:
         for id, (was, now) in self._pairs.items():
             for name in _other_values(was, now):
                 if self._is_class or not self._is_chosen(name):
-                    whose = f" for {id}" * self._is_class
+                    whose = f" for student {id}" * self._is_class
                     change = f"{name} would be {now.values[name]}{whose}, not {was.values[name]}"
                     yield Objection(change)
                 is_deliberate = True
