@@ -31,6 +31,15 @@ STEPS = {
         (r"\sum_{k=1}^{n/2} 1 = n/2", ["n = 2 m", r"m \in \mathbb{N}"]),
         (r"-\sum_{k=1}^K p_k \log p_k \le \log K", WEIGHTS),
         (r"-1 \log 1 - 0 \log 0 = 0", []),
+        (r"\frac{\partial}{\partial a} (\log a - a x) = 0", ["a = 1/x", "x > 0"]),
+        (r"\frac{d}{d\theta} (\theta - \mu_\theta)^2 = 2 (\theta - \mu_\theta)", []),
+        (r"-x e^{-x} \Big|_0^1 = -e^{-1}", []),
+        (r"\frac{d}{dt} t e^{a t} \Big|_{t=0} = 1", []),
+        (r"\frac{\partial^2}{\partial s \partial t} s^2 t^2 \Big|_{t=1} = 4 s", []),
+        (r"(x - a) \frac{d}{dx} x^2 \Big|_{x=a} = 2 a (x - a)", []),
+        (r"\frac{d}{dx} x^2 \Big|_{x=a} (x - a) = 2 a (x - a)", []),
+        (r"\sum_{k=1}^n x \Big|_{x=k} = n (n + 1)/2", [N]),
+        (r"\sum_{0 \le k < 5/2} 1 = 3", []),
     ],
     "refuted": [
         (r"\prod_{k=1}^K \theta_k^{a_k} \propto_\theta \prod_{k=1}^K \theta_k", SIMPLEX),
@@ -41,7 +50,7 @@ STEPS = {
         (r"\lim_{n \to \infty} (1 - p)^n = e^{\lambda}", [r"n p = \lambda", r"\lambda > 0"]),
         (r"\sum_{k=1}^{n/2} 1 = n", [N]),
         (r"-\sum_{k=1}^K p_k \log p_k > 0", [*WEIGHTS, r"K \ge 2"]),
-        (r"p \log q = \log(q^p)", [r"p \ge 0", r"q \ge 0"]),
+        (r"p \log q = \log(q^p) + p", [r"p \ge 0", r"q \ge 0"]),
         (r"-x^2 \propto_x x^2", []),
         (r"c x \propto_x x", [r"c \ne 0"]),
     ],
@@ -62,6 +71,9 @@ STEPS = {
         (r"\sum_{k=0}^n j = (n + 1) j", ["j + k = n", N]),
         (r"\arg\max_p p q = \frac{1}{2}", ["p + q = 1"]),
         (r"\sum_{k=1}^{n/2} 1 = n/2", [N]),
+        (r"p \log q = \log(q^p)", [r"p \ge 0", r"q \ge 0"]),
+        (r"\frac{\partial}{\partial v} (v + \sigma) = 1", [r"v = \sigma^2", r"\sigma > 0"]),
+        (r"\int_0^T r_t \, dt = T r_t", []),
     ],
 }
 
@@ -99,3 +111,27 @@ def test_an_entropy_has_a_value_where_a_probability_is_zero():
     entropy = read(r"-\sum_{k=1}^3 p_k \log_2 p_k")
     half = Fraction(1, 2)
     assert numeric.evaluate(entropy, {"p": [half, 0, half]}) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"\max_{0 \le p \le 1} p (1 - p)", "over real numbers"),
+        (r"1 + x^2 + \dots + x^{10}", "pattern"),
+        (r"x^2 + \dots + x^{2n}", "pattern"),
+        (r"x + x^2 \Big|_0^1", "how far back"),
+    ],
+)
+def test_notation_with_two_readings_is_refused(text, cause):
+    with pytest.raises(ReadError, match=cause):
+        read(text)
+
+
+def test_a_bar_in_another_variable_comes_before_the_derivative():
+    assert check(r"\frac{d}{dx} t^2 \Big|_{t=0}^{x} = 2 x")
+
+
+def test_a_maximum_over_integers_is_printed_as_one():
+    term = read(r"\max_{x \in \{0, \dots, 3\}} x (3 - x)")
+    assert r"\in" in str(term)
+    assert read(str(term)) == term

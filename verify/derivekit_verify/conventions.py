@@ -1,6 +1,6 @@
 """What goes without saying: subscripts are integers, a sum stops at an integer, 0 log 0 is 0."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derivekit_verify.binding import Name, depends_on, free_names, name_of, quantifiers
@@ -37,25 +37,34 @@ Counting = Sum | Product | Extreme | ForAll
 _COUNTERS = frozenset("ijklmnKLMN")
 
 
-def integer_conventions(term: Term, bound: frozenset[Name] = frozenset()) -> Iterator[Term]:
-    """That subscripts, and the limits of sums and products, are integers."""
+def plainly_counts(body: Term, index: Symbol) -> bool:
+    """Whether a reader takes `max_{0 ≤ index ≤ 1}` of the body to be over integers."""
+    subscripts = (i for part in body.walk() if isinstance(part, Indexed) for i in part.indices)
+    return index.name in _COUNTERS or any(depends_on(each, index) for each in subscripts)
+
+
+def integer_conventions(
+    term: Term, bound: frozenset[Name] = frozenset(), known: Container[Term] = ()
+) -> Iterator[Term]:
+    """That subscripts, and the limits of sums and products, are integers, unless it is `known`."""
+    counts: Sequence[Term] = ()
     match term:
         case Sum() | Product() | Extreme() | ForAll():
-            yield from _integer_parts(term.lower, bound)
-            yield from _integer_parts(term.upper, bound)
+            counts = term.lower, term.upper
         case SimplexIntegral():
-            yield from _integer_parts(term.size, bound)
+            counts = (term.size,)
         case Indexed():
-            for index in term.indices:
-                yield from _integer_parts(index, bound)
+            counts = term.indices
+    for each in counts:
+        yield from _integer_parts(each, bound, known)
     for position, child in enumerate(term.children):
         if isinstance(term, Binder) and position < 2:
-            yield from integer_conventions(child, bound | {name_of(term.variable)})
+            yield from integer_conventions(child, bound | {name_of(term.variable)}, known)
         else:
-            yield from integer_conventions(child, bound)
+            yield from integer_conventions(child, bound, known)
 
 
-def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
+def _integer_parts(term: Term, bound: frozenset[Name], known: Container[Term]) -> Iterator[Term]:
     """`n + 1` and `2n` make n an integer. `2s` and `a - b` are integers only as a whole."""
 
     def is_counter(part: Term) -> bool:
@@ -63,6 +72,8 @@ def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
 
     whole = [is_integer(term)] * free_names(term).isdisjoint(bound)
     match term:
+        case _ if term in known:
+            pass
         case Mul(factors) if sum(not isinstance(each, Number) for each in factors) > 1:
             yield from whole
         case Mul() if not is_counter(term):
@@ -71,7 +82,7 @@ def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
             yield from whole
         case Add() | Neg() | Mul():
             for child in term.children:
-                yield from _integer_parts(child, bound)
+                yield from _integer_parts(child, bound, known)
         case Indexed(name, indices) if free_names(term) & bound:
             every = any_indices(len(indices))
             yield for_all_of(every, is_integer(Indexed(name, every)))
@@ -82,22 +93,22 @@ def _integer_parts(term: Term, bound: frozenset[Name]) -> Iterator[Term]:
 def with_whole_limits(term: Term) -> Term:
     """A sum to `n/2` runs over the integers up to there, whether or not n is even."""
     term = term.map(with_whole_limits)
-    if not isinstance(term, Counting) or not any(map(_may_be_fraction, term.children[2:])):
+    if not isinstance(term, Counting) or not any(map(may_be_fraction, term.children[2:])):
         return term
     lower, upper = (
-        Function(rounding, (end,)) if _may_be_fraction(end) else end
+        Function(rounding, (end,)) if may_be_fraction(end) else end
         for rounding, end in (("ceiling", term.lower), ("floor", term.upper))
     )
     return replace(term, lower=lower, upper=upper)
 
 
-def _may_be_fraction(limit: Term) -> bool:
+def may_be_fraction(limit: Term) -> bool:
     match limit:
         case Number(value):
             return value.denominator > 1
         case Div() | Function("sqrt" | "root" | "log"):
             return True
-    return isinstance(limit, Add | Neg | Mul | Pow) and any(map(_may_be_fraction, limit.children))
+    return isinstance(limit, Add | Neg | Mul | Pow) and any(map(may_be_fraction, limit.children))
 
 
 def names_at_closed_ends(assumptions: Iterable[Term]) -> frozenset[Name]:

@@ -32,6 +32,7 @@ from derivekit_verify.terms import (
     Boundary,
     Cases,
     Derivative,
+    Extreme,
     Indexed,
     Integral,
     Limit,
@@ -46,7 +47,7 @@ from derivekit_verify.terms import (
     Term,
 )
 
-Sweep = Integral | Boundary | Limit | Sum | Product
+Sweep = Integral | Boundary | At | Limit | Sum | Product | Extreme
 
 
 class Tie(NamedTuple):
@@ -96,12 +97,14 @@ class Connections:
         term = term.map(self.by_elements)
         if not (isinstance(term, Derivative) and isinstance(x := term.variable, Indexed)):
             return term
-        for head in (
-            each.head for each in self.definitions if len(each.variables) == len(x.indices)
-        ):
-            if isinstance(head, Indexed) and name_of(head) == name_of(x):
+        for each in (each for each in self.definitions if len(each.variables) == len(x.indices)):
+            if isinstance(head := each.head, Indexed) and name_of(head) == name_of(x):
                 body = self.write_out(term.body, head)
                 if depends_on(body, x):
+                    # Given `η_k = log θ_k`, θ_k cannot stay put while η_k moves.
+                    sources = free_names(self.write_out(each.body, None)) - free_names(head)
+                    if len(sources) == 1 and sources <= free_names(body):
+                        raise SubstitutionError(f"in {term}, write the function in terms of {x}")
                     step = Symbol("#step")
                     return At(replace(term, body=moved(body, x, step), variable=step), step, ZERO)
         return term
@@ -168,7 +171,7 @@ class Connections:
             for y, is_single in _variables(equation).items():
                 if y == x or (name_of(y) in self.integers and not whole_too):
                     continue
-                reached = _reach({name_of(y)}, others) if name_of(y) != name_of(x) else {name_of(y)}
+                reached = reach({name_of(y)}, others) if name_of(y) != name_of(x) else {name_of(y)}
                 if felt := reached & free_names(body):
                     is_plain = is_single and not quantifiers(each)[0] and felt == {name_of(y)}
                     yield Tie(x, y, each, equation, is_plain)
@@ -193,6 +196,9 @@ class Connections:
     def _defines_follower(self, tie: Tie) -> bool:
         """`∂` holds the rest of a constraint fixed, but `r² = x² + y²` may be what r means."""
         sides = [free_names(side) - self.integers for side in tie.equation.children]
+        # Nor can σ stay put under `∂/∂v`, given `v = σ²`.
+        if isinstance(tie.stated, Definition) and sides[1] == {name_of(tie.follower)}:
+            return True
         is_alone = {name_of(tie.follower)} in sides and tie.variable not in tie.equation.children
         return (
             is_alone
@@ -203,7 +209,7 @@ class Connections:
     def _of_maximum(self, claim: Maximum) -> Iterator[Tie]:
         """With q held fixed, `p + q = 1` leaves nothing to maximise over."""
         varied = set(map(name_of, claim.variables))
-        objective = self.write_out(claim.objective, None)
+        objective = And((self.write_out(claim.objective, None), *self.equations))
         for x in claim.variables:
             for tie in (
                 self._linking(x, objective, whole_too=False) if isinstance(x, Symbol) else ()
@@ -214,7 +220,7 @@ class Connections:
     def of_sweep(self, sweep: Sweep, claim: Term) -> tuple[list[Tie], bool]:
         """The ties of an integral, limit or sum, and whether it could be meant without any."""
         x = sweep.variable
-        is_sum = isinstance(sweep, Sum | Product)
+        is_sum = isinstance(sweep, Sum | Product | Extreme)
         is_also_free = depends_on(claim, x)
         body = self.write_out(sweep.body, x)
         ties = [
@@ -304,7 +310,7 @@ def _variables(term: Term, bound: frozenset[Name] = frozenset()) -> dict[Term, b
     return found
 
 
-def _reach(names: set[Name], groups: Sequence[frozenset[Name]]) -> set[Name]:
+def reach(names: set[Name], groups: Sequence[frozenset[Name]]) -> set[Name]:
     while more := set[Name]().union(*(group for group in groups if group & names)) - names:
         names = names | more
     return names

@@ -49,10 +49,11 @@ def as_functions(term: Term, functions: Functions) -> Term:
 def marked_derivatives(claim: Term, stated: Sequence[Term]) -> dict[Term, Derivative]:
     """What `y'` or `ẏ` may mean, where something with y in it is differentiated or integrated."""
     names = {Symbol(name.text) for term in (claim, *stated) for name in free_names(term)}
-    # Beside an integral, x' is far more often a second variable, unless it is defined.
-    heads = {each.head for each in stated if isinstance(each, Definition)}
+    # Beside an integral, x' is far more often a second variable, unless an equation has it.
+    equations = (each for each in stated if isinstance(each, Definition) or _is_equation(each))
+    heads = {Symbol(name.text) for each in equations for name in free_names(each)}
     found: dict[Term, Derivative] = {}
-    for each in (part for part in claim.walk() if isinstance(part, Derivative | Integral)):
+    for each in (part for part in claim.walk() if isinstance(part, Derivative | Integral | Limit)):
         meant = (names if isinstance(each, Derivative) else heads) - {each.variable}
         for y, arity in sorted(free_names(each.body) - {name_of(each.variable)}):
             marks = {f"{y}'": 1, f"{y}''": 2, rf"\dot{{{y}}}": 1, rf"\ddot{{{y}}}": 2}
@@ -60,6 +61,10 @@ def marked_derivatives(claim: Term, stated: Sequence[Term]) -> dict[Term, Deriva
                 if not arity and Symbol(spelt) in meant:
                     found[Symbol(spelt)] = Derivative(Symbol(y), each.variable, order, False)
     return found
+
+
+def _is_equation(condition: Term) -> bool:
+    return isinstance(condition, Relation) and condition.op == "="
 
 
 def with_derivatives(term: Term, meanings: dict[Term, Derivative]) -> Term:

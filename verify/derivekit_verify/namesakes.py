@@ -17,6 +17,8 @@ from derivekit_verify.terms import (
     Vector,
 )
 
+_PARAMETERS = {r"\mu", r"\sigma", r"\tau", r"\lambda", r"\alpha", r"\beta", *"abms"}
+
 
 def with_whole_sequences(claim: Term) -> Term:
     """`∝_θ` between products of `θ_k` is in all of them. Other operators are refused.
@@ -29,6 +31,11 @@ def with_whole_sequences(claim: Term) -> Term:
         whole = (a for p in body.walk() if isinstance(p, Apply) for a in p.children)
         if name_of(x).arity and Symbol(name_of(x).text) in whole:
             raise SubstitutionError(_unclear(x, Name(name_of(x).text)))
+        for name in _labelled_with(x, body):
+            raise SubstitutionError(
+                f"{name} may change with {x}, or be a constant: write it as a function of {x}, "
+                "or use another name"
+            )
 
     def resolved(term: Term) -> Term:
         sequences: list[Term] = []
@@ -53,6 +60,17 @@ def _varied(term: Term) -> Iterator[tuple[Term, Term]]:
             yield from ((each, left * right) for each in variables)
         case Maximum(objective, variables):
             yield from ((each, objective) for each in variables)
+
+
+def _labelled_with(x: Term, body: Term) -> Iterator[str]:
+    """`Z_θ` under `∂/∂θ`. But `μ_θ` is the mean of θ, and `f_x(x)` its density."""
+    for part in body.walk() if isinstance(x, Symbol) else ():
+        if isinstance(part, Symbol | Apply):
+            stem, _, label = part.name.partition("_")
+            is_about_it = x in part.children if part.children else stem in _PARAMETERS
+            is_free = isinstance(part, Apply) or name_of(part) in free_names(body)
+            if label.strip("{}") == str(x) and is_free and not is_about_it:
+                yield part.name
 
 
 def _namesakes(name: Name, body: Term) -> list[Name]:

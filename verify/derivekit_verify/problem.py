@@ -17,7 +17,7 @@ from derivekit_verify.binding import (
 from derivekit_verify.claims import Definition, Maximum, Proportional
 from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.definitions import unfold
-from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits
+from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.terms import (
     ONE,
@@ -30,12 +30,15 @@ from derivekit_verify.terms import (
     Indexed,
     Indicator,
     IntegerIn,
+    Integral,
     Limit,
     Relation,
     Symbol,
     Term,
 )
 from derivekit_verify.writing_out import sort_definitions, written_out
+
+_CALCULUS = Derivative | Integral | Limit
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,9 @@ def _with_readings(claim: Term, stated: Sequence[Term]) -> Problem:
         name, meaning = next(iter(marked.items()))
         read, *given = (letters.with_derivatives(each, marked) for each in (claim, *stated))
         advice = "write the derivative out, or use another letter"
-        other = _by_convention(_with_dependence(read, given))
+        # A differential equation is not solved for an integral or limit.
+        is_local = not any(isinstance(part, Integral | Limit) for part in claim.walk())
+        other = _by_convention(_with_dependence(read, given)) if is_local else None
         others.append(Alternative(f"{name} is a variable", f"it is {meaning}", advice, other))
     if (condition := letters.assumed_at_one_point(claim, stated)) is not None:
         usual, advice = f"{condition} holds at one point only", "define the function instead"
@@ -137,6 +142,8 @@ def _by_convention(problem: Problem) -> Problem:
     claim, *given = (conventions.with_zero_logs(each, closed) for each in terms)
     if (claim, *given) == terms:
         return problem
+    if isinstance(claim, Relation) and claim.op != "=":
+        return Problem(claim, tuple(given), problem.alternatives)
     advice = "assume that the argument of the logarithm is positive"
     plain = Alternative(r"0 \log 0 is 0", "it has no value", advice, problem, is_weaker=True)
     return Problem(claim, tuple(given), (*problem.alternatives, plain))
@@ -145,15 +152,16 @@ def _by_convention(problem: Problem) -> Problem:
 def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
     """Settle what varies with what."""
     connections = _connections(claim, stated)
-    held = names_held_in_limits(claim, stated, connections)
+    held = names_held_in_limits(_with_operators(claim, stated), stated, connections)
     if (restated := list(map(connections.by_elements, (claim, *held)))) != [claim, *stated]:
         claim, *stated = restated
         connections = _connections(claim, stated)
     functions = letters.functions_in((claim, *stated), connections)
     terms = [claim, *stated]
     settled = dict.fromkeys(tie for term in terms for tie in connections.forced_ties(term))
-    for sweep in (part for part in claim.walk() if isinstance(part, Sweep)):
-        found, may_be_plain = connections.of_sweep(sweep, claim)
+    subject = _with_operators(claim, stated)
+    for sweep in (part for part in subject.walk() if isinstance(part, Sweep)):
+        found, may_be_plain = connections.of_sweep(sweep, subject)
         if not may_be_plain and len(found) == 1 and found[0].is_solvable:
             settled[found[0]] = None
     if len({tie.variable for tie in settled}) < len(settled):
@@ -168,7 +176,7 @@ def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
         return Problem(*written_out(first, rest))
 
     problem, others = posed(settled), []
-    for tie in connections.ties(claim):
+    for tie in connections.ties(subject):
         x, y = tie.variable, tie.follower
         if tie not in settled:
             is_clear = tie.is_solvable and all(x != each.variable for each in settled)
@@ -190,25 +198,43 @@ def _with_dependence(claim: Term, stated: Sequence[Term]) -> Problem:
     return _beside(problem, others)
 
 
+def _with_operators(claim: Term, stated: Sequence[Term]) -> Term:
+    """The claim, with the premises and the definitions behind it that hold calculus."""
+    if not any(isinstance(p, _CALCULUS) for each in stated for p in each.walk()):
+        return claim
+    waiting = [each for each in stated if isinstance(each, Definition)]
+    used = [claim, *(each for each in stated if not isinstance(each, Definition))]
+    for term in used:
+        heads = {p.name for p in term.walk() if isinstance(p, Symbol | Indexed | Apply)}
+        used += [each.body for each in waiting if getattr(each.head, "name", "") in heads]
+        waiting = [each for each in waiting if getattr(each.head, "name", "") not in heads]
+    return And((claim, *(t for t in used[1:] if any(isinstance(p, _CALCULUS) for p in t.walk()))))
+
+
 def _bounds_that_move(problem: Problem) -> Iterator[Alternative]:
     """Given `k ≥ n/2`, k cannot stay put as n grows. Given `k ≤ n`, it can."""
-    for limit in (part for part in problem.claim.walk() if isinstance(part, Limit)):
-        for bound in problem.assumptions:
-            if not (isinstance(bound, Relation) and bound.op[0] in "<>"):
-                continue
-            shared = sorted(free_names(bound) & free_names(limit))
-            if (
-                shared
-                and depends_on(bound, n := limit.variable)
-                and not depends_on(problem.claim, n)
-            ):
+    limits = [part for part in problem.claim.walk() if isinstance(part, Limit)]
+    bounds = [b for each in problem.assumptions if limits for b in _bounds(quantifiers(each)[1])]
+    for limit in (each for each in limits if not depends_on(problem.claim, each.variable)):
+        n = limit.variable
+        groups = [free_names(each) - {name_of(n)} for each in bounds]
+        for bound, group in zip(bounds, groups, strict=True):
+            if depends_on(bound, n) and (felt := reach(set(group), groups) & free_names(limit)):
                 lasts = Relation("=", replace(limit, body=Indicator(bound)), ONE)
                 yield Alternative(
-                    f"{shared[0].text} is held fixed while {n} varies",
+                    f"{min(felt).text} is held fixed while {n} varies",
                     f"it moves so that {bound} stays true",
                     f"give it in terms of {n}, or leave that bound out",
                     unless=Problem(lasts, problem.assumptions),
                 )
+
+
+def _bounds(condition: Term) -> Iterator[Term]:
+    if isinstance(condition, IntegerIn):
+        pairs = (condition.lower, condition.term), (condition.term, condition.upper)
+        yield from (Relation("<=", *pair) for pair in pairs if all(map(free_names, pair)))
+    elif isinstance(condition, Relation) and condition.op[0] in "<>":
+        yield condition
 
 
 def _connections(claim: Term, stated: Sequence[Term]) -> Connections:

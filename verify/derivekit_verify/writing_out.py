@@ -23,6 +23,7 @@ from derivekit_verify.terms import (
     ForAll,
     Function,
     Indexed,
+    IntegerIn,
     Integral,
     Limit,
     Number,
@@ -51,9 +52,11 @@ def written_out(claim: Term, stated: Sequence[Term]) -> tuple[Term, tuple[Term, 
     conditions += [Defined(body) for body in bodies if _can_lack_value(body)]
     conditions += _elements_have_values(claim, definitions)
     claim = unfold(claim, definitions)
-    conditions += [fact for term in (claim, *conditions) for fact in integer_conventions(term)]
+    # Given `n = 10 L`, a sum to n says that 10 L is an integer, and not that L is.
+    whole = {each.term for each in conditions if isinstance(each, IntegerIn) and each.term.children}
+    conditions += [f for t in (claim, *conditions) for f in integer_conventions(t, known=whole)]
     _refuse_hidden_dependence(claim)
-    return with_whole_sequences(claim), tuple(dict.fromkeys(conditions))
+    return with_whole_sequences(claim), tuple(map(with_whole_sequences, dict.fromkeys(conditions)))
 
 
 def sort_definitions(

@@ -1,5 +1,6 @@
 """The conventions by which written assumptions say more than their letters do."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from derivekit_verify.binding import depends_on, free_names, name_of
@@ -29,6 +30,8 @@ from derivekit_verify.terms import (
 )
 
 _NUMERIC = DIGITS | {".", "-", "+", "/", r"\infty", r"\frac", "{}"}
+_VARIABLES = frozenset("stuvxyz")
+_MARKED = re.compile(r"\^\*|\\hat")
 
 
 def declare(assumptions: Iterable[list[Token]], scope: Scope) -> None:
@@ -85,7 +88,11 @@ def _as_definition(condition: Term) -> Term | None:
             for each in definition.variables
             if each in head.args and not depends_on(body, each)
         ]
-        return condition if any(each.name not in set("stuvxyz") for each in points) else definition
+        # So are f(x) = y and f(x^*) = x^*.
+        is_value = bool(points) and isinstance(body, Symbol) and body.name in _VARIABLES
+        is_marked = any(_MARKED.search(each.name) for each in definition.variables)
+        is_point = is_value or is_marked or any(each.name not in _VARIABLES for each in points)
+        return condition if is_point else definition
     if not isinstance(head, Symbol | Indexed):
         return None
     own = set(free_subscripts(head))

@@ -1,6 +1,6 @@
 """Fractions, derivatives, integrals and evaluation at a point."""
 
-from derivekit_verify.binding import Name, free_names, substitute
+from derivekit_verify.binding import Name, depends_on, free_names, substitute
 from derivekit_verify.latex import expressions, names, operators
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
@@ -19,6 +19,7 @@ from derivekit_verify.terms import (
     Function,
     Indexed,
     Integral,
+    Neg,
     Number,
     Pow,
     SimplexIntegral,
@@ -202,7 +203,7 @@ def derivative(cursor: Cursor) -> Term | None:
     if top.text:
         body = top.parse(top.tokens[top.position :], expressions.expression)
     else:
-        body = expressions.signed(cursor)
+        body = expressions.signed(cursor, to_bar=True)
     for variable, times in reversed(variables):
         body = _differentiate(token, body, variable, times, partial)
     return body
@@ -215,7 +216,7 @@ def short_derivative(cursor: Cursor) -> Term:
     if not below:
         raise token.error(r"write a derivative as \frac{\partial}{\partial x}")
     variable, order = cursor.parse(below, names.variable), _order(cursor, above)
-    return _differentiate(token, expressions.signed(cursor), variable, order, True)
+    return _differentiate(token, expressions.signed(cursor, to_bar=True), variable, order, True)
 
 
 def _operator_length(cursor: Cursor) -> int:
@@ -256,6 +257,15 @@ def _variables(cursor: Cursor, order: int) -> list[tuple[Term, int]]:
 
 
 def _differentiate(token: Token, body: Term, variable: Term, order: int, partial: bool) -> Term:
+    match body:
+        # Nobody differentiates a constant: in `d/dx f |_{x=0}`, the derivative comes first.
+        case At(inner, bound, value) if bound.name == str(variable):
+            inner = _differentiate(token, inner, bound, order, partial)
+            return At(inner, bound, value)
+        case Neg(At() as inner):
+            return Neg(_differentiate(token, inner, variable, order, partial))
+        case At(At() as inner, bound, value) if depends_on(inner.body, variable):
+            raise token.error("put the derivative in brackets before the bars")
     if isinstance(variable, Symbol | Indexed):
         return Derivative(body, variable, order, partial)
     if not (isinstance(variable, Pow) and variable.exponent == TWO):

@@ -33,6 +33,8 @@ class Cursor:
         self.integrals = 0
         self.bars = 0
         self.differential: Term | None = None
+        # Where the last `|_a^b` with no opening bracket ended.
+        self.after_bar = -1
 
     def peek(self, ahead: int = 0) -> Token:
         place = self.position + ahead

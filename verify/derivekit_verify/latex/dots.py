@@ -10,6 +10,8 @@ from derivekit_verify.terms import (
     OO,
     ZERO,
     Add,
+    Div,
+    Function,
     Indexed,
     Mul,
     Neg,
@@ -39,6 +41,8 @@ def fill(parts: list[Term], kind: type[Sum | Product], token: Token, scope: Scop
             parts = [*(each for each in before if each != after[0]), repeated, *after[1:]]
         elif (filled := _fill_gap(before, after, kind)) is not None:
             parts = filled
+            new = (each for each in filled if each not in (*before, *after))
+            scope.dotted.update((each.lower, each.upper) for each in new if isinstance(each, kind))
         else:
             raise token.error(UNCLEAR)
     return parts
@@ -76,6 +80,10 @@ def _fill_gap(
         if last == OO or (before and _resembles(before[-1], shown[-2], pattern, index)):
             return None
         rise = _linear(last - first)
+        strides = (way * size for size in range(2, 6) for way in (1, -1))
+        is_shown = any(fits(after[:1], last, step) for step in (1, -1))
+        if any(fits(before[-1:], first, s) for s in strides) or (_strides(rise) and not is_shown):
+            return None
         weights = [weight for part, weight in rise.items() if part != ONE] or rise.values()
         step = -1 if all(weight < 0 for weight in weights) else 1
     while fits(before[-1:], first, -step):
@@ -96,6 +104,17 @@ def _fill_gap(
     else:
         whole = kind(pattern, index, *(first, last)[::step])
     return [*before, whole, *after]
+
+
+def _strides(rise: Linear) -> bool:
+    """From 2 to 2n, or from 1 to 2n - 1, the step may well be 2."""
+    multiples = [
+        part.factors[0].value
+        for part in rise
+        if isinstance(part, Mul) and isinstance(part.factors[0], Number)
+    ]
+    others = len(rise.keys() - {ONE}) - len(multiples)
+    return bool(multiples) and not others and rise.get(ONE, 0) % multiples[0] == 0
 
 
 def _resembles(earlier: Term, first: Term, pattern: Term, index: Symbol) -> bool:
@@ -157,4 +176,9 @@ def _normal(term: Term) -> Term:
     term = term.map(_normal)
     if isinstance(term, Pow) and term.exponent in (ZERO, ONE):
         return term.base if term.exponent == ONE else ONE
+    match term:
+        case Div(top, bottom) if bottom == ONE:
+            return top
+        case Function("factorial", (inner,)) if inner in (ZERO, ONE):
+            return ONE
     return _term(_linear(term)) if isinstance(term, Add | Neg) else term

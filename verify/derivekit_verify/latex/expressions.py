@@ -1,13 +1,18 @@
 """Sums, products, powers and brackets."""
 
+from dataclasses import replace
 from fractions import Fraction
 
+from derivekit_verify.binding import depends_on
 from derivekit_verify.latex import calculus, conditions, dots, functions, names, operators
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.latex.vocabulary import DIGITS, LETTERS, SIGNS
 from derivekit_verify.terms import (
     OO,
+    At,
+    Boundary,
+    Derivative,
     Div,
     E,
     Function,
@@ -46,6 +51,8 @@ def expression(cursor: Cursor) -> Term:
         else:
             term = signed(cursor)
             terms.append(Neg(term) if sign and sign.text == "-" else term)
+            if cursor.after_bar == cursor.position:
+                terms = _with_bar_over_all(cursor, terms)
     if len(terms) > MAX_WIDTH:
         raise start.error(f"a sum may have at most {MAX_WIDTH} terms written out")
     result = total(*dots.fill(terms, Sum, start, cursor.scope))
@@ -61,14 +68,34 @@ def _rest(cursor: Cursor) -> Term:
     return cursor.parse(rest, expression)
 
 
-def signed(cursor: Cursor) -> Term:
-    return Neg(product(cursor)) if cursor.accept("-") else product(cursor)
+def _with_bar_over_all(cursor: Cursor, terms: list[Term]) -> list[Term]:
+    """In `x + x^2 |_0^1`, the first x is most likely under the bar too."""
+    *earlier, last = terms
+    bar = last.term if isinstance(last, Neg) else last
+    if not isinstance(bar, At | Boundary) or isinstance(bar.body, Derivative):
+        return terms
+    doubt = "it is not clear how far back this bar reaches: use square brackets"
+    if not any(depends_on(each, bar.variable) for each in earlier):
+        return terms
+    if not cursor.scope.either(cursor.peek(-1), doubt):
+        return terms
+    return [replace(bar, body=total(*earlier, bar.body if bar is last else Neg(bar.body)))]
 
 
-def product(cursor: Cursor) -> Term:
+def signed(cursor: Cursor, *, to_bar: bool = False) -> Term:
+    """With `to_bar`, it ends at the first `|_{x=a}`."""
+    return Neg(product(cursor, to_bar)) if cursor.accept("-") else product(cursor, to_bar)
+
+
+def product(cursor: Cursor, to_bar: bool = False) -> Term:
     start = cursor.peek()
     factors, slashes = [factor(cursor)], 0
-    while not ends_product(cursor):
+    while (is_bar := _at_bar(cursor)) or not ends_product(cursor):
+        if is_bar:
+            factors = _under_bar(cursor, dots.fill(factors, Product, start, cursor.scope))
+            if to_bar:
+                break
+            continue
         if len(factors) >= MAX_WIDTH:
             raise start.error(f"a product may have at most {MAX_WIDTH} factors written out")
         if cursor.accept("/"):
@@ -89,6 +116,21 @@ def product(cursor: Cursor) -> Term:
                 _refuse_adjacent_numbers(token, factors[-1], following)
             factors.append(following)
     return times(*dots.fill(factors, Product, start, cursor.scope))
+
+
+def _at_bar(cursor: Cursor) -> bool:
+    return cursor.text == "|" and cursor.peek(1).text == "_" and not cursor.bars
+
+
+def _under_bar(cursor: Cursor, factors: list[Term]) -> list[Term]:
+    """A bar covers the product before it, but only the slope in `(x - a) df/dx |_{x=a}`."""
+    token, last = cursor.take(), factors[-1]
+    if isinstance(last, Derivative):
+        factors = [*factors[:-1], calculus.evaluated(cursor, last, token)]
+    else:
+        factors = [calculus.evaluated(cursor, times(*factors), token)]
+    cursor.after_bar = cursor.position
+    return factors
 
 
 def _refuse_adjacent_numbers(token: Token, before: Term, after: Term) -> None:
@@ -146,8 +188,6 @@ def postfix(cursor: Cursor, term: Term) -> Term:
             term = power(cursor, term, cursor.script("^") or [])
     if cursor.accept(r"\%"):
         term = Div(term, Number(Fraction(100)))
-    if cursor.text == "|" and cursor.peek(1).text == "_" and not cursor.bars:
-        return calculus.evaluated(cursor, term, cursor.take())
     return term
 
 

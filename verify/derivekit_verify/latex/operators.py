@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from derivekit_verify.conventions import may_be_fraction, plainly_counts
 from derivekit_verify.latex import conditions, expressions, names
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, spelling, split
@@ -14,6 +15,7 @@ from derivekit_verify.terms import (
     ZERO,
     Cases,
     Extreme,
+    Function,
     Indexed,
     IntegerIn,
     Limit,
@@ -34,6 +36,8 @@ class _Range:
     lower: Term
     upper: Term
     excluded: Term | None = None
+    # Whether the way that it is written shows it to be of integers.
+    is_counted: bool = False
 
 
 def as_bound(variable: Term, body: Term) -> tuple[Term, Symbol]:
@@ -85,6 +89,11 @@ def _big(cursor: Cursor) -> Term:
 def extreme(cursor: Cursor, token: Token, kind: Literal["max", "min"]) -> Term:
     ranges, body = _ranges_and_body(cursor, token)
     for each in reversed(ranges):
+        if not (each.is_counted or plainly_counts(*as_bound(each.index, body))):
+            raise token.error(
+                rf"a {kind} over real numbers is not read: use \arg\{kind}, "
+                rf"or for integers write {each.index} \in \{{1, \dots, n\}}"
+            )
         if each.excluded is not None:
             raise token.error(f"a {kind} cannot leave out an index")
         body = Extreme(*as_bound(each.index, body), each.lower, each.upper, kind)
@@ -136,23 +145,32 @@ def _stated(
     other = cursor.parse(sides[1], expressions.expression)
     if signs == ["="] and upper is not None:
         cursor.scope.ranges.setdefault(index, set()).add((other, upper))
-        return [_Range(index, other, upper)]
+        return [_Range(index, other, upper, is_counted=True)]
     if signs[0] in (r"\ge", ">") and not isinstance(other, Symbol):
-        return [_Range(index, other + 1 if signs == [">"] else other, upper or OO)]
+        return [_Range(index, _above(other) if signs == [">"] else other, upper or OO)]
     whole = _unstated(cursor, token, index, other, "", upper)
     if signs == [r"\ne"]:
         whole.excluded = other
     elif signs[0] in ("<", r"\le"):
-        whole.upper, top = (other - 1 if signs == ["<"] else other), whole.upper
+        whole.upper, top = (_below(other) if signs == ["<"] else other), whole.upper
         if _is_second_index(cursor, other):
             return [_Range(other, whole.lower, top), whole]
     elif signs[0] in (">", r"\ge"):
-        whole.lower = other + 1 if signs == [">"] else other
+        whole.lower = _above(other) if signs == [">"] else other
     else:
         raise token.error(f"{token.text} needs an upper limit")
     if signs == [r"\ne"] and _is_second_index(cursor, other):
         return [_Range(other, whole.lower, whole.upper), whole]
     return [whole]
+
+
+def _below(end: Term) -> Term:
+    """The last integer that is less than the end."""
+    return (Function("ceiling", (end,)) if may_be_fraction(end) else end) - 1
+
+
+def _above(end: Term) -> Term:
+    return (Function("floor", (end,)) if may_be_fraction(end) else end) + 1
 
 
 def _is_second_index(cursor: Cursor, other: Term) -> bool:
@@ -165,11 +183,13 @@ def _is_second_index(cursor: Cursor, other: Term) -> bool:
 def _between(cursor: Cursor, sides: list[list[Token]], signs: list[str]) -> list[_Range]:
     """`1 \\le i \\le n`, or `1 \\le i < j \\le n`."""
     lower, upper = (cursor.parse(side, expressions.expression) for side in (sides[0], sides[-1]))
-    upper = upper - 1 if signs[-1] == "<" and upper != OO else upper
+    upper = _below(upper) if signs[-1] == "<" and upper != OO else upper
     ranges = []
     for side, sign in zip(sides[1:-1], signs, strict=False):
         indices = [cursor.parse(run, bound_variable) for run in split(side, ",")]
-        ranges += [_Range(index, lower + 1 if sign == "<" else lower, upper) for index in indices]
+        ranges += [
+            _Range(index, _above(lower) if sign == "<" else lower, upper) for index in indices
+        ]
         lower = indices[-1]
     return ranges
 
@@ -179,7 +199,7 @@ def _in_set(cursor: Cursor, token: Token, index: Term, run: list[Token], over: s
         stated = cursor.parse(run, conditions.condition)
         if not isinstance(stated, IntegerIn):
             raise run[-1].error("a sum or product must run over consecutive integers")
-        return _Range(index, stated.lower, stated.upper)
+        return _Range(index, stated.lower, stated.upper, is_counted=True)
     return _unstated(cursor, token, index, None, over, None)
 
 

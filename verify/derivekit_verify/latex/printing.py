@@ -6,6 +6,7 @@ from functools import lru_cache
 from derivekit_verify import terms as t
 from derivekit_verify.binding import free_names
 from derivekit_verify.claims import Definition, Maximum, Proportional
+from derivekit_verify.conventions import plainly_counts
 from derivekit_verify.latex import vocabulary as words
 from derivekit_verify.latex.precedence import (
     CALLED_NAMES,
@@ -225,6 +226,8 @@ def _operator(term: Term, small: bool) -> str:
             return f"{command}{limits} {_body(body, small, index)}"
         case t.Extreme(body, index, lower, upper, kind):
             limits = rf"{_print(lower, True)} \le {index} \le {_print(upper, True)}"
+            if not plainly_counts(body, index):
+                limits = _print(t.IntegerIn(index, lower, upper), True)
             return rf"\{kind}_{{{limits}}} {_body(body, small, index)}"
         case t.Integral(body, variable, lower, upper):
             limits = f"_{_script(lower)}^{_script(upper)}"

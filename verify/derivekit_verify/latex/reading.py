@@ -13,7 +13,7 @@ from derivekit_verify.latex.meanings import misunderstandings
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import SIGNS
-from derivekit_verify.terms import Term
+from derivekit_verify.terms import Relation, Term
 
 _DELIMITED = re.compile(r"\s*(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))\s*", re.DOTALL)
 _LAYOUT = ("&", "\\\\")
@@ -61,6 +61,9 @@ def read_step(step: str, assume: Iterable[str] = ()) -> tuple[Term, tuple[Term, 
     sources += [(step, run, conditions.condition) for run in split(tokens, r"\implies")]
     *given, claim = assumptions.with_labels(_read_together(sources, scope), scope)
     closed = (*assumptions.close(given[:stated]), *given[stated:])
+    for first, last in scope.dotted:
+        if {Relation("<", last, first), Relation(">", first, last)} & {*closed}:
+            raise ReadError(f"write these dots from {last} up to {first}", 1, step)
     for cause in misunderstandings(claim, closed):
         raise ReadError(cause, 1, step)
     return claim, closed

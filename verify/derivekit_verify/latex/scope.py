@@ -25,6 +25,8 @@ class Scope:
     free: set[str] = field(default_factory=set)
     arities: set[tuple[str, int]] = field(default_factory=set)
     ranges: dict[Term, set[Limits]] = field(default_factory=dict)
+    # The ends of each sum or product that dots were taken to count up through.
+    dotted: set[Limits] = field(default_factory=set)
     integration_variables: set[Symbol] = field(default_factory=set)
 
     @property

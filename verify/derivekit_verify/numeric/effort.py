@@ -18,7 +18,7 @@ class NoValue(EvaluationError):
 
 
 class Masked(NoValue):
-    """A factor has no value where an indicator beside it is zero. Many authors mean 0 by that."""
+    """A factor has no value where an indicator beside it is zero, or it is `0 log 0`: often 0."""
 
 
 class Diverges(NoValue):

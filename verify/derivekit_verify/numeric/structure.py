@@ -6,6 +6,7 @@ from functools import lru_cache
 from derivekit_verify.binding import Name, degree, free_names
 from derivekit_verify.terms import (
     OO,
+    PI,
     Add,
     At,
     Binder,
@@ -79,13 +80,54 @@ def has_function(term: Term, variable: Symbol, names: Collection[str]) -> bool:
     return any(isinstance(part, Function) and part.name in names for part in parts)
 
 
-def has_nested_logarithm(term: Term, variable: Symbol) -> bool:
-    """No number is large enough to show where something like `log log n` is going."""
+def is_too_slow(binder: Binder) -> bool:
+    """No number is large enough to show where `log log n` or `(log n)^{1/3}` is going."""
     return any(
-        isinstance(part, Function)
-        and part.name == "log"
-        and has_function(part.args[0], variable, ("log", "digamma"))
-        for part in dependent_parts(term, variable)
+        _is_slowing(part) and has_function(part.children[0], each.variable, ("log", "digamma"))
+        for each in binder.walk()
+        if isinstance(each, Binder)
+        for part in dependent_parts(each.body, each.variable)
+    )
+
+
+def _is_slowing(term: Term) -> bool:
+    is_root = isinstance(term, Pow) and any(isinstance(p, Div) for p in term.exponent.walk())
+    return is_root or (isinstance(term, Function) and term.name in ("log", "sqrt", "root"))
+
+
+def has_chirp(term: Term, variable: Symbol) -> bool:
+    """Whether a wave in it changes its frequency, as `cos x²` and `sin √k` do."""
+    waves = (p for p in dependent_parts(term, variable) if isinstance(p, Function))
+    return any(each.name in WAVES and degree(each.args[0], variable) != 1 for each in waves)
+
+
+def shapers(term: Term, variable: Symbol, is_linear: bool = True) -> Iterator[Term]:
+    """The largest parts free of the variable, apart from those that only scale or shift the term.
+
+    They decide where an integral, series or limit in it converges, and where it changes formula.
+    """
+    if not uses(term, variable):
+        yield from [term] * (not is_linear)
+    elif isinstance(term, Mul | Neg | Div):
+        for child in term.children:
+            is_below = isinstance(term, Div) and child is term.denominator
+            is_scale = not (is_below and isinstance(child, Add) and uses(child, variable))
+            yield from shapers(child, variable, is_linear and is_scale)
+    elif not isinstance(term, Indexed):
+        is_log = isinstance(term, Function) and term.name == "log"
+        keeps = isinstance(term, Add | Binder) or (is_log and not isinstance(term.children[0], Add))
+        for child in term.children:
+            yield from shapers(child, variable, is_linear and keeps)
+
+
+def is_plain(term: Term) -> bool:
+    """Whether it takes simple values at the simple points that are sampled, unlike `log a`."""
+    if not free_names(term):
+        return True
+    return not any(
+        part == PI
+        or (isinstance(part, Function) and part.name not in ("sqrt", "abs", "min", "max"))
+        for part in term.walk()
     )
 
 

@@ -40,6 +40,7 @@ from derivekit_verify.terms import (
     Boundary,
     Cases,
     Derivative,
+    Function,
     Indexed,
     Indicator,
     Integral,
@@ -89,14 +90,17 @@ class Precise(Compiler):
     def _build(self, term: Term) -> Formula:
         formula = super()._build(term)
         factors = term.factors if isinstance(term, Mul) else ()
-        if not (masks := [self.compile(each) for each in factors if isinstance(each, Indicator)]):
+        logs = [each for each in factors if isinstance(each, Function) and each.name == "log"]
+        weights = (each for each in factors if isinstance(each, Indicator) or logs)
+        if not (masks := [self.compile(each) for each in weights if each not in logs]):
             return formula
 
         def product(values: Values) -> Any:
             try:
                 return formula(values)
             except NoValue as error:
-                if any(mask(values) == 0 for mask in masks):
+                is_nought = not logs or any(self.compile(x.args[0])(values) == 0 for x in logs)
+                if is_nought and any(mask(values) == 0 for mask in masks):
                     raise Masked(str(error)) from None
                 raise
 

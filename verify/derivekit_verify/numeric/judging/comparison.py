@@ -158,7 +158,7 @@ class Comparison:
             return Result.SKIPPED
         if isinstance(left, NoValue) or isinstance(right, NoValue):
             if isinstance(left, Masked) or isinstance(right, Masked):
-                raise OutOfReach("a factor has no value where an indicator is 0: write it as cases")
+                raise OutOfReach("a factor has no value where its weight is 0: write it as cases")
             value = right if isinstance(left, NoValue) else left
             if (
                 self.analytic

@@ -3,24 +3,27 @@
 A constant such as 1000 or 1.001 can make a spike too narrow to find, or a turn too late to see.
 """
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from derivekit_verify.binding import SubstitutionError, free_names, substitute
-from derivekit_verify.numeric.arithmetic.balls import Ball, Real, size
-from derivekit_verify.numeric.effort import EvaluationError
+from derivekit_verify.numeric.arithmetic.balls import Ball, may_be_zero, size
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, EvaluationError, NoValue
 from derivekit_verify.numeric.judging.rounding import half_unit
 from derivekit_verify.numeric.sampler.points import Point
-from derivekit_verify.numeric.structure import is_series, needs_analysis
+from derivekit_verify.numeric.structure import infinity, is_series, needs_analysis
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
     MINUS_OO,
     OO,
     Binder,
+    Condition,
     Integral,
     Limit,
     Number,
-    Pow,
     Relation,
     Symbol,
     Term,
@@ -28,28 +31,38 @@ from derivekit_verify.terms import (
 )
 
 LARGEST_PLAIN = 16
+# For a pass the bar is higher: Φ(x + 12) is already 1 to thirty digits.
+LARGEST_HARMLESS = 5
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def is_delicate(value: Real) -> bool:
-    return isinstance(value, Ball) or max(map(abs, value.as_integer_ratio())) > LARGEST_PLAIN
+def constant_sizes(term: Term) -> Iterator[float]:
+    """How many bits each of its constants, such as `e^15` or `9!`, is above or below 1."""
+    if not free_names(term) and not needs_analysis(term) and not isinstance(term, Condition):
+        try:
+            value = Precise(Effort(5000)).compile(term)({}) if not infinity(term) else 1
+            yield 0 if may_be_zero(value) else abs(size(value))
+        except NoValue:
+            pass
+        except EvaluationError:
+            yield math.inf
+    for child in term.children:
+        yield from constant_sizes(child)
 
 
-def has_delicate_number(term: Term) -> bool:
-    for part in term.walk():
-        match part:
-            case Number(value) if is_delicate(value):
-                return True
-            case Pow(Number(value), exponent) if value > 2 and not free_names(exponent):
-                return True
-    return False
+@lru_cache(maxsize=1024)
+def has_delicate_number(term: Term, largest: int = LARGEST_PLAIN) -> bool:
+    written = (part.value for part in term.walk() if isinstance(part, Number))
+    return any(max(each.as_integer_ratio()) > largest for each in written) or any(
+        each > math.log2(max(largest, 10)) for each in constant_sizes(term)
+    )
 
 
-def delicate_parts(claim: Term) -> Iterator[Binder]:
+def delicate_parts(claim: Term, largest: int = LARGEST_PLAIN) -> Iterator[Binder]:
     for part in claim.walk():
         if isinstance(part, Integral | Limit) or is_series(part):
             assert isinstance(part, Binder)
-            yield from [part] * has_delicate_number(part.body)
+            yield from [part] * has_delicate_number(part.body, largest)
 
 
 def confirmations(claim: Term, point: Point) -> tuple[Problem, ...] | None:

@@ -28,6 +28,7 @@ from derivekit_verify.terms import (
     Mul,
     Neg,
     Number,
+    Product,
     SimplexIntegral,
     Sum,
     Term,
@@ -133,6 +134,8 @@ def _measures(term: Term) -> Iterator[Measure]:
     elif isinstance(term, Sum | Integral):
         ends = (end for end in term.children[2:] if not infinity(end))
         yield from (partial(shortfall, At(term.body, term.variable, end)) for end in ends)
+    elif isinstance(term, Product) and not infinity(term.upper):
+        yield partial(shortfall, At(term * (term.body - 1), term.variable, term.upper))
     if not isinstance(term, Binder | SimplexIntegral):
         for child in term.children:
             yield from _measures(child)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
-from derivekit_verify.binding import degree, free_names, name_of, substitute
+from derivekit_verify.binding import degree, depends_on, free_names, name_of, substitute
+from derivekit_verify.claims import Proportional
 from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, sign
 from derivekit_verify.numeric.compiling.landmarks import own_landmarks
 from derivekit_verify.numeric.compiling.precise import Precise
@@ -16,13 +18,17 @@ from derivekit_verify.numeric.structure import (
     infinity,
     is_endless,
     is_never_negative,
+    is_plain,
     is_series,
     needs_analysis,
+    shapers,
     uses,
 )
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import (
+    ONE,
     ZERO,
+    Add,
     And,
     At,
     Binder,
@@ -30,11 +36,14 @@ from derivekit_verify.terms import (
     Defined,
     Derivative,
     Div,
+    E,
+    Extreme,
     ForAll,
     Function,
     Indexed,
     Limit,
     Mul,
+    Neg,
     Number,
     Pow,
     Relation,
@@ -56,11 +65,16 @@ class Switch(NamedTuple):
     signs: frozenset[int]
     is_pole: bool = False
     is_endless: bool = False
+    # At a pole: a root is 0 there, where a logarithm or a negative power has no value.
+    source: object = None
 
 
 def unvisited(claim: Term, problem: Problem, points: Sequence[Point]) -> Iterator[Unseen]:
     """For each piece that no point lay in, the claim that would show it to be empty."""
     sides = [{*_switches(side)} for side in _sides(claim)]
+    if isinstance(claim, Proportional):
+        for found, side in zip(sides, claim.children, strict=False):
+            found |= {Switch(each, ALL_SIGNS) for each in _scales(side, claim.variables)}
     compiler = Precise(Effort(WORK))
     for switch in sorted({each for side in sides for each in side}, key=repr):
         term, wanted = switch.term, switch.signs
@@ -94,6 +108,14 @@ def _sides(claim: Term) -> Iterator[Term]:
         yield from claim.children[:2]
 
 
+def _scales(term: Term, variables: Sequence[Term]) -> Iterator[Term]:
+    """The constant factors of a side of `∝` that could change their sign."""
+    if isinstance(term, Mul | Neg | Div):
+        yield from (each for child in term.children for each in _scales(child, variables))
+    elif isinstance(term, Add) and not any(depends_on(term, each) for each in variables):
+        yield term
+
+
 def _has_every_remainder(compiler: Precise, term: Term, points: Sequence[Point]) -> bool:
     """The floor of `(n + 1)/2` has only two pieces, for n even and odd."""
     if not (isinstance(term, Div) and isinstance(term.denominator, Number)):
@@ -120,7 +142,12 @@ def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
     signs = OFF_ZERO if is_continuous and not is_differentiated else ALL_SIGNS
     for mark in own_landmarks(term):
         own = AT_ZERO if isinstance(term, Div) else signs
-        yield Switch(mark.term, own, mark.kind == "pole", mark.kind == "steps")
+        source = term.exponent if isinstance(term, Pow) else getattr(term, "name", None)
+        yield Switch(mark.term, own, mark.kind == "pole", mark.kind == "steps", source)
+    if isinstance(term, Function) and term.name == "atan":
+        yield from (Switch(p.term, OFF_ZERO) for p in _switches(term.args[0]) if p.is_pole)
+    if isinstance(term, Extreme) and _has_formula(term.body, term.variable):
+        yield Switch(term, ALL_SIGNS, is_endless=True)
     if isinstance(term, Function) and term.name == "binomial":
         top, bottom = term.args
         yield from (Switch(each, OFF_ZERO) for each in (bottom, top - bottom))
@@ -137,16 +164,37 @@ def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
                 yield switch
 
 
+def _has_formula(term: Term, index: Symbol) -> bool:
+    """Whether the index is more than a subscript, so that the best one may change at any size."""
+    if isinstance(term, Indexed):
+        return False
+    return term == index or any(_has_formula(child, index) for child in term.children)
+
+
 def _rates(binder: Binder) -> Iterator[Term]:
     """A limit jumps where a coefficient vanishes, or where a base that is raised to it is ±1."""
-    for part in dependent_parts(binder.body, binder.variable):
-        outer = free_names(binder) - {name_of(binder.variable)}
+    x, outer = binder.variable, free_names(binder) - {name_of(binder.variable)}
+    bases = []
+    for part in dependent_parts(binder.body, x):
         fixed = [child for child in part.children if free_names(child) <= outer]
         for each in (c for c in fixed if c.children and not isinstance(c, Indexed | Condition)):
             if isinstance(part, Pow) and each is part.base:
                 yield from (each - 1, each + 1)
             elif isinstance(binder, Limit) and isinstance(part, Mul | Div | Pow):
                 yield each
+        if isinstance(part, Add) and all(_is_multiple(each, x) for each in part.terms):
+            yield substitute(part, {x: ONE})
+        elif isinstance(part, Pow) and part.base in fixed:
+            bases.append(part.base)
+        elif isinstance(part, Function) and part.args == (x,) and part.name == "exp":
+            bases.append(E)
+    yield from (each for each in shapers(binder.body, x) if isinstance(each, Add))
+    if isinstance(binder, Limit):
+        yield from (a - b for a, b in combinations(dict.fromkeys(bases), 2))
+
+
+def _is_multiple(term: Term, x: Symbol) -> bool:
+    return degree(term, x) == 1 and not any(isinstance(p, Add) for p in dependent_parts(term, x))
 
 
 def _at_the_ends(switch: Switch, binder: Binder) -> Iterator[Switch]:
@@ -155,10 +203,12 @@ def _at_the_ends(switch: Switch, binder: Binder) -> Iterator[Switch]:
     ends = [end for end in binder.children[2:] if not infinity(end)]
     is_element = any(isinstance(part, Indexed) for part in dependent_parts(term, x))
     if isinstance(binder, At) or (is_element and not isinstance(binder, Limit)):
-        yield from (switch._replace(term=substitute(term, {x: end})) for end in ends[:1])
-    elif switch.is_pole:
+        yield from (switch._replace(term=substitute(term, {x: end})) for end in ends)
+    elif switch.is_pole and (
+        not isinstance(binder, Loop) or all(map(is_plain, shapers(term, x, is_linear=False)))
+    ):
         return
-    elif degree(term, x) == 1 and not switch.is_endless:
+    elif degree(term, x) == 1 and not (switch.is_endless or switch.is_pole):
         signs = switch.signs - (frozenset() if isinstance(binder, Loop | Limit) else AT_ZERO)
         yield from (Switch(substitute(term, {x: end}), signs) for end in ends)
     else:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from derivekit_verify.binding import SubstitutionError, free_names, is_reflexive
 from derivekit_verify.claims import Proportional
+from derivekit_verify.numeric.compiling.derivatives import JUMPS
 from derivekit_verify.numeric.effort import EvaluationError, Unsure
 from derivekit_verify.numeric.judging import depths, plans
 from derivekit_verify.numeric.judging.comparison import QUICK, Comparison, Failure, Result
@@ -13,9 +14,9 @@ from derivekit_verify.numeric.judging.reporting import counterexample, descripti
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
-from derivekit_verify.numeric.structure import has_nested_logarithm, is_endless
+from derivekit_verify.numeric.structure import has_chirp, has_function, is_endless, is_too_slow
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import Binder, Integral, Limit, Term
+from derivekit_verify.terms import Binder, Boundary, Integral, Limit, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 GLANCE_WORK = 60_000
@@ -23,7 +24,8 @@ ADVICE = "split the step into smaller ones, or narrow its assumptions"
 NO_POINT = "no point was found that satisfies the assumptions; check that they are consistent"
 NO_VALUE = "neither side had a value at any point tried; check the step and its assumptions"
 NO_PARTNER = "the variables of ∝ could not be varied alone; write the others in terms of them"
-TOO_SLOW = "an iterated logarithm changes too slowly for any sample to show where it is going"
+TOO_SLOW = "a logarithm in it changes too slowly for any sample to show where it is going"
+CHIRP = "a wave that changes its frequency may cancel beyond the reach of any sample"
 FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
 
 
@@ -47,8 +49,8 @@ def searched(problem: Problem) -> tuple[Evidence, Search | None]:
         search = Search(problem)
         is_general = any(map(free_names, (search.claim, *problem.assumptions)))
         evidence = _sample(search) if is_general else _closed(search)
-        if isinstance(evidence, Counterexample) and _is_too_slow(search.claim):
-            return Unknown(TOO_SLOW), None
+        if isinstance(evidence, Counterexample) and (reason := _misleading(search.claim, evidence)):
+            return Unknown(reason), None
         return evidence, search
     except RecursionError:
         reason = "the step is nested too deeply to evaluate; split it into smaller ones"
@@ -62,12 +64,16 @@ def searched(problem: Problem) -> tuple[Evidence, Search | None]:
     return Unknown(reason), None
 
 
-def _is_too_slow(claim: Term) -> bool:
-    return any(
-        has_nested_logarithm(part.body, part.variable)
-        for part in claim.walk()
-        if isinstance(part, Binder) and (is_endless(part) or isinstance(part, Limit | Integral))
-    )
+def _misleading(claim: Term, found: Counterexample) -> str:
+    for part in (each for each in claim.walk() if isinstance(each, Binder)):
+        if (is_endless(part) or isinstance(part, Limit | Integral)) and is_too_slow(part):
+            return TOO_SLOW
+        if isinstance(part, Boundary) and has_function(part.body, part.variable, JUMPS):
+            return "at a jump, a bracket may mean the value or the limit from inside"
+        is_accumulated = is_endless(part) and not isinstance(part, Limit)
+        if is_accumulated and has_chirp(part.body, part.variable) and "diverge" in str(found):
+            return CHIRP
+    return ""
 
 
 def _closed(search: Search) -> Evidence:

@@ -16,7 +16,7 @@ from derivekit_verify.numeric.judging.sampling import FAILURES, deep_failure, sa
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import ZERO, Defined, Number, Relation, Symbol, Term
+from derivekit_verify.terms import ZERO, Constant, Defined, Number, Relation, Symbol, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unseen
 
 DEEPEST = Depth(3400)
@@ -72,8 +72,9 @@ def _unseen(problem: Problem, search: Search) -> Iterator[Unseen]:
     if isinstance(claim, Relation) and claim.op in ("<=", ">="):
         apart = replace(problem, claim=Relation("!=", claim.left, claim.right))
         yield from [TOO_SMALL] * (not isinstance(sample(apart), Held))
-    if search.tally.ordinary_doubts:
-        yield Unseen(f"an ordinary point could not be evaluated, as {search.tally.doubts[0]}")
+    if search.tally.ordinary_doubts or search.tally.simple_doubts:
+        doubt = (*search.tally.doubts, *search.tally.too_large)[0]
+        yield Unseen(f"an ordinary point could not be evaluated, as {doubt}")
     yield from pieces.unvisited(search.claim, problem, [*search.tally.held, *search.tally.skipped])
     wider = _without_far_bounds(problem, search)
     if wider != problem and isinstance(found := sample(wider), Counterexample):
@@ -100,4 +101,6 @@ def _is_far_bound(condition: Term, search: Search) -> bool:
         return False
     is_whole = all(search.space.domains.of[name].always.integer for name in free_names(condition))
     numbers = (part.value for part in condition.walk() if isinstance(part, Number))
-    return any(value >= (5 if is_whole else 2) or 0 < value < Fraction(1, 2) for value in numbers)
+    is_far = any(value >= (5 if is_whole else 2) or 0 < value < Fraction(1, 2) for value in numbers)
+    lower = condition.right if condition.op[0] == ">" else condition.left
+    return is_far or isinstance(lower, Constant)

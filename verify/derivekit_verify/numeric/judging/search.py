@@ -48,6 +48,8 @@ class Tally:
     doubts: list[Unsure] = field(default_factory=list)
     # How many of the doubts were at points with nothing extreme about them.
     ordinary_doubts: int = 0
+    # And how many where every value is 0 or ±1, which is where formulas change.
+    simple_doubts: int = 0
     too_large: list[Unsure] = field(default_factory=list)
 
 
@@ -151,6 +153,7 @@ class Search:
                 # Large sizes and extreme values may be beyond reach; ordinary points may not.
                 ordinary = usual and (style.reach < 2 or not self.space.domains.sizes)
                 tally.ordinary_doubts += ordinary
+                tally.simple_doubts += all(each in (-1, 0, 1) for each in point.values())
                 excused = isinstance(doubt, TooLarge) and not ordinary
                 (tally.too_large if excused else tally.doubts).append(doubt)
                 return None

@@ -10,7 +10,13 @@ from dataclasses import replace
 
 from derivekit_verify.binding import Name, degree, free_names, name_of, quantifiers
 from derivekit_verify.claims import Maximum
-from derivekit_verify.numeric.judging.delicacy import delicate_parts, has_delicate_number
+from derivekit_verify.numeric.judging.delicacy import (
+    LARGEST_HARMLESS,
+    LARGEST_PLAIN,
+    constant_sizes,
+    delicate_parts,
+    has_delicate_number,
+)
 from derivekit_verify.numeric.structure import (
     WAVES,
     dependent_parts,
@@ -18,7 +24,10 @@ from derivekit_verify.numeric.structure import (
     infinity,
     is_endless,
     is_never_negative,
+    is_plain,
     is_series,
+    is_too_slow,
+    shapers,
     uses,
 )
 from derivekit_verify.problem import Problem
@@ -109,16 +118,31 @@ def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
             return "only sequences and functions that behave well were tried"
         if is_limit and _may_jump(part):
             return "samples cannot show the limit of something that jumps or oscillates"
+        if is_limit and is_too_slow(part):
+            return "a logarithm in it changes too slowly to show where it is going"
+        is_analysis = isinstance(part, Integral | Limit) or is_series(part)
+        if is_analysis and not all(map(is_plain, shapers(body, x))):
+            return "it may change its formula at a value that no sample is likely to have"
         if is_series(part) and all(map(infinity, part.children[2:])):
             return "a sum over all integers can differ from its integral by too little to see"
         if isinstance(part, Integral) and has_function(body, x, WAVES) and free_names(part) - real:
             return "an integral of waves can change its value at a single integer"
     is_exact = not isinstance(core := quantifiers(claim)[1], Relation) or core.op == "="
-    for part in delicate_parts(claim):
+    for part in delicate_parts(claim, LARGEST_HARMLESS if is_exact else LARGEST_PLAIN):
         # Quadrature finds the peak of a product, but not a spike that is added to it.
-        if is_exact or not isinstance(part, Integral) or isinstance(part.body, Add):
+        if is_exact or not isinstance(part, Integral) or _is_mixture(part.body, part.variable):
             return "its constants could hide a narrow spike or a small tail"
+    inputs = (p.children[-1] for p in claim.walk() if isinstance(p, Function | Pow))
+    if is_exact and any(bits > 3000 for each in inputs for bits in constant_sizes(each)):
+        return "a number in it is too extreme for its effect to be seen"
     return ""
+
+
+def _is_mixture(term: Term, x: Symbol) -> bool:
+    if isinstance(term, Add):
+        return any(uses(each, x) and math.isinf(degree(each, x)) for each in term.terms)
+    factors = term.children[:1] if isinstance(term, Div) else term.children
+    return isinstance(term, Mul | Neg | Div) and any(_is_mixture(each, x) for each in factors)
 
 
 def _may_jump(limit: Binder) -> bool:
