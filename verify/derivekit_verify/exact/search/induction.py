@@ -93,7 +93,8 @@ def _cases(
         return
     tried = set()
     for size, start in starts:
-        if size not in tried and scope.is_ordered(start, size.form):
+        is_whole = scope.is_integer(size.form) and scope.is_integer(start)
+        if size not in tried and is_whole and scope.is_ordered(start, size.form):
             every, length = scope.inside(start, size.form, discrete=True)
             general = attempt(rebuilding.substitute, every, form, {size: length.form})
             if general is not None and domains.has_value(every, general):
