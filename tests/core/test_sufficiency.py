@@ -35,7 +35,7 @@ def test_samples_suffice(step, assume):
         (r"\lfloor x + 1 \rfloor = \lfloor x \rfloor + 1", [], "every step"),
         (r"|\log \log x - 9| = 9 - \log \log x", ["x > 3"], "none had"),
         (r"\lim_{n \to \infty} (e x^{-1} \log x)^n = 0", ["x > 1"], "change its formula"),
-        (r"\lim_{n \to \infty} (4 x / (x^2 + 4))^n = 0", [r"0 < x < 1"], "none had"),
+        (r"\lim_{n \to \infty} (4 x / (x^2 + 4))^n = 0", [r"0 < x < 1"], "a single rate"),
     ],
 )
 def test_samples_do_not_suffice(step, assume, cause, monkeypatch):

@@ -9,6 +9,7 @@ from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.latex.vocabulary import DIGITS, EQUALITIES, LETTERS, SIGNS
 from derivekit_verify.terms import (
+    ONE,
     And,
     Apply,
     Binder,
@@ -59,10 +60,13 @@ def declare(assumptions: Iterable[list[Token]], scope: Scope) -> None:
 
 
 def close(stated: Iterable[Term]) -> tuple[Term, ...]:
-    parts = (x for each in stated for x in (each.conditions if isinstance(each, And) else (each,)))
+    parts = [x for each in stated for x in (each.conditions if isinstance(each, And) else (each,))]
+    # Given j = 1, `w_j = c` is about one element.
+    equations = (each for each in parts if isinstance(each, Relation) and each.op == "=")
+    pinned = {each.left for each in equations if isinstance(each.right, Number)}
     trivial = (Symbol, Indexed)
     return tuple(
-        _closed(part)
+        part if (own := {*free_subscripts(part)}) and own <= pinned else _closed(part)
         for part in parts
         if not (isinstance(part, Defined) and isinstance(part.term, trivial))
     )
@@ -147,6 +151,7 @@ def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
             counted.update(each for end in part.children[-3:] for each in end.walk())
         elif isinstance(part, Integral | Boundary | Derivative):
             continuous.add(part.variable)
+    continuous |= _said_to_be_real(terms) - counted
     counted -= continuous
     sequences = {
         p.name for p in parts if isinstance(p, Indexed | Apply) and counted & set(p.indices)
@@ -166,6 +171,14 @@ def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
         return bool(letters) and not nested and all(is_tag(each, term.name) for each in letters)
 
     return [_labelled(term, is_label) for term in terms]
+
+
+def _said_to_be_real(terms: Sequence[Term]) -> set[Term]:
+    """The letters that are assumed to be in ℝ or [0, 1], so that a subscript does not count."""
+    parts = [x for each in terms for x in (each.conditions if isinstance(each, And) else (each,))]
+    real = {each.term for each in parts if isinstance(each, Defined)}
+    bounds = (each for each in parts if isinstance(each, Relation) and each.op in ("<", "<="))
+    return real | {each.left for each in bounds if each.right == ONE}
 
 
 def _labelled(term: Term, is_label: Callable[[Indexed | Apply], bool]) -> Term:

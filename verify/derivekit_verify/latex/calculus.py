@@ -1,5 +1,7 @@
 """Fractions, derivatives, integrals and evaluation at a point."""
 
+from itertools import pairwise
+
 from derivekit_verify.binding import Name, depends_on, free_names, substitute
 from derivekit_verify.latex import expressions, names, operators
 from derivekit_verify.latex.cursor import Cursor
@@ -19,6 +21,7 @@ from derivekit_verify.terms import (
     Function,
     Indexed,
     Integral,
+    Mul,
     Neg,
     Number,
     Pow,
@@ -175,7 +178,11 @@ def _running_variable(cursor: Cursor, token: Token, body: Term, ends: Term) -> T
     integrated = free & cursor.scope.integration_variables
     for candidates in (integrated, free):
         inner = {each for each in candidates if Name(each.name) not in free_names(ends)}
-        if len(inner or candidates) == 1:
+        # In `[t e^{-λt}]_0^t`, it is hardly λ that runs.
+        is_odd = any(each.name in "txu" for each in candidates - inner) and not any(
+            each.name in "stuvxyz" for each in inner
+        )
+        if len(inner or candidates) == 1 and not (inner and is_odd):
             return next(iter(inner or candidates))
     cursor.scope.either(token, "name the variable that runs between these limits, as in _{x = 0}")
     return min(
@@ -192,6 +199,7 @@ def derivative(cursor: Cursor) -> Term | None:
     plain = top.text == "d" and "d" in cursor.scope.letters
     length = _operator_length(bottom)
     follows = names.starts_name(bottom, length) or bottom.peek(length).text in ("()", "{}")
+    follows |= bottom.peek(length).text in (r"\log", r"\ln")
     if plain or not (_operator_length(top) and length and follows):
         cursor.position = start
         return None
@@ -203,7 +211,12 @@ def derivative(cursor: Cursor) -> Term | None:
     if top.text:
         body = top.parse(top.tokens[top.position :], expressions.expression)
     else:
+        first = cursor.position
         body = expressions.signed(cursor, to_bar=True)
+        texts = [each.text for each in cursor.tokens[first : cursor.position]]
+        is_dotted = (r"\cdot", r"\frac") in pairwise(texts)
+        if is_dotted and isinstance(body, Mul) and isinstance(body.factors[-1], Derivative):
+            raise token.error("it is not clear where this derivative ends: add brackets")
     for variable, times in reversed(variables):
         body = _differentiate(token, body, variable, times, partial)
     return body

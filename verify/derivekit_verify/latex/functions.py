@@ -8,6 +8,7 @@ from derivekit_verify.latex import conditions, expressions, names, operators
 from derivekit_verify.latex import vocabulary as words
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.names import Written
+from derivekit_verify.latex.runs import refuse_bare_function
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.terms import (
     ONE,
@@ -105,6 +106,9 @@ def named(cursor: Cursor) -> Term:
     """Whatever starts with a letter: a variable, a constant, an indicator or a function."""
     if (event := indicator(cursor)) is not None:
         return event
+    refuse_bare_function(cursor)
+    if (word := _function_word(cursor)[0]) in words.UNSUPPORTED_FUNCTIONS:
+        raise cursor.peek().error(f"{word} is not supported: write it out")
     found = names.written(cursor)
     if cursor.text in _BRACKETS and _is_call(cursor, found, cursor.peek()):
         return _call(cursor, found, cursor.take())

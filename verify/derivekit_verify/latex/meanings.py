@@ -10,6 +10,7 @@ from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.terms import Apply, Binder, Function, Symbol, Term
 
 _WITH_A_USUAL_MEANING = {"E", "Var", "Cov", "Corr", "P", "Pr", "Gamma", "sigma", "phi", "varphi"}
+_WITH_A_USUAL_MEANING |= {"delta"}
 _I = Symbol("i")
 
 

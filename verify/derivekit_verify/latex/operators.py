@@ -164,9 +164,14 @@ def _stated(
     return [whole]
 
 
+def _looks_real(end: Term) -> bool:
+    """`1 ≤ k ≤ x` does not say that x is an integer."""
+    return isinstance(end, Symbol) and end.name in "xyz"
+
+
 def _below(end: Term) -> Term:
     """The last integer that is less than the end."""
-    return (Function("ceiling", (end,)) if may_be_fraction(end) else end) - 1
+    return (Function("ceiling", (end,)) if may_be_fraction(end) or _looks_real(end) else end) - 1
 
 
 def _above(end: Term) -> Term:
@@ -183,6 +188,8 @@ def _is_second_index(cursor: Cursor, other: Term) -> bool:
 def _between(cursor: Cursor, sides: list[list[Token]], signs: list[str]) -> list[_Range]:
     """`1 \\le i \\le n`, or `1 \\le i < j \\le n`."""
     lower, upper = (cursor.parse(side, expressions.expression) for side in (sides[0], sides[-1]))
+    if signs[-1] != "<" and _looks_real(upper):
+        upper = Function("floor", (upper,))
     upper = _below(upper) if signs[-1] == "<" and upper != OO else upper
     ranges = []
     for side, sign in zip(sides[1:-1], signs, strict=False):

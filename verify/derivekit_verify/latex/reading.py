@@ -10,6 +10,7 @@ from derivekit_verify.latex import assumptions, conditions, expressions
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.meanings import misunderstandings
+from derivekit_verify.latex.runs import acronym
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import SIGNS
@@ -59,6 +60,8 @@ def read_step(step: str, assume: Iterable[str] = ()) -> tuple[Term, tuple[Term, 
             r"a step may have one \implies: check each by itself", second.start + 1, step
         )
     sources += [(step, run, conditions.condition) for run in split(tokens, r"\implies")]
+    if word := acronym([tokens for _, tokens, _ in sources]):
+        raise ReadError(rf"write \mathrm{{{word}}} for one name, or space out its letters", 1, step)
     *given, claim = assumptions.with_labels(_read_together(sources, scope), scope)
     closed = (*assumptions.close(given[:stated]), *given[stated:])
     for first, last in scope.dotted:

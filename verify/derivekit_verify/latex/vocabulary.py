@@ -130,5 +130,6 @@ SPECIAL_LETTERS = {
     (r"\Phi", 1): "Phi",
 }
 # Letters that are taken for functions before brackets, unless they also stand alone.
-FUNCTION_LETTERS = frozenset("fghFGHL") | _commands("ell phi varphi")
+FUNCTION_LETTERS = frozenset("fghFGHL") | _commands("ell phi varphi delta")
+UNSUPPORTED_FUNCTIONS = frozenset({"sech", "csch", "coth", "sinc", "arsinh", "arcosh", "artanh"})
 INDICATOR_NAMES = frozenset({"1", "I", r"\mathrm{I}", r"\mathbb{I}", r"\mathbb{1}", r"\delta"})

@@ -97,8 +97,16 @@ def _is_slowing(term: Term) -> bool:
 
 def has_chirp(term: Term, variable: Symbol) -> bool:
     """Whether a wave in it changes its frequency, as `cos x²` and `sin √k` do."""
-    waves = (p for p in dependent_parts(term, variable) if isinstance(p, Function))
-    return any(each.name in WAVES and degree(each.args[0], variable) != 1 for each in waves)
+    phases = (each for part in dependent_parts(term, variable) for each in phase_of(part))
+    return any(degree(each, variable) > 1 for each in phases)
+
+
+def phase_of(term: Term) -> Iterator[Term]:
+    """The argument of a wave, or the exponent of -1."""
+    if isinstance(term, Function) and term.name in WAVES:
+        yield term.args[0]
+    elif isinstance(term, Pow) and isinstance(term.base, Neg):
+        yield term.exponent
 
 
 def shapers(term: Term, variable: Symbol, is_linear: bool = True) -> Iterator[Term]:

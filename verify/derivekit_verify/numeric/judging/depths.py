@@ -13,10 +13,12 @@ from derivekit_verify.numeric.effort import Effort, EvaluationError
 from derivekit_verify.numeric.judging.comparison import Depth
 from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.numeric.structure import (
+    dependent_parts,
     infinity,
     needs_analysis,
 )
 from derivekit_verify.terms import (
+    ZERO,
     Add,
     At,
     Binder,
@@ -31,6 +33,7 @@ from derivekit_verify.terms import (
     Product,
     SimplexIntegral,
     Sum,
+    Symbol,
     Term,
 )
 
@@ -45,7 +48,9 @@ _SATURATING: dict[str, Callable[[float], float]] = {
     "erf": lambda x: 1.45 * x * x,
     "erfc": lambda x: 1.45 * x * x,
     "tanh": lambda x: 2.89 * x,
+    "cosh": lambda x: 2.89 * x,
 }
+_LEVEL = {*_SATURATING, "exp", "cos"}
 
 
 def depth_for(claim: Term) -> Depth:
@@ -131,14 +136,30 @@ def _measures(term: Term) -> Iterator[Measure]:
         yield partial(spread, term.terms)
     elif isinstance(term, Function) and (level := _SATURATING.get(term.name)):
         yield lambda value: level(2 ** min(size(value(term.args[0])), 30))
+    elif isinstance(term, Function) and term.name in ("exp", "cos"):
+        yield lambda value: None if may_be_zero(x := value(term.args[0])) else -2 * size(x)
     elif isinstance(term, Sum | Integral):
-        ends = (end for end in term.children[2:] if not infinity(end))
+        ends = [end for end in term.children[2:] if not infinity(end)]
         yield from (partial(shortfall, At(term.body, term.variable, end)) for end in ends)
+        for part in dict.fromkeys(dependent_parts(term.body, term.variable)):
+            if isinstance(part, Function) and free_names(part) <= free_names(term.body):
+                inner = next(_measures(part), None) if part.name in _LEVEL else None
+                yield from (
+                    [partial(_at_best, inner, term.variable, ends or [ZERO])] if inner else ()
+                )
     elif isinstance(term, Product) and not infinity(term.upper):
         yield partial(shortfall, At(term * (term.body - 1), term.variable, term.upper))
     if not isinstance(term, Binder | SimplexIntegral):
         for child in term.children:
             yield from _measures(child)
+
+
+def _at_best(
+    measure: Measure, x: Symbol, places: Sequence[Term], value: Callable[[Term], Real]
+) -> float | None:
+    """A part inside a sum or integral is as visible as it is at the best of these places."""
+    found = [measure(lambda term, at=at: value(At(term, x, at))) for at in places]  # type: ignore[misc]
+    return None if None in found else min(each for each in found if each is not None)
 
 
 def _is_nought(value: Real, term: Term) -> bool:

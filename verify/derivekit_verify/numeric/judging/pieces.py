@@ -41,6 +41,7 @@ from derivekit_verify.terms import (
     ForAll,
     Function,
     Indexed,
+    Indicator,
     Limit,
     Mul,
     Neg,
@@ -144,6 +145,7 @@ def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
         own = AT_ZERO if isinstance(term, Div) else signs
         source = term.exponent if isinstance(term, Pow) else getattr(term, "name", None)
         yield Switch(mark.term, own, mark.kind == "pole", mark.kind == "steps", source)
+    yield from _coincidences(term)
     if isinstance(term, Function) and term.name == "atan":
         yield from (Switch(p.term, OFF_ZERO) for p in _switches(term.args[0]) if p.is_pole)
     if isinstance(term, Extreme) and _has_formula(term.body, term.variable):
@@ -162,6 +164,25 @@ def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
                 yield from _at_the_ends(switch, term)
             else:
                 yield switch
+
+
+def _coincidences(term: Term) -> Iterator[Switch]:
+    """Pieces that no kink or pole marks."""
+    match term:
+        case Pow(base, exponent) if base == ZERO:
+            yield Switch(exponent, AT_ZERO)
+        case Derivative(body, Indexed(name, (index,))):
+            elements = (p for p in body.walk() if isinstance(p, Indexed) and p.name == name)
+            others = (p.indices[0] for p in elements if free_names(p) <= free_names(body))
+            yield from (Switch(each - index, AT_ZERO) for each in others)
+        case Mul(factors) if len(gates := [each for each in factors if _is_gate(each)]) > 1:
+            yield Switch(abs(Mul(tuple(gates))), frozenset({1}))
+
+
+def _is_gate(term: Term) -> bool:
+    """Whether it is zero over a whole region."""
+    is_clipped = isinstance(term, Function) and term.name in ("max", "min") and ZERO in term.args
+    return is_clipped or isinstance(term, Indicator)
 
 
 def _has_formula(term: Term, index: Symbol) -> bool:

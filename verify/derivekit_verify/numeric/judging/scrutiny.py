@@ -15,11 +15,14 @@ from derivekit_verify.numeric.judging.reporting import counterexample
 from derivekit_verify.numeric.judging.sampling import FAILURES, deep_failure, sample, searched
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.points import Rejected
+from derivekit_verify.numeric.structure import is_series
 from derivekit_verify.problem import Problem
 from derivekit_verify.terms import ZERO, Constant, Defined, Number, Relation, Symbol, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unseen
 
 DEEPEST = Depth(3400)
+# A series can be within e^-200 of a neat formula that is not its sum.
+FOR_SERIES = Depth(330, 200)
 TOO_SMALL = Unseen("a part of it is too small to see at any of them")
 
 
@@ -49,6 +52,8 @@ def _compared_more_closely(search: Search) -> Counterexample | list[Unseen]:
     points = search.tally.held
     # Without an integral, series or limit, a thousand digits cost little.
     deepest = [] if search.analytic or search.space.rules else [(DEEPEST, len(points) // 3)]
+    if not free_names(search.claim) and any(map(is_series, search.claim.walk())):
+        deepest = [(FOR_SERIES, 0)]
     for depth, place in (*depths.hidden_parts(search.claim, points), *deepest):
         search.effort.work = WORK
         try:

@@ -27,6 +27,7 @@ from derivekit_verify.numeric.structure import (
     is_plain,
     is_series,
     is_too_slow,
+    phase_of,
     shapers,
     uses,
 )
@@ -57,6 +58,8 @@ from derivekit_verify.terms import (
 )
 from derivekit_verify.verdicts import Unseen
 
+COUNTS = ("binomial", "factorial", "floor", "ceiling")
+
 
 def by_form(problem: Problem, positive: frozenset[Name], real: frozenset[Name]) -> Iterator[Unseen]:
     """The reasons that lie in the kind of claim. `positive` and `real` sort its variables."""
@@ -74,9 +77,12 @@ def by_form(problem: Problem, positive: frozenset[Name], real: frozenset[Name]) 
 def _has_odd_number(condition: Term) -> bool:
     """A range that ends at 1.001 or 999/1000 may take in a sliver of another piece."""
     fractions = (
-        p for p in condition.walk() if isinstance(p, Div) or (isinstance(p, Number) and p.places)
+        part
+        for part in condition.walk()
+        if isinstance(part, Div | Pow) or (isinstance(part, Number) and part.places)
     )
-    return any(map(has_delicate_number, fractions))
+    ends = (each.upper for each in quantifiers(condition)[0])
+    return any(map(has_delicate_number, (*fractions, *ends)))
 
 
 def _parts(claim: Term) -> Iterator[Term]:
@@ -125,8 +131,16 @@ def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
             return "it may change its formula at a value that no sample is likely to have"
         if is_series(part) and all(map(infinity, part.children[2:])):
             return "a sum over all integers can differ from its integral by too little to see"
-        if isinstance(part, Integral) and has_function(body, x, WAVES) and free_names(part) - real:
-            return "an integral of waves can change its value at a single integer"
+        has_waves = isinstance(part, Integral | Sum) and has_function(body, x, WAVES)
+        if has_waves and free_names(part) - real:
+            return "an integral or sum of waves can change its value at a single integer"
+        if is_endless(part) and has_function(body, x, WAVES[2:]):
+            return "it has poles beyond the reach of any sample"
+        if isinstance(part, Limit) and _may_hide_a_rate(part, claim, real):
+            return "a limit can differ at a single rate, or by a ripple too small to see"
+    phases = (each for part in claim.walk() for each in phase_of(part))
+    if any(has_function(each, Symbol(n.text), COUNTS) for each in phases for n in free_names(each)):
+        return "a sign can change at a single integer"
     is_exact = not isinstance(core := quantifiers(claim)[1], Relation) or core.op == "="
     for part in delicate_parts(claim, LARGEST_HARMLESS if is_exact else LARGEST_PLAIN):
         # Quadrature finds the peak of a product, but not a spike that is added to it.
@@ -136,6 +150,18 @@ def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
     if is_exact and any(bits > 3000 for each in inputs for bits in constant_sizes(each)):
         return "a number in it is too extreme for its effect to be seen"
     return ""
+
+
+def _may_hide_a_rate(limit: Limit, claim: Term, real: frozenset[Name]) -> bool:
+    """If the value does not move with a variable, nothing shows that it is analytic in it."""
+    sides = quantifiers(claim)[1].children[:2]
+    others = (free_names(side) for side in sides if limit not in side.walk())
+    shaping = frozenset().union(*map(free_names, shapers(limit.body, limit.variable)))
+    has_series = any(map(is_series, dependent_parts(limit.body, limit.variable)))
+    is_alone = any(limit not in side.walk() for side in sides)
+    return has_series or (
+        is_alone and is_endless(limit) and bool((shaping & real).difference(*others))
+    )
 
 
 def _is_mixture(term: Term, x: Symbol) -> bool:
