@@ -14,8 +14,8 @@ from pathlib import Path
 import sympy
 from measure import cost, derivekit, show, sympy_import
 
-from derivekit_verify import terms as t
-from derivekit_verify.binding import name_of
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import name_of
 from derivekit_verify.latex import read_step
 from derivekit_verify.problem import pose
 from derivekit_verify.sympy_bridge import Writing

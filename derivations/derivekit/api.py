@@ -98,7 +98,7 @@ from derivekit.sheet import (
 )
 from derivekit.solving import solve
 from derivekit_verify.checker import check
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 from derivekit_verify.verdicts import Verdict
 
 __all__ = [

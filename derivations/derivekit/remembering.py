@@ -11,7 +11,7 @@ from hashlib import sha256
 from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
 
-from derivekit_verify import terms
+from derivekit_verify.core import terms
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

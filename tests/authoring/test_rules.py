@@ -6,8 +6,8 @@ import derivekit as dk
 from derivekit import Derivative, Eq, Integral, Product, Sum, exp, gamma, log, oo
 from derivekit.rules.tidy import tidy
 from derivekit_verify import numeric
-from derivekit_verify.binding import substitute
-from derivekit_verify.terms import Add, Mul, Neg
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import Add, Mul, Neg
 
 K, N = dk.integer("K N", at_least=1)
 j = dk.integer("j", between=(1, K))

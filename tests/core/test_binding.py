@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from derivekit import Derivative, Sum, indices, real, sequence, term
 from derivekit_verify import numeric
-from derivekit_verify.binding import Name, SubstitutionError, canonical, free_names, substitute
-from derivekit_verify.terms import Add, At, Mul, Neg
+from derivekit_verify.core.binding import Name, SubstitutionError, canonical, free_names, substitute
+from derivekit_verify.core.terms import Add, At, Mul, Neg
 
 j, k = indices("j k")
 a, b = real("a b")

@@ -7,9 +7,9 @@ import pytest
 from exact_helpers import is_proved, lines_of, parsed
 
 from derivekit_verify import numeric
+from derivekit_verify.core.terms import Number, Relation, as_term
 from derivekit_verify.exact import proving
 from derivekit_verify.problem import pose
-from derivekit_verify.terms import Number, Relation, as_term
 from derivekit_verify.verdicts import Counterexample, Proof
 
 BOUNDS = lines_of("bounds.txt")

@@ -7,7 +7,7 @@ import pytest
 from exact_helpers import lines_of, parsed
 
 from derivekit_verify import exact, numeric
-from derivekit_verify import terms as t
+from derivekit_verify.core import terms as t
 from derivekit_verify.latex import read_step
 from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample, Proof

@@ -9,10 +9,10 @@ import pytest
 from exact_helpers import is_proved, lines_of, parsed
 
 from derivekit_verify import exact
-from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import ONE, Integral, Neg, Relation, SimplexIntegral, Symbol
 from derivekit_verify.latex import read, read_step
 from derivekit_verify.problem import Problem, pose
-from derivekit_verify.terms import ONE, Integral, Neg, Relation, SimplexIntegral, Symbol
 from derivekit_verify.verdicts import Unknown
 
 DATA = Path(__file__).parents[1] / "data"

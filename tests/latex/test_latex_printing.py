@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivekit_verify import terms as t
+from derivekit_verify.core import terms as t
 from derivekit_verify.latex import ReadError, read, read_step, to_latex
 
 SYMBOLS = [t.Symbol(name) for name in ("a", "d", "f", "x", r"\theta", r"\bar{x}", "y'", r"\psi")]

@@ -2,9 +2,8 @@ import pickle
 
 import pytest
 
-from derivekit_verify.claims import Definition, Proportional
-from derivekit_verify.latex import ReadError, read, read_assumptions, read_step
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition, Proportional
+from derivekit_verify.core.terms import (
     PI,
     Add,
     Apply,
@@ -18,6 +17,7 @@ from derivekit_verify.terms import (
     Symbol,
     as_term,
 )
+from derivekit_verify.latex import ReadError, read, read_assumptions, read_step
 
 a, b, c, f, i, j, k, n, x, y = map(Symbol, "abcfijknxy")
 

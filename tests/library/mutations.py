@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import derivekit.library
 from derivekit import Derivation
-from derivekit_verify import terms as t
-from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.claims import Maximum, Proportional
 
 
 def library():

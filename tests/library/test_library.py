@@ -8,8 +8,8 @@ import pytest
 from mutations import KINDS, library, mutants
 
 import derivekit.library
+from derivekit_verify.core.terms import Relation
 from derivekit_verify.proofs import discharge
-from derivekit_verify.terms import Relation
 
 LIBRARY = library()
 KNOWN = {}

@@ -5,10 +5,8 @@ from fractions import Fraction
 import pytest
 
 from derivekit_verify import numeric
-from derivekit_verify.claims import Maximum, Proportional
-from derivekit_verify.latex import read, read_assumptions
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     And,
@@ -21,6 +19,8 @@ from derivekit_verify.terms import (
     Symbol,
     Vector,
 )
+from derivekit_verify.latex import read, read_assumptions
+from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 k, x, K = map(Symbol, "kxK")

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from derivekit_verify.core.terms import Derivative, Function, Integral, Symbol, as_term
 from derivekit_verify.latex import read
 from derivekit_verify.numeric import EvaluationError, NoValue, evaluate, float_function
 from derivekit_verify.numeric.arithmetic.balls import as_ball, as_fraction, divide, may_be_zero
 from derivekit_verify.numeric.arithmetic.special import FUNCTIONS
 from derivekit_verify.numeric.effort import Effort
-from derivekit_verify.terms import Derivative, Function, Integral, Symbol, as_term
 
 x = Symbol("x")
 ANGLES = "sin cos tan cot sec csc asin acos atan sinh cosh tanh"

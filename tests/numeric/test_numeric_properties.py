@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivekit_verify import exact, numeric
-from derivekit_verify.binding import substitute
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Derivative,
@@ -21,6 +20,7 @@ from derivekit_verify.terms import (
     Symbol,
     as_term,
 )
+from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample, Held, Proof
 
 x, y, k, N = map(Symbol, "xykN")

@@ -9,8 +9,8 @@ from unseen_models import UNSEEN, WITHOUT_CLOSED_FORM
 from derivekit import solve
 from derivekit.solving.stating.letters import key_of
 from derivekit_verify import numeric
+from derivekit_verify.core.terms import Indexed, Pow, Symbol, as_term
 from derivekit_verify.latex import read
-from derivekit_verify.terms import Indexed, Pow, Symbol, as_term
 
 CASES = {**LISTED, **UNSEEN, **WITHOUT_CLOSED_FORM}
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from derivekit_verify import exact, numeric
-from derivekit_verify.binding import SubstitutionError
+from derivekit_verify.core.binding import SubstitutionError
+from derivekit_verify.core.terms import Condition, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.latex import read_assumptions, read_step
 from derivekit_verify.latex.assumptions import close
 from derivekit_verify.problem import Alternative, Problem, pose
 from derivekit_verify.repair import suggest_repair
-from derivekit_verify.terms import Condition, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
 
 UNPROVED = "no exact argument was found, so try smaller steps"

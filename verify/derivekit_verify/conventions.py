@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from derivekit_verify.binding import Name, depends_on, free_names, name_of, quantifiers
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, depends_on, free_names, name_of, quantifiers
+from derivekit_verify.core.terms import (
     ZERO,
     Add,
     Binder,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derivekit_verify.binding import (
+from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,
     canonical,
@@ -21,8 +21,8 @@ from derivekit_verify.binding import (
     quantifiers,
     substitute,
 )
-from derivekit_verify.claims import Definition, Maximum
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition, Maximum
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
-from derivekit_verify.claims import Definition
-from derivekit_verify.dependence import Connections
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import (
     Apply,
     Binder,
     Derivative,
@@ -17,6 +16,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.dependence import Connections
 
 Functions = dict[Name, tuple[Term, ...]]
 

@@ -7,9 +7,9 @@ holds for their values too. If that is not enough, the values are put in without
 from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
-from derivekit_verify.claims import Definition, Maximum, Proportional
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.terms import (
     And,
     Apply,
     At,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
-from derivekit_verify.claims import Maximum, Proportional
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import (
     Apply,
     Boundary,
     Derivative,

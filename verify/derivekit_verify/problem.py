@@ -6,7 +6,8 @@ from functools import cache, partial
 
 from derivekit_verify import conventions
 from derivekit_verify import letters_as_functions as letters
-from derivekit_verify.binding import (
+from derivekit_verify.conventions import integer_conventions
+from derivekit_verify.core.binding import (
     SubstitutionError,
     conjuncts,
     depends_on,
@@ -14,12 +15,9 @@ from derivekit_verify.binding import (
     name_of,
     quantifiers,
 )
-from derivekit_verify.claims import Definition, Maximum, Proportional
-from derivekit_verify.conventions import integer_conventions
-from derivekit_verify.definitions import unfold
-from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
-from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.definitions import unfold
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     And,
@@ -36,6 +34,8 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
+from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.writing_out import sort_definitions, written_out
 
 _CALCULUS = Derivative | Integral | Limit

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from derivekit_verify.binding import quantifiers
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.terms import And, Term
 from derivekit_verify.latex import to_latex
 from derivekit_verify.numeric.judging.sampling import FAILURES
 from derivekit_verify.numeric.repairs.conditions import missing_conditions
 from derivekit_verify.numeric.repairs.edits import simple_edit
 from derivekit_verify.numeric.repairs.survey import Survey
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import And, Term
 
 
 def suggest_repair(problem: Problem) -> str:

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derivekit_verify.binding import (
+from derivekit_verify.conventions import integer_conventions
+from derivekit_verify.core.binding import (
     SubstitutionError,
     depends_on,
     free_names,
     name_of,
 )
-from derivekit_verify.claims import Definition
-from derivekit_verify.conventions import integer_conventions
-from derivekit_verify.definitions import match, out_of_the_way, unfold
-from derivekit_verify.namesakes import with_whole_sequences
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import match, out_of_the_way, unfold
+from derivekit_verify.core.terms import (
     Apply,
     Binder,
     Defined,
@@ -37,6 +36,7 @@ from derivekit_verify.terms import (
     Vector,
     for_all_of,
 )
+from derivekit_verify.namesakes import with_whole_sequences
 
 
 def written_out(claim: Term, stated: Sequence[Term]) -> tuple[Term, tuple[Term, ...]]:

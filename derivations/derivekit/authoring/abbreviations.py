@@ -7,9 +7,9 @@ from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
 from derivekit.errors import InputError
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import match
-from derivekit_verify.terms import ZERO, Apply, Indexed, Symbol, Term, Vector
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import match
+from derivekit_verify.core.terms import ZERO, Apply, Indexed, Symbol, Term, Vector
 
 LONGEST_WRITTEN_OUT = 20_000
 

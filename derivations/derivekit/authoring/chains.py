@@ -10,10 +10,10 @@ from derivekit.authoring.variables import Sequence as Family
 from derivekit.errors import InputError
 from derivekit.rules.lemmas import Citation, cite
 from derivekit.rules.rule import Outcome, Rule, apply_in_turn
-from derivekit_verify.binding import depends_on, free_names, quantifiers
-from derivekit_verify.claims import Proportional
+from derivekit_verify.core.binding import depends_on, free_names, quantifiers
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import Condition, Operand, Relation, Term
 from derivekit_verify.proofs import compose
-from derivekit_verify.terms import Condition, Operand, Relation, Term
 
 
 def support(page: Page, using: Any, line: Term) -> Outcome:

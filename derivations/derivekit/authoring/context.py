@@ -8,10 +8,10 @@ from derivekit.authoring.abbreviations import Abbreviations, is_head, leaves
 from derivekit.authoring.lookalikes import refuse_lookalikes
 from derivekit.authoring.variables import NamedFunction, Sequence, as_read
 from derivekit.errors import InputError
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.claims import Definition
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import Apply, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.latex import read, read_assumptions
-from derivekit_verify.terms import Apply, Indexed, Symbol, Term, Vector, as_term
 
 
 class Context:

@@ -15,7 +15,8 @@ from derivekit.authoring.tables import as_number, cells, lookup
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
 from derivekit_verify import exact, numeric
-from derivekit_verify.binding import (
+from derivekit_verify.conventions import integer_conventions
+from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,
     depends_on,
@@ -24,11 +25,9 @@ from derivekit_verify.binding import (
     quantifiers,
     substitute,
 )
-from derivekit_verify.claims import Definition
-from derivekit_verify.conventions import integer_conventions
-from derivekit_verify.definitions import unfold_once
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     And,
@@ -53,6 +52,7 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Held, Proof
 
 Table = dict[tuple[int, ...], Term]

@@ -15,9 +15,9 @@ from derivekit.authoring.working import Display, Line, Remark, Report, Step
 from derivekit.authoring.writer import Writer
 from derivekit.errors import InputError, Source, blaming_the_author, caller
 from derivekit.rules.lemmas import known_from
-from derivekit_verify.binding import canonical
+from derivekit_verify.core.binding import canonical
+from derivekit_verify.core.terms import And, Relation, Term
 from derivekit_verify.proofs import discharge
-from derivekit_verify.terms import And, Relation, Term
 from derivekit_verify.verdicts import Verdict
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 from derivekit.errors import InputError
 from derivekit_verify import numeric
 from derivekit_verify.checker import decide
-from derivekit_verify.terms import Function, Relation, Term, as_term
+from derivekit_verify.core.terms import Function, Relation, Term, as_term
 
 FLOAT_DIGITS = 15
 _PLAIN_POWERS = range(-7, 9)

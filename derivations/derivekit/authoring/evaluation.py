@@ -14,9 +14,9 @@ from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for
 from derivekit.errors import InputError, Source, caller
 from derivekit.rules.rule import everywhere
-from derivekit_verify.binding import SubstitutionError, depends_on, free_names
-from derivekit_verify.claims import Maximum
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import SubstitutionError, depends_on, free_names
+from derivekit_verify.core.claims import Maximum
+from derivekit_verify.core.terms import (
     And,
     ForAll,
     Indexed,

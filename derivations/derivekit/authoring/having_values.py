@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derivekit.authoring.abbreviations import Abbreviations
-from derivekit_verify import terms as t
-from derivekit_verify.binding import depends_on
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import unfold_once
-from derivekit_verify.terms import Term
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import depends_on
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.terms import Term
 
 _ALWAYS_DEFINED = {"exp", "abs", "sign", "floor", "ceiling", "min", "max", "sin", "cos", "atan"}
 _ALWAYS_DEFINED |= {"sinh", "cosh", "tanh", "erf", "erfc", "Phi"}

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from derivekit.authoring.working import is_unchecked
+from derivekit_verify.core.terms import Term
 from derivekit_verify.proofs import Obligation, Theorem
-from derivekit_verify.terms import Term
 
 if TYPE_CHECKING:
     from derivekit.authoring.derivation import Derivation

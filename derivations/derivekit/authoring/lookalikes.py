@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from derivekit.errors import InputError
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import (
     PI,
     ZERO,
     Apply,

@@ -6,8 +6,8 @@ from typing import Any
 
 from derivekit.authoring.variables import Sequence, spelling
 from derivekit.errors import InputError
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.terms import Indexed, Symbol, Term
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import Indexed, Symbol, Term
 
 _PLACES = "klmn"
 

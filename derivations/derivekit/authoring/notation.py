@@ -6,10 +6,10 @@ from typing import Any, Literal
 from derivekit.authoring.variables import Sequence
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from derivekit_verify import definitions
-from derivekit_verify import terms as t
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import Operand, Term, as_term
+from derivekit_verify.core import definitions
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import Operand, Term, as_term
 
 Limits = tuple[Operand, Operand, Operand]
 

@@ -8,12 +8,12 @@ from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Display, Line, Remark, Step
 from derivekit.errors import InputError, Source
-from derivekit_verify.binding import quantifiers
-from derivekit_verify.claims import Definition, Proportional
-from derivekit_verify.definitions import unfold_once
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.claims import Definition, Proportional
+from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.terms import And, Defined, ForAll, Relation, Term
 from derivekit_verify.latex import range_latex, sign_latex
 from derivekit_verify.proofs import Cite, Obligation, Theorem, compose
-from derivekit_verify.terms import And, Defined, ForAll, Relation, Term
 
 Item = TypeVar("Item")
 

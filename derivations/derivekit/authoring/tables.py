@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from derivekit.errors import InputError
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import Cases, Number, Relation, Term, as_term
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Cases, Number, Relation, Term, as_term
 
 
 def as_number(value: Any) -> Term:

@@ -7,9 +7,8 @@ from functools import cache
 from typing import Any, Literal
 
 from derivekit.errors import InputError
-from derivekit_verify.binding import fresh_symbol
-from derivekit_verify.latex import read
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import fresh_symbol
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -26,6 +25,7 @@ from derivekit_verify.terms import (
     as_term,
     for_all_of,
 )
+from derivekit_verify.latex import read
 
 _GREEK = re.compile(
     "alpha|beta|[Gg]amma|[Dd]elta|(var)?epsilon|zeta|eta|(var)?theta|Theta|iota|kappa|[Ll]ambda"

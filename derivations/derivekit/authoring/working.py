@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal
 
 from derivekit.errors import Source
 from derivekit.remembering import remembered_answer
+from derivekit_verify.core.terms import Term
 from derivekit_verify.proofs import Obligation, discharge
-from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import STRONGEST_FIRST, Status, Verdict
 
 if TYPE_CHECKING:

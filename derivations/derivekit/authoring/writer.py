@@ -14,11 +14,11 @@ from derivekit.errors import InputError
 from derivekit.rules.equations import solve_for
 from derivekit.rules.lemmas import known_from
 from derivekit.rules.rule import apply_in_turn
-from derivekit_verify.binding import depends_on
-from derivekit_verify.claims import Definition, Maximum
-from derivekit_verify.definitions import define, unfold_once
+from derivekit_verify.core.binding import depends_on
+from derivekit_verify.core.claims import Definition, Maximum
+from derivekit_verify.core.definitions import define, unfold_once
+from derivekit_verify.core.terms import And, Condition, Indexed, Operand, Relation, Symbol, Term
 from derivekit_verify.proofs import Cite, Lemma
-from derivekit_verify.terms import And, Condition, Indexed, Operand, Relation, Symbol, Term
 
 
 class Writer:

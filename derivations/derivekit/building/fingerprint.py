@@ -19,7 +19,7 @@ from derivekit.building.traceability import (
     with_inner,
 )
 from derivekit.errors import is_authors as is_authors
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, Fraction, range, slice)
 # Code that names one of these reaches things that reading it does not reveal.

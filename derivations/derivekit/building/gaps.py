@@ -24,10 +24,10 @@ from derivekit.building.secrets import BLANK, Secret, masked, pattern, secrets_o
 from derivekit.conditions.wording import Sentence
 from derivekit.sheet.content import Item, Plot, Ready
 from derivekit.sheet.sheet import Filled
-from derivekit_verify.binding import quantifiers
-from derivekit_verify.claims import Maximum
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.claims import Maximum
+from derivekit_verify.core.terms import Symbol, Term
 from derivekit_verify.proofs import Rewrite
-from derivekit_verify.terms import Symbol, Term
 
 # A shorter side, such as `N_k`, is not worth a gap of its own.
 _WORTH_A_GAP = 3

@@ -15,7 +15,7 @@ from derivekit.errors import InputError
 from derivekit.sheet.sheet import Filled
 from derivekit.sheet.values import UNCHECKED, Rounded, Value, latex_of
 from derivekit_verify import numeric
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 
 _MARK = " (unchecked)"
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")

@@ -19,8 +19,8 @@ from derivekit.errors import blaming_the_author
 from derivekit.sheet.content import Item, Plot, Program, Ready, display, prose_of
 from derivekit.sheet.displayed import Claim
 from derivekit.sheet.sheet import Filled
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import Term
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import Term
 
 
 class Rows(NamedTuple):

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from derivekit.authoring.digits import as_fraction
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import Term
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Term
 
 BLANK = r"\underline{\qquad\qquad}"
 

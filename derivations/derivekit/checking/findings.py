@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derivekit.checking.files import short_path
 from derivekit.errors import InputError, Source
-from derivekit_verify.claims import Proportional
-from derivekit_verify.terms import Relation, Term
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import Relation, Term
 from derivekit_verify.verdicts import Counterexample, Verdict
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derivekit_verify.binding import canonical, conjuncts, free_names, quantifiers
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import canonical, conjuncts, free_names, quantifiers
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     Apply,

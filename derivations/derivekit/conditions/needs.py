@@ -13,12 +13,11 @@ from derivekit.conditions.atoms import is_variable, parts_of, split, unnamed
 from derivekit.conditions.told import Told, is_shown
 from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
-from derivekit_verify.binding import conjuncts, free_names
-from derivekit_verify.claims import Definition, Maximum
 from derivekit_verify.conventions import integer_conventions, with_whole_limits
-from derivekit_verify.definitions import define
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import conjuncts, free_names
+from derivekit_verify.core.claims import Definition, Maximum
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     And,
     Apply,
     Defined,
@@ -28,6 +27,7 @@ from derivekit_verify.terms import (
     Term,
     is_integer,
 )
+from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample
 
 # Beyond these it is no longer cheap to tell that a condition is idle, so it is stated.

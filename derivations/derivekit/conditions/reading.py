@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 import derivekit_templates as page
 from derivekit.conditions.atoms import is_a_name, is_a_value, is_variable, parts_of, split
-from derivekit_verify.binding import Name, free_names
-from derivekit_verify.latex import read
-from derivekit_verify.latex.assumptions import free_subscripts
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Apply,
@@ -31,6 +29,8 @@ from derivekit_verify.terms import (
     for_all_of,
     is_integer,
 )
+from derivekit_verify.latex import read
+from derivekit_verify.latex.assumptions import free_subscripts
 
 _CLAIMING = "show|prove|verify|deduce|derive|confirm|establish|conclude|check|obtain"
 _ASKING = re.compile(f"{_CLAIMING}|find|finds|solve|explain|why|decide|determine|then")

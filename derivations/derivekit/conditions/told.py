@@ -14,17 +14,17 @@ from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, parts_of, sp
 from derivekit.conditions.reading import said_in
 from derivekit.remembering import remembered_answer
 from derivekit_verify import exact, numeric
-from derivekit_verify import terms as t
-from derivekit_verify.binding import (
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,
     free_names,
     quantifiers,
 )
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define, unfold_once
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define, unfold_once
+from derivekit_verify.core.terms import Term
 from derivekit_verify.problem import pose
-from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import Proof
 
 _MOST_FACTS, _MOST_MEANINGS = 12, 4

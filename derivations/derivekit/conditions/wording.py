@@ -7,11 +7,11 @@ from typing import NamedTuple
 from derivekit.authoring.abbreviations import Abbreviations
 from derivekit.authoring.derivation import Derivation
 from derivekit.conditions.atoms import is_variable, parts_of, split
-from derivekit_verify import terms as t
-from derivekit_verify.binding import canonical, depends_on, name_of, quantifiers
-from derivekit_verify.claims import Definition
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import canonical, depends_on, name_of, quantifiers
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import range_latex, sign_latex
-from derivekit_verify.terms import Term
 
 _KINDS = {
     (">=", t.ONE): "positive",

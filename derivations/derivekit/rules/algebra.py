@@ -6,8 +6,8 @@ from typing import Any
 from derivekit.remembering import remembered
 from derivekit.rules.rule import Rule, outcome, rewriting
 from derivekit.rules.tidy import negated, sign_and_factors, tidy
-from derivekit_verify.binding import depends_on
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on
+from derivekit_verify.core.terms import (
     Add,
     Binder,
     Condition,

@@ -9,10 +9,10 @@ from derivekit.errors import InputError
 from derivekit.rules.algebra import base_and_exponent
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
 from derivekit.rules.tidy import sign_and_factors, tidy
-from derivekit_verify.binding import canonical, depends_on, fresh_symbol
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import instantiate, match, out_of_the_way, unfold_once
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import canonical, depends_on, fresh_symbol
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import instantiate, match, out_of_the_way, unfold_once
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,

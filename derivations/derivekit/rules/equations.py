@@ -11,7 +11,7 @@ from derivekit.rules.algebra import cancelled, multiplied_out, rearranged
 from derivekit.rules.rule import Outcome, Rule, everywhere
 from derivekit.rules.sums import split_up
 from derivekit.rules.tidy import addends, tidy
-from derivekit_verify.terms import ForAll, Indexed, Operand, Relation, Sum, Symbol, Term, total
+from derivekit_verify.core.terms import ForAll, Indexed, Operand, Relation, Sum, Symbol, Term, total
 
 _NEEDS = "an equation: start one with d.suppose or d.show"
 

@@ -8,8 +8,18 @@ from derivekit.rules.algebra import with_powers_combined
 from derivekit.rules.definitions import folded
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import constants_out
-from derivekit_verify.binding import depends_on, substitute
-from derivekit_verify.terms import ONE, Binder, Indicator, Mul, Product, Relation, Sum, Term, times
+from derivekit_verify.core.binding import depends_on, substitute
+from derivekit_verify.core.terms import (
+    ONE,
+    Binder,
+    Indicator,
+    Mul,
+    Product,
+    Relation,
+    Sum,
+    Term,
+    times,
+)
 
 
 def count_indicators() -> Rule:

@@ -12,9 +12,8 @@ from derivekit.rules.derivatives import derivative
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import constant_and_rest
 from derivekit.rules.tidy import tidy
-from derivekit_verify.binding import depends_on, substitute
-from derivekit_verify.proofs import ByParts, ChangeOfVariables, Rewrite
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, substitute
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,
@@ -25,6 +24,7 @@ from derivekit_verify.terms import (
     Term,
     times,
 )
+from derivekit_verify.proofs import ByParts, ChangeOfVariables, Rewrite
 
 
 def _on_first_integral(

@@ -12,7 +12,7 @@ from derivekit.authoring.variables import Sequence
 from derivekit.errors import InputError
 from derivekit.rules.rule import Outcome, Rule, swap_in
 from derivekit.rules.tidy import addends, tidy
-from derivekit_verify.binding import (
+from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,
     canonical,
@@ -21,10 +21,10 @@ from derivekit_verify.binding import (
     quantifiers,
     substitute,
 )
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import match, unfold_once
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import match, unfold_once
+from derivekit_verify.core.terms import Add, And, Indexed, Relation, Symbol, Term, Vector, total
 from derivekit_verify.proofs import Cite, Lemma, Rewrite, Theorem
-from derivekit_verify.terms import Add, And, Indexed, Relation, Symbol, Term, Vector, total
 
 Values = dict[Term, Term]
 

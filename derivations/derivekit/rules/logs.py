@@ -2,7 +2,7 @@
 
 from derivekit.rules.rule import Rule, rewriting
 from derivekit.rules.tidy import addends, negated
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     ONE,
     TWO,
     ZERO,

@@ -8,8 +8,8 @@ from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy
-from derivekit_verify.binding import canonical
-from derivekit_verify.terms import Operand, Term
+from derivekit_verify.core.binding import canonical
+from derivekit_verify.core.terms import Operand, Term
 
 Change = Callable[[Term], Term | None]
 

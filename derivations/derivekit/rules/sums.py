@@ -9,8 +9,8 @@ from derivekit.authoring.notation import variable
 from derivekit.rules.algebra import base_and_exponent, power, with_powers_combined
 from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, rewriting
 from derivekit.rules.tidy import addends, negated, sign_and_factors, tidy
-from derivekit_verify.binding import depends_on, fresh_symbol, rebind, substitute
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, fresh_symbol, rebind, substitute
+from derivekit_verify.core.terms import (
     ONE,
     Add,
     Div,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,

@@ -5,9 +5,8 @@ from typing import Any
 
 import sympy
 
-from derivekit_verify.binding import canonical, depends_on, quantifiers
-from derivekit_verify.sympy_bridge import Reading, Writing
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import canonical, depends_on, quantifiers
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,
@@ -24,6 +23,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.sympy_bridge import Reading, Writing
 
 
 class Workbench(Writing):

@@ -16,7 +16,7 @@ import derivekit_templates as page
 from derivekit.authoring.derivation import Derivation, origin_of
 from derivekit.errors import Source, blaming_the_author, caller
 from derivekit.sheet.values import UNCHECKED, Value, latex_of, results_in, spread
-from derivekit_verify.terms import Condition, Term, as_term
+from derivekit_verify.core.terms import Condition, Term, as_term
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,10 +14,10 @@ from derivekit.conditions.reading import asks_to_show, said_in
 from derivekit.errors import Source
 from derivekit.sheet.content import Item, Ready, prose_of
 from derivekit.sheet.questions import Part, Question
-from derivekit_verify.binding import canonical, conjuncts, quantifiers
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import And, Apply, Relation, Term
+from derivekit_verify.core.binding import canonical, conjuncts, quantifiers
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import And, Apply, Relation, Term
 
 
 class Claim(Derivation):

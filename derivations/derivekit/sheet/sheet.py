@@ -20,8 +20,8 @@ from derivekit.sheet.domains import Domain
 from derivekit.sheet.parameters import Dependent, Parameters, Values
 from derivekit.sheet.questions import Contents, Question, filling
 from derivekit.sheet.values import Value, latex_of, results_in
-from derivekit_verify.binding import quantifiers
-from derivekit_verify.terms import Relation, Term
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.terms import Relation, Term
 
 Writer = TypeVar("Writer", bound=Callable[..., object])
 

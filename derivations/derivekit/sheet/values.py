@@ -14,8 +14,8 @@ from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.digits import Exact, of_float, to_places, with_a_power
 from derivekit.authoring.evaluation import Evaluation
 from derivekit.errors import blaming_the_author
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import Term, as_term
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Term, as_term
 
 Number: TypeAlias = int | float | Fraction
 

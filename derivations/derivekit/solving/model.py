@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from derivekit_verify.binding import depends_on, substitute
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, substitute
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,

@@ -23,7 +23,7 @@ from derivekit.solving.stating.normalising import normalised
 from derivekit.solving.stating.statement import Formulas, Statement, scalar_model
 from derivekit.solving.stating.values import columns_of, is_list, key_for, settings_for
 from derivekit.solving.wording import data_question, statement_of, title_of
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 
 
 def solve_scalar(

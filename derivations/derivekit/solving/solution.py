@@ -19,8 +19,8 @@ from derivekit.sheet.sheet import Sheet
 from derivekit.solving.deriving.sections import Quantity, Section, listed
 from derivekit.solving.stating.values import key_for
 from derivekit_templates import paragraphs
+from derivekit_verify.core.terms import Term
 from derivekit_verify.proofs import discharge
-from derivekit_verify.terms import Term
 from derivekit_verify.verdicts import Verdict
 
 TITLES: dict[Quantity, str] = {

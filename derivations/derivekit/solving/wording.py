@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from derivekit.solving.deriving.sections import listed
 from derivekit.solving.model import Model, Range
-from derivekit_verify.terms import And, Apply, Relation, Symbol, Term
+from derivekit_verify.core.terms import And, Apply, Relation, Symbol, Term
 
 _MOST_LISTED = 200
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from derivekit_verify import terms
-from derivekit_verify.binding import SubstitutionError, depends_on
-from derivekit_verify.claims import Maximum
+from derivekit_verify.core import terms
+from derivekit_verify.core.binding import SubstitutionError, depends_on
+from derivekit_verify.core.claims import Maximum
 from derivekit_verify.exact.search import claims, generalising, maxima
 from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import Exhausted, Ledger, Stuck, keeping

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, permutations, product
 
-from derivekit_verify import binding, latex, terms
+from derivekit_verify import latex
+from derivekit_verify.core import binding, terms
 from derivekit_verify.exact import proving
 from derivekit_verify.exact.facts import FACTS, FORMULAS, NamedFact
 from derivekit_verify.problem import Problem, pose

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from derivekit_verify.binding import depends_on, free_names, name_of
-from derivekit_verify.definitions import define
-from derivekit_verify.latex.scope import Scope
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import DIGITS, EQUALITIES, LETTERS, SIGNS
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, free_names, name_of
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     ONE,
     And,
     Apply,
@@ -29,6 +26,9 @@ from derivekit_verify.terms import (
     Term,
     for_all_of,
 )
+from derivekit_verify.latex.scope import Scope
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import DIGITS, EQUALITIES, LETTERS, SIGNS
 
 _NUMERIC = DIGITS | {".", "-", "+", "/", r"\infty", r"\frac", "{}"}
 _VARIABLES = frozenset("stuvxyz")

@@ -2,13 +2,8 @@
 
 from itertools import pairwise
 
-from derivekit_verify.binding import Name, depends_on, free_names, substitute
-from derivekit_verify.latex import expressions, names, operators
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.errors import ReadError
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import DIGITS, FUNCTION_LETTERS
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, depends_on, free_names, substitute
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -29,6 +24,11 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex import expressions, names, operators
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import DIGITS, FUNCTION_LETTERS
 
 _MAX_ORDER = 20
 

@@ -4,13 +4,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, cast
 
-from derivekit_verify.binding import free_names
-from derivekit_verify.claims import Maximum, Proportional
-from derivekit_verify.latex import expressions, names, operators, sets
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, split, tokenize
-from derivekit_verify.latex.vocabulary import RELATIONS, SIGNS
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import (
     And,
     Apply,
     Cases,
@@ -26,6 +22,10 @@ from derivekit_verify.terms import (
     for_every,
     is_integer,
 )
+from derivekit_verify.latex import expressions, names, operators, sets
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.tokens import Token, split, tokenize
+from derivekit_verify.latex.vocabulary import RELATIONS, SIGNS
 
 _QUANTIFIERS = {"for", "for all", "for every", "for each", "for any"}
 

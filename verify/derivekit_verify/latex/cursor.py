@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from derivekit_verify.core.terms import Term
 from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, spelling
 from derivekit_verify.latex.vocabulary import ACCENTS, DIGITS, FONTS
-from derivekit_verify.terms import Term
 
 Result = TypeVar("Result")
 _WITH_ARGUMENT = ACCENTS | FONTS | {r"\mathrm", r"\boldsymbol", r"\sqrt"}

@@ -2,10 +2,8 @@
 
 from fractions import Fraction
 
-from derivekit_verify.binding import free_names, fresh_symbol, substitute
-from derivekit_verify.latex.scope import Scope
-from derivekit_verify.latex.tokens import Token
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, fresh_symbol, substitute
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,
@@ -24,6 +22,8 @@ from derivekit_verify.terms import (
     as_term,
     total,
 )
+from derivekit_verify.latex.scope import Scope
+from derivekit_verify.latex.tokens import Token
 
 UNCLEAR = "the pattern that the dots continue is not clear"
 GAP = Symbol(r"\dots")

@@ -3,12 +3,8 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from derivekit_verify.binding import depends_on
-from derivekit_verify.latex import calculus, conditions, dots, functions, names, operators
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import DIGITS, LETTERS, SIGNS
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on
+from derivekit_verify.core.terms import (
     OO,
     At,
     Boundary,
@@ -27,6 +23,10 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.latex import calculus, conditions, dots, functions, names, operators
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import DIGITS, LETTERS, SIGNS
 
 MAX_DEPTH = 48
 TOO_DEEP = f"a formula may be at most {MAX_DEPTH} levels deep"

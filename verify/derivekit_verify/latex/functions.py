@@ -3,14 +3,8 @@
 from dataclasses import replace
 from typing import Literal
 
-from derivekit_verify.binding import fresh_symbol
-from derivekit_verify.latex import conditions, expressions, names, operators
-from derivekit_verify.latex import vocabulary as words
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.names import Written
-from derivekit_verify.latex.runs import refuse_bare_function
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import fresh_symbol
+from derivekit_verify.core.terms import (
     ONE,
     PI,
     Apply,
@@ -26,6 +20,12 @@ from derivekit_verify.terms import (
     Vector,
     times,
 )
+from derivekit_verify.latex import conditions, expressions, names, operators
+from derivekit_verify.latex import vocabulary as words
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.names import Written
+from derivekit_verify.latex.runs import refuse_bare_function
+from derivekit_verify.latex.tokens import Token, spelling, split
 
 _BRACKETS = ("()", "[]", r"\{\}")
 _CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import match
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import match
+from derivekit_verify.core.terms import Apply, Binder, Function, Symbol, Term
 from derivekit_verify.latex.assumptions import free_subscripts
-from derivekit_verify.terms import Apply, Binder, Function, Symbol, Term
 
 _WITH_A_USUAL_MEANING = {"E", "Var", "Cov", "Corr", "P", "Pr", "Gamma", "sigma", "phi", "varphi"}
 _WITH_A_USUAL_MEANING |= {"delta"}

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from derivekit_verify.core.terms import Indexed, Number, Symbol, Term, as_term
 from derivekit_verify.latex import expressions
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.latex.vocabulary import ACCENTS, DIGITS, FONTS, LETTERS
-from derivekit_verify.terms import Indexed, Number, Symbol, Term, as_term
 
 # A sequence whose name ends so has its last index above, as in `x^{(i)}`.
 INDEX_ABOVE = "^{()}"

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from derivekit_verify.conventions import may_be_fraction, plainly_counts
-from derivekit_verify.latex import conditions, expressions, names
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import SIGNS
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,
@@ -25,6 +21,10 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex import conditions, expressions, names
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import SIGNS
 
 _APPROACHES: dict[str, Literal["", "+", "-"]] = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 _APPROACHES |= {r"\searrow": "+", r"\nearrow": "-"}

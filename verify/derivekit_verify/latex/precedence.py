@@ -2,10 +2,10 @@
 
 from enum import IntEnum
 
-from derivekit_verify import terms as t
-from derivekit_verify.binding import free_names
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import vocabulary as words
-from derivekit_verify.terms import Term
 
 OPERATOR_NAMES = {name: "\\" + name for name in words.PLAIN_OPERATORS}
 OPERATOR_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from derivekit_verify import terms as t
-from derivekit_verify.binding import free_names
-from derivekit_verify.claims import Definition, Maximum, Proportional
 from derivekit_verify.conventions import plainly_counts
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import vocabulary as words
 from derivekit_verify.latex.precedence import (
     CALLED_NAMES,
@@ -19,7 +20,6 @@ from derivekit_verify.latex.precedence import (
     needed,
     trailing,
 )
-from derivekit_verify.terms import Term
 
 _SIGNS = {op: sign for sign, op in words.RELATIONS.items()}
 _CONSTANTS = {"e": "e", "pi": r"\pi", "oo": r"\infty"}

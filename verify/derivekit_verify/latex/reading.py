@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from derivekit_verify.binding import SubstitutionError, free_names
+from derivekit_verify.core.binding import SubstitutionError, free_names
+from derivekit_verify.core.terms import Relation, Term
 from derivekit_verify.latex import assumptions, conditions, expressions
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
@@ -14,7 +15,6 @@ from derivekit_verify.latex.runs import acronym
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import SIGNS
-from derivekit_verify.terms import Relation, Term
 
 _DELIMITED = re.compile(r"\s*(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))\s*", re.DOTALL)
 _LAYOUT = ("&", "\\\\")

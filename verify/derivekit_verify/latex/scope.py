@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from derivekit_verify.core.terms import Symbol, Term
 from derivekit_verify.latex.tokens import Token
-from derivekit_verify.terms import Symbol, Term
 
 Limits = tuple[Term, Term]
 

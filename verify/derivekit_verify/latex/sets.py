@@ -4,10 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, cast
 
-from derivekit_verify.latex import dots, expressions
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -19,6 +16,9 @@ from derivekit_verify.terms import (
     Relation,
     Term,
 )
+from derivekit_verify.latex import dots, expressions
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.tokens import Token, spelling, split
 
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import Binder, Product, Relation, Sum, Symbol, Term
 from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.excuses import missing_condition
@@ -11,7 +12,6 @@ from derivekit_verify.notes.goals import Reading
 from derivekit_verify.notes.mending import is_mentioned, is_slip, letters_in
 from derivekit_verify.notes.slips import renamed
 from derivekit_verify.notes.trials import Trial, cost, holds
-from derivekit_verify.terms import Binder, Product, Relation, Sum, Symbol, Term
 
 _BEYOND_EDITS = re.compile("is meant|base of|particular distribution|continuous")
 _BOOKKEEPING = ("?", r"\dots", "i", "j", "n")

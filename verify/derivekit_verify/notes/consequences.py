@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.terms import ZERO, Apply, Binder, Derivative, Indexed, Symbol, Term
 from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, can_rewrite, shape_of
 from derivekit_verify.notes.goals import Goal
 from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.trials import Trial, attempt
-from derivekit_verify.terms import ZERO, Apply, Binder, Derivative, Indexed, Symbol, Term
 
 _PREMISES = 3
 _HAT = re.compile(r"\\hat\{([^{}]*)\}(_\{\\mathrm\{\w+\}\})?")

@@ -4,18 +4,9 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from derivekit_verify.binding import Name, free_names
-from derivekit_verify.claims import Definition
-from derivekit_verify.latex import read_assumptions
-from derivekit_verify.latex.assumptions import close
-from derivekit_verify.notes.conventions import conventions
-from derivekit_verify.notes.equations import Rule, is_name, shape_of
-from derivekit_verify.notes.notation import UNSTATED
-from derivekit_verify.notes.pieces import Display
-from derivekit_verify.notes.randomness import RandomVariables
-from derivekit_verify.notes.statements import HOLDS, Statement
-from derivekit_verify.notes.survey import Document
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Apply,
@@ -28,6 +19,15 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex import read_assumptions
+from derivekit_verify.latex.assumptions import close
+from derivekit_verify.notes.conventions import conventions
+from derivekit_verify.notes.equations import Rule, is_name, shape_of
+from derivekit_verify.notes.notation import UNSTATED
+from derivekit_verify.notes.pieces import Display
+from derivekit_verify.notes.randomness import RandomVariables
+from derivekit_verify.notes.statements import HOLDS, Statement
+from derivekit_verify.notes.survey import Document
 
 _CASE = re.compile(r"\b(if|when|whenever|case|otherwise|under|for (large|small))\b", re.IGNORECASE)
 _AFRESH = re.compile(

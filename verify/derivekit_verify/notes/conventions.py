@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from derivekit_verify.binding import Name
+from derivekit_verify.core.binding import Name
+from derivekit_verify.core.terms import ONE, Apply, Derivative, Function, Indexed, Sum, Symbol, Term
 from derivekit_verify.latex import read
 from derivekit_verify.notes.equations import Rule
 from derivekit_verify.notes.randomness import RandomVariables
@@ -15,7 +16,6 @@ from derivekit_verify.notes.vocabulary import (
     is_density,
     looks_random,
 )
-from derivekit_verify.terms import ONE, Apply, Derivative, Function, Indexed, Sum, Symbol, Term
 
 _I, _J, _N, _MODEL = map(Symbol, "ijnm")
 

@@ -2,13 +2,8 @@
 
 from dataclasses import replace
 
-from derivekit_verify.binding import free_names, fresh_symbol
-from derivekit_verify.notes import vocabulary as names
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.goals import NoReading
-from derivekit_verify.notes.laws import Law, family_of
-from derivekit_verify.notes.moments import moment
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, fresh_symbol
+from derivekit_verify.core.terms import (
     ONE,
     Add,
     Apply,
@@ -23,6 +18,11 @@ from derivekit_verify.terms import (
     Term,
     as_term,
 )
+from derivekit_verify.notes import vocabulary as names
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.goals import NoReading
+from derivekit_verify.notes.laws import Law, family_of
+from derivekit_verify.notes.moments import moment
 
 
 def named_densities(term: Term, context: Context, variant: int) -> Term:

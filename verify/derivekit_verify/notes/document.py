@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from derivekit_verify.binding import SubstitutionError
+from derivekit_verify.core.binding import SubstitutionError
+from derivekit_verify.core.terms import Defined
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.judging import judge_sign
 from derivekit_verify.notes.layout import STEP_SIGNS
@@ -11,7 +12,6 @@ from derivekit_verify.notes.outcomes import Outcome
 from derivekit_verify.notes.pieces import Display, Finding, Piece
 from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.survey import Document
-from derivekit_verify.terms import Defined
 
 
 def check_document(

@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.latex.assumptions import close, free_subscripts
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.notation import PLUS_OR_MINUS
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,
@@ -29,6 +26,9 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex.assumptions import close, free_subscripts
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.notation import PLUS_OR_MINUS
 
 _SCALES = (r"\sigma", r"\hat{\sigma}")
 

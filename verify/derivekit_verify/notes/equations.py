@@ -6,12 +6,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from derivekit_verify.binding import canonical, free_names, name_of, substitute
-from derivekit_verify.definitions import match
-from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.statements import HOLDS, Statement
-from derivekit_verify.notes.vocabulary import is_operator
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import canonical, free_names, name_of, substitute
+from derivekit_verify.core.definitions import match
+from derivekit_verify.core.terms import (
     TWO,
     Apply,
     At,
@@ -26,6 +23,9 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.notes.laws import family_of
+from derivekit_verify.notes.statements import HOLDS, Statement
+from derivekit_verify.notes.vocabulary import is_operator
 
 # How many displays back, and ahead, a statement still counts as context.
 BEHIND, AHEAD = 60, 12

@@ -2,11 +2,7 @@
 
 from itertools import pairwise
 
-from derivekit_verify.latex import conditions, names, sets
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, spelling, split
-from derivekit_verify.latex.vocabulary import SIGNS
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     And,
@@ -14,6 +10,10 @@ from derivekit_verify.terms import (
     Relation,
     Term,
 )
+from derivekit_verify.latex import conditions, names, sets
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.vocabulary import SIGNS
 
 _SET_SIGNS = {r"\cup", r"\cap", r"\setminus", r"\emptyset", r"\varnothing", r"\Omega", r"\neg"}
 

@@ -5,17 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derivekit_verify.binding import Name, free_names
-from derivekit_verify.latex.assumptions import close, free_subscripts
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.goals import Goal, NoReading, Reading
-from derivekit_verify.notes.joint import Dependence
-from derivekit_verify.notes.readings import finite, keeps_covariance
-from derivekit_verify.notes.trials import assumptions, holds
-from derivekit_verify.notes.vocabulary import MOMENTS
-from derivekit_verify.problem import pose
-from derivekit_verify.repair import extra_condition
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,
@@ -32,6 +23,15 @@ from derivekit_verify.terms import (
     as_term,
     is_integer,
 )
+from derivekit_verify.latex.assumptions import close, free_subscripts
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.goals import Goal, NoReading, Reading
+from derivekit_verify.notes.joint import Dependence
+from derivekit_verify.notes.readings import finite, keeps_covariance
+from derivekit_verify.notes.trials import assumptions, holds
+from derivekit_verify.notes.vocabulary import MOMENTS
+from derivekit_verify.problem import pose
+from derivekit_verify.repair import extra_condition
 
 _PROBABILITIES = ("p", "q", r"\theta", r"\pi", "w", r"\hat{p}", r"\hat{\theta}")
 _CENTRED = r"cent(e?r)e?d|zero[- ]mean|mean (of |is )?(zero|\$?0)|standardi[sz]"

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     Add,
     Div,
     Function,

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derivekit_verify.core.terms import Term
 from derivekit_verify.notes.equations import Rule
-from derivekit_verify.terms import Term
 
 
 class NoReading(Exception):

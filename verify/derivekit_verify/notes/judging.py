@@ -5,7 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from derivekit_verify.binding import free_names
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import (
+    MINUS_OO,
+    OO,
+    Apply,
+    Derivative,
+    Indexed,
+    Neg,
+    Number,
+    Symbol,
+    Term,
+    Vector,
+)
 from derivekit_verify.latex import ReadError
 from derivekit_verify.latex.tokens import spelling, split
 from derivekit_verify.latex.vocabulary import EQUALITIES, RELATIONS
@@ -19,18 +31,6 @@ from derivekit_verify.notes.outcomes import Outcome, blame, confirm, refute
 from derivekit_verify.notes.statements import HOLDS, Statement
 from derivekit_verify.notes.trials import Trial, attempt
 from derivekit_verify.notes.vocabulary import is_operator
-from derivekit_verify.terms import (
-    MINUS_OO,
-    OO,
-    Apply,
-    Derivative,
-    Indexed,
-    Neg,
-    Number,
-    Symbol,
-    Term,
-    Vector,
-)
 from derivekit_verify.verdicts import STRONGEST_FIRST
 
 _NAMES_IT = Outcome("definition", "it says what a name stands for")

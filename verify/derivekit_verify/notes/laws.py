@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from derivekit_verify.binding import substitute
-from derivekit_verify.distributions import Distribution, distribution_named
-from derivekit_verify.latex import read
-from derivekit_verify.terms import (
+from derivekit_verify.catalogue.distributions import Distribution, distribution_named
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -22,6 +21,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex import read
 
 _X, _K, _SIZE = Symbol("x"), Symbol("k"), Symbol("K")
 _TRIALS = r"m \in \{1, 2, \dots\}"

@@ -6,14 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from derivekit_verify.binding import free_names, name_of
+from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.terms import (
+    Apply,
+    Binder,
+    Defined,
+    Function,
+    Indexed,
+    Relation,
+    Symbol,
+    Term,
+)
 from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import Goal, NoReading, Reading
 from derivekit_verify.notes.readings import finite
 from derivekit_verify.notes.slips import Swaps, drops_a_summand, edits, sole_difference
 from derivekit_verify.notes.trials import assumptions, cost, glance, has_loose_name
-from derivekit_verify.terms import Apply, Binder, Defined, Function, Indexed, Relation, Symbol, Term
 
 _ALLOWANCE = 80
 _WARY_ALLOWANCE = 24

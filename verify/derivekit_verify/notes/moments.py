@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from derivekit_verify.notes import vocabulary as names
-from derivekit_verify.notes.goals import NoReading
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     Apply,
     Function,
     Symbol,
     Term,
 )
+from derivekit_verify.notes import vocabulary as names
+from derivekit_verify.notes.goals import NoReading
 
 
 def moment(name: str, args: tuple[Term, ...], given: tuple[Term, ...] = ()) -> Term:

@@ -6,16 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from derivekit_verify.latex import conditions, expressions, names
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.errors import ReadError
-from derivekit_verify.latex.reading import parse
-from derivekit_verify.latex.scope import Limits, Scope
-from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
-from derivekit_verify.latex.vocabulary import LETTERS
-from derivekit_verify.notes.events import event, is_event
-from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -34,6 +25,15 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.latex import conditions, expressions, names
+from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.reading import parse
+from derivekit_verify.latex.scope import Limits, Scope
+from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
+from derivekit_verify.latex.vocabulary import LETTERS
+from derivekit_verify.notes.events import event, is_event
+from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
 
 PLUS_OR_MINUS = Symbol(r"(\pm 1)")
 UNSTATED = Symbol("?")

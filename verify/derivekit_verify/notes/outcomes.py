@@ -5,13 +5,13 @@ from typing import Literal
 
 from derivekit_verify import numeric
 from derivekit_verify.checker import decide, judge
+from derivekit_verify.core.terms import Apply, Term, as_term, total
 from derivekit_verify.notes.accusing import Excuse, accuse
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import Reading
 from derivekit_verify.notes.notation import shown_as_written
 from derivekit_verify.notes.trials import Trial, assumptions
 from derivekit_verify.problem import pose
-from derivekit_verify.terms import Apply, Term, as_term, total
 from derivekit_verify.verdicts import Status, Unknown, Verdict
 
 _LONGEST_QUOTATION = 120

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import cached_property
 
-from derivekit_verify.binding import Name, name_of, substitute
-from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law
-from derivekit_verify.notes.surroundings import Surroundings
-from derivekit_verify.notes.vocabulary import MEAN, MOMENTS, is_density, looks_random
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, name_of, substitute
+from derivekit_verify.core.terms import (
     Apply,
     Indexed,
     Pow,
     Symbol,
     Term,
 )
+from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law
+from derivekit_verify.notes.surroundings import Surroundings
+from derivekit_verify.notes.vocabulary import MEAN, MOMENTS, is_density, looks_random
 
 _CONSTANTS = {*"abcdkmnpt", r"\alpha", r"\beta", r"\lambda", r"\mu", r"\sigma", r"\theta"}
 

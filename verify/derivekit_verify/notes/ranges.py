@@ -2,13 +2,8 @@
 
 from dataclasses import replace
 
-from derivekit_verify.binding import Name, depends_on, free_names
-from derivekit_verify.latex.dots import GAP
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.goals import Goal
-from derivekit_verify.notes.laws import Law, family_of
-from derivekit_verify.notes.notation import UNSTATED, is_unstated
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, depends_on, free_names
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -27,6 +22,11 @@ from derivekit_verify.terms import (
     as_term,
     times,
 )
+from derivekit_verify.latex.dots import GAP
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.goals import Goal
+from derivekit_verify.notes.laws import Law, family_of
+from derivekit_verify.notes.notation import UNSTATED, is_unstated
 
 _USUAL_INTERVALS = ((MINUS_OO, OO), (ZERO, OO), (ZERO, ONE))
 _ANY_INTERVAL = (as_term(0.25), as_term(0.75))

@@ -5,22 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-from derivekit_verify.binding import depends_on, free_names, name_of
-from derivekit_verify.claims import Proportional
-from derivekit_verify.latex.assumptions import close
-from derivekit_verify.latex.dots import GAP
-from derivekit_verify.notes import vocabulary as names
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.densities import Stated, named_densities
-from derivekit_verify.notes.equations import shape_of
-from derivekit_verify.notes.goals import Goal, NoReading, Reading
-from derivekit_verify.notes.joint import Dependence, Joint
-from derivekit_verify.notes.laws import family_of
-from derivekit_verify.notes.notation import is_unstated
-from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed, repeated
-from derivekit_verify.notes.statements import HOLDS
-from derivekit_verify.notes.worlds import World
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, free_names, name_of
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import (
     ZERO,
     Add,
     And,
@@ -42,6 +29,19 @@ from derivekit_verify.terms import (
     Term,
     as_term,
 )
+from derivekit_verify.latex.assumptions import close
+from derivekit_verify.latex.dots import GAP
+from derivekit_verify.notes import vocabulary as names
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.densities import Stated, named_densities
+from derivekit_verify.notes.equations import shape_of
+from derivekit_verify.notes.goals import Goal, NoReading, Reading
+from derivekit_verify.notes.joint import Dependence, Joint
+from derivekit_verify.notes.laws import family_of
+from derivekit_verify.notes.notation import is_unstated
+from derivekit_verify.notes.ranges import Ranges, differentiated, is_unbounded, narrowed, repeated
+from derivekit_verify.notes.statements import HOLDS
+from derivekit_verify.notes.worlds import World
 
 _BLANK = Symbol(r"\cdot")
 _INDEPENDENT = r"independen|i\.?i\.?d|uncorrelated|random sample"

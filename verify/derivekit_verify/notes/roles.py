@@ -2,12 +2,8 @@
 
 import re
 
-from derivekit_verify.binding import free_names, name_of
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.equations import is_name
-from derivekit_verify.notes.goals import Goal
-from derivekit_verify.notes.statements import HOLDS, Statement
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.terms import (
     ZERO,
     Add,
     Apply,
@@ -20,6 +16,10 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.equations import is_name
+from derivekit_verify.notes.goals import Goal
+from derivekit_verify.notes.statements import HOLDS, Statement
 
 _LONG = 16
 _DEFINING = re.compile(r"\b(define[sd]?|definition|denote[sd]?)\b[^.]{0,90}$", re.IGNORECASE)

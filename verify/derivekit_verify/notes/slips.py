@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from derivekit_verify.notes.vocabulary import is_operator
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     ONE,
     Add,
     Apply,
@@ -23,6 +22,7 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.notes.vocabulary import is_operator
 
 _LARGEST = 400
 Swaps = Mapping[Term, Sequence[tuple[int, Term]]]

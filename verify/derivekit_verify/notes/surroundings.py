@@ -3,17 +3,17 @@
 import re
 from functools import cached_property
 
-from derivekit_verify.binding import Name, free_names
-from derivekit_verify.notes.equations import AHEAD, BEHIND
-from derivekit_verify.notes.notation import Notation
-from derivekit_verify.notes.statements import Statement
-from derivekit_verify.notes.survey import Document
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names
+from derivekit_verify.core.terms import (
     ONE,
     Indexed,
     Symbol,
     Term,
 )
+from derivekit_verify.notes.equations import AHEAD, BEHIND
+from derivekit_verify.notes.notation import Notation
+from derivekit_verify.notes.statements import Statement
+from derivekit_verify.notes.survey import Document
 
 _MOST_STATEMENTS = 4 * BEHIND
 

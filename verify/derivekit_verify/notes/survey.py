@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from derivekit_verify.distributions import Distribution
-from derivekit_verify.latex import ReadError, read
-from derivekit_verify.latex.tokens import spelling
-from derivekit_verify.notes.equations import Equations
-from derivekit_verify.notes.laws import Law, family_of
-from derivekit_verify.notes.pieces import Piece
-from derivekit_verify.notes.statements import Statement, read_statements
-from derivekit_verify.terms import (
+from derivekit_verify.catalogue.distributions import Distribution
+from derivekit_verify.core.terms import (
     And,
     Apply,
     Indexed,
     Symbol,
     Term,
 )
+from derivekit_verify.latex import ReadError, read
+from derivekit_verify.latex.tokens import spelling
+from derivekit_verify.notes.equations import Equations
+from derivekit_verify.notes.laws import Law, family_of
+from derivekit_verify.notes.pieces import Piece
+from derivekit_verify.notes.statements import Statement, read_statements
 
 _CONDITION_SIGNS = {"<", ">", r"\le", r"\ge", r"\ne", r"\in"}
 

@@ -5,14 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derivekit_verify import numeric
-from derivekit_verify.binding import Name, SubstitutionError, free_names, name_of
-from derivekit_verify.notes.context import Context
-from derivekit_verify.notes.domains import domain
-from derivekit_verify.notes.goals import Goal, Reading
-from derivekit_verify.notes.readings import readings
-from derivekit_verify.notes.unfolding import unfoldings
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, SubstitutionError, free_names, name_of
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     ZERO,
@@ -31,6 +25,12 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.notes.context import Context
+from derivekit_verify.notes.domains import domain
+from derivekit_verify.notes.goals import Goal, Reading
+from derivekit_verify.notes.readings import readings
+from derivekit_verify.notes.unfolding import unfoldings
+from derivekit_verify.problem import pose
 
 # What one step may spend on glances: 1 for algebra, and more for each integral or series.
 _ALLOWANCE = 24

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import count
 
+from derivekit_verify.core.terms import Apply, Pow, Term
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.equations import Rule, key, names_in, shape_of
 from derivekit_verify.notes.goals import Goal
-from derivekit_verify.terms import Apply, Pow, Term
 
 _MOST_GOALS = 60
 _MOST_RULES = 9

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from derivekit_verify.core.terms import Apply, Indexed, Symbol, Term
 from derivekit_verify.latex.meanings import operator_word
-from derivekit_verify.terms import Apply, Indexed, Symbol, Term
 
 MEAN, VARIANCE, COVARIANCE = r"\mathrm{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 CORRELATION, DEVIATION, SKEWNESS = r"\mathrm{Corr}", r"\mathrm{SD}", r"\mathrm{Skew}"

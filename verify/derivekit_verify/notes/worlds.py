@@ -4,13 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from derivekit_verify.notes import vocabulary as names
-from derivekit_verify.notes.folding import Value, added, folded, multiplied
-from derivekit_verify.notes.goals import NoReading
-from derivekit_verify.notes.joint import MOST_OUTCOMES, Joint, Key, Outcome
-from derivekit_verify.notes.moments import information, moment
-from derivekit_verify.notes.notation import is_unstated
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     And,
@@ -33,6 +27,12 @@ from derivekit_verify.terms import (
     as_term,
     node,
 )
+from derivekit_verify.notes import vocabulary as names
+from derivekit_verify.notes.folding import Value, added, folded, multiplied
+from derivekit_verify.notes.goals import NoReading
+from derivekit_verify.notes.joint import MOST_OUTCOMES, Joint, Key, Outcome
+from derivekit_verify.notes.moments import information, moment
+from derivekit_verify.notes.notation import is_unstated
 
 Values = Mapping[Term, Fraction]
 

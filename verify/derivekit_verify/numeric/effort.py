@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 
 ROUGH_BITS = 64
 MOST_BITS = 4096

@@ -6,8 +6,9 @@ from fractions import Fraction
 from numbers import Integral, Rational
 from typing import Any
 
-from derivekit_verify.binding import free_names, name_of
 from derivekit_verify.conventions import with_zero_logs
+from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.terms import Indexed, Number, Symbol, Term, as_term
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
@@ -24,7 +25,6 @@ from derivekit_verify.numeric.display import show_key
 from derivekit_verify.numeric.effort import Effort, EvaluationError, OutOfReach, Unsure
 from derivekit_verify.numeric.judging.comparison import LEVELS
 from derivekit_verify.numeric.structure import needs_analysis
-from derivekit_verify.terms import Indexed, Number, Symbol, Term, as_term
 
 WORK = 5_000_000
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, degree, free_names
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, degree, free_names
+from derivekit_verify.core.terms import (
     OO,
     PI,
     Add,

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from derivekit_verify import exact
-from derivekit_verify.binding import SubstitutionError, conjuncts, is_reflexive, is_same
+from derivekit_verify.core.binding import SubstitutionError, conjuncts, is_reflexive, is_same
+from derivekit_verify.core.terms import Binder, Derivative, Relation, SimplexIntegral, Term
 from derivekit_verify.problem import Problem
 from derivekit_verify.proofs.moves import Cite, DoesNotApplyError, Induction, Inference, Rewrite
 from derivekit_verify.proofs.scope import Assumptions, inside
-from derivekit_verify.terms import Binder, Derivative, Relation, SimplexIntegral, Term
 from derivekit_verify.verdicts import Proof, Unknown
 
 

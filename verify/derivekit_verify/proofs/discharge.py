@@ -6,14 +6,9 @@ from functools import lru_cache
 from hashlib import sha256
 
 from derivekit_verify import exact, numeric
-from derivekit_verify.binding import SubstitutionError, depends_on, substitute
 from derivekit_verify.checker import judge
-from derivekit_verify.problem import Problem, pose
-from derivekit_verify.proofs.argument import Argument
-from derivekit_verify.proofs.moves import Cite
-from derivekit_verify.proofs.theorems import Obligation
-from derivekit_verify.proofs.vouching import on_the_authors_word
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import SubstitutionError, depends_on, substitute
+from derivekit_verify.core.terms import (
     And,
     ForAll,
     Indexed,
@@ -24,6 +19,11 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.problem import Problem, pose
+from derivekit_verify.proofs.argument import Argument
+from derivekit_verify.proofs.moves import Cite
+from derivekit_verify.proofs.theorems import Obligation
+from derivekit_verify.proofs.vouching import on_the_authors_word
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
 
 Known = MutableMapping[str, Verdict]

@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from derivekit_verify.binding import depends_on, quantifiers, substitute
-from derivekit_verify.problem import Problem
-from derivekit_verify.proofs.scope import Assumptions, between, forgetting, is_smooth, ordered
-from derivekit_verify.proofs.theorems import Theorem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, quantifiers, substitute
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,
@@ -31,6 +28,9 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.problem import Problem
+from derivekit_verify.proofs.scope import Assumptions, between, forgetting, is_smooth, ordered
+from derivekit_verify.proofs.theorems import Theorem
 
 
 class DoesNotApplyError(ValueError):

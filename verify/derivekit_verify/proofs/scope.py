@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from derivekit_verify.binding import depends_on, fresh_symbol
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, fresh_symbol
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
-from derivekit_verify.claims import Proportional
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import And, Relation, Term
 from derivekit_verify.problem import Problem, pose
-from derivekit_verify.terms import And, Relation, Term
 
 
 @dataclass(frozen=True)

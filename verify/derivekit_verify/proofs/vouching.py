@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derivekit_verify import numeric
-from derivekit_verify.binding import SubstitutionError
 from derivekit_verify.checker import confirmed, judge
+from derivekit_verify.core.binding import SubstitutionError
+from derivekit_verify.core.terms import And
 from derivekit_verify.problem import Problem, pose
 from derivekit_verify.proofs.argument import Argument
 from derivekit_verify.proofs.moves import Cite
 from derivekit_verify.proofs.theorems import Obligation, Theorem
-from derivekit_verify.terms import And
 from derivekit_verify.verdicts import Counterexample, Held, Proof, Unknown, Verdict
 
 Decide = Callable[[Obligation], Verdict]

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from derivekit_verify.terms import FUNCTIONS
+from derivekit_verify.core.terms import FUNCTIONS
 
 _SPELT_OTHERWISE = {
     "abs": sympy.Abs,

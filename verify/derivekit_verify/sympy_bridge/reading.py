@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
-from derivekit_verify import terms as t
+from derivekit_verify.core import terms as t
 from derivekit_verify.latex import read
 from derivekit_verify.sympy_bridge.names import (
     SIGNS,

@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
-from derivekit_verify import terms as t
-from derivekit_verify.claims import Definition
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.claims import Definition
 from derivekit_verify.sympy_bridge.names import (
     SIGNS,
     SYMPY_CONSTANTS,

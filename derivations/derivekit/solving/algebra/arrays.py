@@ -10,8 +10,8 @@ import mpmath
 import numpy as np
 
 from derivekit.errors import InputError
-from derivekit_verify import terms as t
-from derivekit_verify.terms import Term
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.terms import Term
 
 Values = Mapping[Term, Any]
 

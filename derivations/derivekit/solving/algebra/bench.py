@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import sympy
 
 from derivekit.rules.tidy import addends, negated, sign_and_factors
-from derivekit_verify import terms as t
-from derivekit_verify.binding import free_names
+from derivekit_verify.core import terms as t
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Term
 from derivekit_verify.sympy_bridge import Reading, Writing
-from derivekit_verify.terms import Term
 
 _SEALED = t.Symbol | t.Indexed | t.Binder | t.Indicator | t.Cases | t.Apply
 _LAST = 1000

@@ -7,8 +7,8 @@ import numpy as np
 from derivekit.rules.tidy import addends, negated, sign_and_factors, tidy, whole_number
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import Add, Binder, Div, Function, Neg, Pow, Term, total
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Add, Binder, Div, Function, Neg, Pow, Term, total
 
 
 class Provisos:

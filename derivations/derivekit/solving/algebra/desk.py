@@ -13,8 +13,8 @@ from derivekit.solving.algebra.bench import Bench, Style
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.algebra.probes import Probes
 from derivekit.solving.model import Bound, Model, Range, mentions
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import Function, Term, total
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Function, Term, total
 
 
 class Desk:

@@ -11,7 +11,7 @@ from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers, parts_of
 from derivekit.solving.algebra.roots import by_dependence
 from derivekit.solving.model import mentions
-from derivekit_verify.terms import MINUS_OO, ONE, OO, ZERO, Mul, Symbol, Term
+from derivekit_verify.core.terms import MINUS_OO, ONE, OO, ZERO, Mul, Symbol, Term
 
 Limits = tuple[Term, Term]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from derivekit.authoring.variables import as_read
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import Symbol, Term
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import Symbol, Term
 
 
 class Names:

@@ -14,8 +14,8 @@ from derivekit.rules.tidy import addends, tidy
 from derivekit.solving.algebra.bench import fraction, is_negative
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.model import mentions
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import (
     ONE,
     PI,
     TWO,

@@ -9,7 +9,7 @@ import numpy as np
 from derivekit.errors import InputError
 from derivekit.solving.algebra.arrays import evaluate, with_names
 from derivekit.solving.model import Model, Range
-from derivekit_verify.terms import Symbol, Term
+from derivekit_verify.core.terms import Symbol, Term
 
 _POINTS = 400
 _SAMPLE_SIZES = (1, 2, 6)

@@ -9,7 +9,7 @@ from derivekit.rules.tidy import addends, negated, tidy
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers, parts_of, sum_of
 from derivekit.solving.model import mentions
-from derivekit_verify.terms import ONE, Neg, Symbol, Term, total
+from derivekit_verify.core.terms import ONE, Neg, Symbol, Term, total
 
 
 class Cleared(NamedTuple):

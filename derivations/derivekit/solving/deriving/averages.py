@@ -22,9 +22,9 @@ from derivekit.solving.deriving.likelihood import support_bounds
 from derivekit.solving.deriving.posterior import Posterior
 from derivekit.solving.deriving.sections import Formula, Quantity, Section, assume_as_stated, listed
 from derivekit.solving.model import Bound, Range, mentions
-from derivekit_verify.binding import substitute
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import ONE, ZERO, Apply, Function, Integral, Symbol, Term
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import ONE, ZERO, Apply, Function, Integral, Symbol, Term
 
 _NOT_IN_THE_TABLE = "No closed form was found for the integral."
 

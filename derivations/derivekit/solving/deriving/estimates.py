@@ -12,9 +12,9 @@ from derivekit.solving.deriving.likelihood import Likelihood
 from derivekit.solving.deriving.maximum import Search
 from derivekit.solving.deriving.sections import Formula, Quantity, Section, listed
 from derivekit.solving.model import Range
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import Apply, Function, Symbol, Term
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import Apply, Function, Symbol, Term
 
 
 def maximum_likelihood(likelihood: Likelihood) -> Section:

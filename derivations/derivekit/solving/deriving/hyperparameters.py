@@ -8,8 +8,8 @@ from derivekit.solving.algebra.kernels import NORMAL, Kernel
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.algebra.powers import Powers
 from derivekit.solving.model import mentions
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import ONE, Div, Symbol, Term
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import ONE, Div, Symbol, Term
 
 
 def is_nameable(kernel: Kernel) -> bool:

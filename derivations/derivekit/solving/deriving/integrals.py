@@ -13,7 +13,7 @@ from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import factored, size_of
 from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits, recognise
 from derivekit.solving.algebra.powers import Powers, parts_of, product, sum_of
-from derivekit_verify.terms import ONE, Div, Function, Integral, Product, Symbol, Term, times
+from derivekit_verify.core.terms import ONE, Div, Function, Integral, Product, Symbol, Term, times
 
 Region = Mapping[Symbol, Limits]
 _LONGEST_SHIFT = 3

@@ -14,9 +14,9 @@ from derivekit.solving.deriving.sections import Section, introduce, listed
 from derivekit.solving.deriving.statistics import Statistics
 from derivekit.solving.model import Bound, Range, mentions
 from derivekit.solving.stating.ranges import positives_in, solved_for
-from derivekit_verify.binding import free_names, substitute
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, substitute
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     ONE,
     Add,
     And,

@@ -17,9 +17,9 @@ from derivekit.solving.deriving import median
 from derivekit.solving.deriving.profile import Move, Profile
 from derivekit.solving.deriving.sections import assumed_for, listed
 from derivekit.solving.model import Range, mentions
-from derivekit_verify.binding import substitute
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,

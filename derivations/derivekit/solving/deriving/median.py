@@ -8,8 +8,8 @@ from derivekit.rules.tidy import addends
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.model import mentions
-from derivekit_verify.binding import substitute
-from derivekit_verify.terms import ONE, ForAll, Function, Indexed, Sum, Symbol, Term, as_term
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import ONE, ForAll, Function, Indexed, Sum, Symbol, Term, as_term
 
 
 def is_best(desk: Desk, objective: Term, parameter: Symbol) -> bool:

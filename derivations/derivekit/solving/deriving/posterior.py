@@ -22,9 +22,9 @@ from derivekit.solving.deriving.integrals import (
 from derivekit.solving.deriving.likelihood import Likelihood
 from derivekit.solving.deriving.sections import Formula, Section, introduce, listed
 from derivekit.solving.model import Prior, Range, mentions
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     Apply,
     Integral,
     Symbol,

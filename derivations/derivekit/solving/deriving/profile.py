@@ -14,8 +14,8 @@ from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import factored, size_of
 from derivekit.solving.deriving import median
 from derivekit.solving.model import Range, mentions
-from derivekit_verify.binding import substitute
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import (
     ONE,
     TWO,
     ZERO,

@@ -16,8 +16,8 @@ from derivekit.sheet.content import Ready
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.names import Names
 from derivekit_templates import paragraphs
+from derivekit_verify.core.terms import Extreme, Term
 from derivekit_verify.proofs import Obligation
-from derivekit_verify.terms import Extreme, Term
 
 Quantity = Literal["mle", "map", "posterior", "posterior_mean", "evidence", "predictive"]
 

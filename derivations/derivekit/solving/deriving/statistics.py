@@ -12,7 +12,7 @@ from derivekit.solving.algebra.desk import Desk, size_of
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.algebra.powers import parts_of, sum_of
 from derivekit.solving.model import mentions
-from derivekit_verify.terms import ONE, Add, Div, Function, Sum, Symbol, Term, times, total
+from derivekit_verify.core.terms import ONE, Add, Div, Function, Sum, Symbol, Term, times, total
 
 
 @dataclass

@@ -11,7 +11,7 @@ from derivekit.solving.numbers.peak import Peak, peak
 from derivekit.solving.numbers.quadrature import Quadrature
 from derivekit.solving.numbers.sample import Sample
 from derivekit.solving.numbers.surface import Surface
-from derivekit_verify.terms import Term
+from derivekit_verify.core.terms import Term
 
 _SMALLEST_LOG = -700
 _UNSETTLED = "Numerical integration gave no settled value."

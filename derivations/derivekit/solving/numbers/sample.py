@@ -15,8 +15,8 @@ from derivekit.solving.algebra.probes import ends_of
 from derivekit.solving.deriving.likelihood import support_bounds
 from derivekit.solving.model import Range
 from derivekit_verify import numeric
-from derivekit_verify.binding import depends_on, free_names, name_of
-from derivekit_verify.terms import Function, Indexed, Relation, Symbol, Term, as_term
+from derivekit_verify.core.binding import depends_on, free_names, name_of
+from derivekit_verify.core.terms import Function, Indexed, Relation, Symbol, Term, as_term
 
 _ROUNDING = 1e-13
 

@@ -9,7 +9,7 @@ import numpy as np
 from derivekit.solving.algebra.arrays import evaluate, logarithm
 from derivekit.solving.model import Range
 from derivekit.solving.numbers.sample import Sample
-from derivekit_verify.terms import Symbol, Term
+from derivekit_verify.core.terms import Symbol, Term
 
 _CELLS_AT_ONCE = 500_000
 

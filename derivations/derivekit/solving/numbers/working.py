@@ -13,10 +13,10 @@ from derivekit.rules.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, assume_as_stated, listed
 from derivekit.solving.numbers.sample import Sample
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names, name_of
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import And, Function, Indexed, Neg, Number, Symbol, Term, as_term
+from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import And, Function, Indexed, Neg, Number, Symbol, Term, as_term
 
 LONGEST_SAMPLE = 10
 _LONGEST_FRACTION = 8

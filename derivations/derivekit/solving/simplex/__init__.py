@@ -18,10 +18,10 @@ from derivekit.solving.simplex.tally import Tally
 from derivekit.solving.solution import TITLES, Result, Solution, Verdicts
 from derivekit.solving.stating.statement import Statement
 from derivekit.solving.wording import data_question, title_of
-from derivekit_verify.binding import free_names, substitute
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define, unfold
-from derivekit_verify.terms import ONE, Apply, Symbol, Vector, as_term
+from derivekit_verify.core.binding import free_names, substitute
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define, unfold
+from derivekit_verify.core.terms import ONE, Apply, Symbol, Vector, as_term
 
 __all__ = ["is_on_a_simplex", "solve_on_a_simplex"]
 

@@ -8,10 +8,10 @@ from derivekit.rules.tidy import tidy
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.deriving.sections import Formula, Section
 from derivekit.solving.simplex.notation import Notation
-from derivekit_verify.binding import substitute
-from derivekit_verify.claims import Definition
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,

@@ -4,9 +4,9 @@ from derivekit.authoring.notation import Eq
 from derivekit.rules.tidy import tidy
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.simplex.statement import Shares, normaliser
-from derivekit_verify.binding import free_names, rebind, substitute
-from derivekit_verify.definitions import define
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, rebind, substitute
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import (
     ONE,
     OO,
     ZERO,

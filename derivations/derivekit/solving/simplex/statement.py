@@ -16,8 +16,8 @@ from derivekit.solving.stating.formulas import read_conditions, read_density, re
 from derivekit.solving.stating.letters import stem_of
 from derivekit.solving.stating.statement import Statement
 from derivekit_verify import numeric
-from derivekit_verify.binding import canonical, depends_on, element, free_names, rebind
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import canonical, depends_on, element, free_names, rebind
+from derivekit_verify.core.terms import (
     ONE,
     Apply,
     Div,

@@ -16,8 +16,8 @@ from derivekit.solving.numbers.plot import STYLES
 from derivekit.solving.simplex.notation import Notation
 from derivekit.solving.stating.values import list_of, rows_of, variable_for
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names
-from derivekit_verify.terms import ONE, Indexed, Symbol, Term, as_term
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import ONE, Indexed, Symbol, Term, as_term
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.model import Bound, Model, Range, mentions
-from derivekit_verify.binding import substitute
-from derivekit_verify.terms import Symbol, Term
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import Symbol, Term
 
 
 def with_usable_ends(model: Model) -> Model:

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from derivekit.authoring.variables import spelling
 from derivekit.errors import InputError
 from derivekit.rules.tidy import sign_and_factors, tidy
-from derivekit_verify.claims import Definition
-from derivekit_verify.latex import ReadError, read, read_assumptions
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     And,
@@ -31,6 +30,7 @@ from derivekit_verify.terms import (
     as_term,
     times,
 )
+from derivekit_verify.latex import ReadError, read, read_assumptions
 
 _LEFT_SIDE = re.compile(r"\s*\\?[A-Za-z]+(_\{?\w+\}?)?\s*(\\left)?\([^=]*?\)\s*(=|(?=\\propto))")
 _SEPARATOR = re.compile(r"\\text\s*\{\s*(?:for|if|where)\s*\}|\\q?quad|\\.|[,(){}\[\]]")

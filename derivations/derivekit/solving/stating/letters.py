@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from derivekit.rules.tidy import tidy, whole_number
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     TWO,
     ZERO,
     Function,

@@ -12,9 +12,8 @@ from derivekit.solving.algebra.powers import Powers
 from derivekit.solving.deriving.integrals import require_convergence, stages
 from derivekit.solving.model import Bound, Model, Prior, Range, mentions
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names
-from derivekit_verify.problem import pose
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
     OO,
@@ -25,6 +24,7 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 

@@ -8,8 +8,8 @@ from derivekit.errors import InputError
 from derivekit.rules.tidy import tidy, whole_number
 from derivekit.solving.algebra.bench import Bench
 from derivekit.solving.model import Bound, Range
-from derivekit_verify.binding import depends_on
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     ZERO,

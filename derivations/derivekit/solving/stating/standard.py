@@ -12,10 +12,10 @@ from derivekit.solving.model import mentions
 from derivekit.solving.stating.formulas import Formula, read_conditions, reading
 from derivekit.solving.stating.letters import Letters, key_of, stem_of, symbols_in
 from derivekit_verify import numeric
-from derivekit_verify.binding import free_names, substitute
-from derivekit_verify.distributions import DISTRIBUTIONS, Distribution, distribution_named
+from derivekit_verify.catalogue.distributions import DISTRIBUTIONS, Distribution, distribution_named
+from derivekit_verify.core.binding import free_names, substitute
+from derivekit_verify.core.terms import Apply, Function, Indexed, Pow, Symbol, Term, as_term
 from derivekit_verify.latex import read
-from derivekit_verify.terms import Apply, Function, Indexed, Pow, Symbol, Term, as_term
 
 _CALL = re.compile(r"(?:(.*?)\\sim)?\s*([^()]+?)\s*(?:\\left)?(?:\((.*?)(?:\\right)?\))?\s*")
 

@@ -26,9 +26,9 @@ from derivekit.solving.stating.ranges import (
     positives_in,
     ranges_from,
 )
-from derivekit_verify.binding import free_names, substitute
 from derivekit_verify.checker import check
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, substitute
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Apply,

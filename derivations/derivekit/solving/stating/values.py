@@ -11,7 +11,7 @@ from derivekit.errors import InputError
 from derivekit.sheet.domains import Fractions
 from derivekit.solving.stating.formulas import read_name
 from derivekit.solving.stating.letters import key_of
-from derivekit_verify.terms import Function, Pow, Term, as_term
+from derivekit_verify.core.terms import Function, Pow, Term, as_term
 
 MOST_OBSERVATIONS = 10_000
 Rows = list[list[Term]]

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from derivekit_verify import binding, terms
-from derivekit_verify.claims import Proportional
+from derivekit_verify.core import binding, terms
+from derivekit_verify.core.claims import Proportional
 from derivekit_verify.exact.algebra import masks, polynomials
 from derivekit_verify.exact.algebra.forms import Form, from_powers, is_infinite, lift
 from derivekit_verify.exact.algebra.masks import ANY, NONNEGATIVE, NOUGHT, POSITIVE

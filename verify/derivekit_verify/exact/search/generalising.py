@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from derivekit_verify import binding, terms
+from derivekit_verify.core import binding, terms
 from derivekit_verify.exact.search import claims
 from derivekit_verify.exact.translation import assuming
 from derivekit_verify.exact.work import within

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import permutations
 from typing import TYPE_CHECKING
 
-from derivekit_verify import binding, terms
-from derivekit_verify.claims import Maximum
+from derivekit_verify.core import binding, terms
+from derivekit_verify.core.claims import Maximum
 from derivekit_verify.exact.algebra import forms, rebuilding
 from derivekit_verify.exact.algebra.forms import Atom, Form, as_atom
 from derivekit_verify.exact.algebra.masks import NEGATIVE, NONNEGATIVE

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivekit_verify import terms
-from derivekit_verify.binding import quantifiers
+from derivekit_verify.core import terms
+from derivekit_verify.core.binding import quantifiers
 from derivekit_verify.exact.algebra import masks
 from derivekit_verify.exact.algebra.forms import is_infinite, multiply
 from derivekit_verify.exact.algebra.masks import INTEGER, NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT

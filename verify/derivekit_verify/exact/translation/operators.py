@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivekit_verify import binding, terms
+from derivekit_verify.core import binding, terms
 from derivekit_verify.exact.algebra import rebuilding
 from derivekit_verify.exact.algebra.forms import (
     INFINITY,

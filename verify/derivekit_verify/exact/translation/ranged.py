@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from derivekit_verify import binding, terms
+from derivekit_verify.core import binding, terms
 from derivekit_verify.exact.algebra import forms, masks, rebuilding
 from derivekit_verify.exact.algebra.forms import (
     INFINITY,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from derivekit_verify import terms
+from derivekit_verify.core import terms
 from derivekit_verify.exact.algebra import forms, masks, polynomials
 from derivekit_verify.exact.algebra.forms import (
     INFINITY,

@@ -10,7 +10,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from derivekit_verify.binding import Name, degree, free_names
+from derivekit_verify.core.binding import Name, degree, free_names
+from derivekit_verify.core.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    At,
+    Cases,
+    Div,
+    Integral,
+    Mul,
+    Neg,
+    Pow,
+    Symbol,
+    Term,
+    total,
+)
 from derivekit_verify.numeric.analysis.meshes import (
     End,
     Integrand,
@@ -43,22 +59,6 @@ from derivekit_verify.numeric.structure import (
     infinity,
     polynomial_exponents,
     weight,
-)
-from derivekit_verify.terms import (
-    ONE,
-    TWO,
-    ZERO,
-    Add,
-    At,
-    Cases,
-    Div,
-    Integral,
-    Mul,
-    Neg,
-    Pow,
-    Symbol,
-    Term,
-    total,
 )
 
 

@@ -8,7 +8,8 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
-from derivekit_verify.binding import degree
+from derivekit_verify.core.binding import degree
+from derivekit_verify.core.terms import Integral
 from derivekit_verify.numeric.analysis import quadrature
 from derivekit_verify.numeric.analysis.acceleration import (
     explodes,
@@ -49,7 +50,6 @@ from derivekit_verify.numeric.structure import (
     polynomial_exponents,
     weight,
 )
-from derivekit_verify.terms import Integral
 
 # The meshes that are tried in turn, for single, double and deeper integrals.
 MESHES = (

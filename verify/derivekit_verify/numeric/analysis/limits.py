@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
-from derivekit_verify.binding import free_names
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import Binder, Boundary, Function, Limit, Number, Pow, Symbol, Term
 from derivekit_verify.numeric.analysis.acceleration import extrapolate, far_out, to_good_bits
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
@@ -33,7 +34,6 @@ from derivekit_verify.numeric.effort import (
     Unsure,
 )
 from derivekit_verify.numeric.structure import counts_with, infinity, is_costly_in, uses, weight
-from derivekit_verify.terms import Binder, Boundary, Function, Limit, Number, Pow, Symbol, Term
 
 Probe = Callable[[int, int], Real]
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from derivekit_verify.binding import degree, free_names
+from derivekit_verify.core.binding import degree, free_names
+from derivekit_verify.core.terms import ONE, OO, PI, ZERO, At, Function, Sum, Symbol
 from derivekit_verify.numeric.analysis.acceleration import does_not_fade
 from derivekit_verify.numeric.analysis.quadrature import End
 from derivekit_verify.numeric.arithmetic.balls import (
@@ -22,7 +23,6 @@ from derivekit_verify.numeric.compiling.derivatives import derivative
 from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Values
 from derivekit_verify.numeric.effort import Diverges
 from derivekit_verify.numeric.structure import dependent_parts, has_light_tails
-from derivekit_verify.terms import ONE, OO, PI, ZERO, At, Function, Sum, Symbol
 
 if TYPE_CHECKING:
     from derivekit_verify.numeric.analysis.integrals import Integrator

@@ -7,7 +7,8 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
-from derivekit_verify.binding import degree
+from derivekit_verify.core.binding import degree
+from derivekit_verify.core.terms import Symbol
 from derivekit_verify.numeric.arithmetic import elementary
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
@@ -24,7 +25,6 @@ from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Values
 from derivekit_verify.numeric.compiling.landmarks import Landmark
 from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge, Unsure
-from derivekit_verify.terms import Symbol
 
 Curve = Callable[[Real], Real]
 MOST_STEPS = 60

@@ -7,7 +7,17 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, pairwise
 
-from derivekit_verify.binding import degree, fresh_symbol
+from derivekit_verify.core.binding import degree, fresh_symbol
+from derivekit_verify.core.terms import (
+    ONE,
+    OO,
+    ZERO,
+    At,
+    Integral,
+    Neg,
+    Product,
+    Sum,
+)
 from derivekit_verify.numeric.analysis.acceleration import (
     does_not_fade,
     extrapolate,
@@ -44,16 +54,6 @@ from derivekit_verify.numeric.structure import (
     infinity,
     is_costly_in,
     weight,
-)
-from derivekit_verify.terms import (
-    ONE,
-    OO,
-    ZERO,
-    At,
-    Integral,
-    Neg,
-    Product,
-    Sum,
 )
 
 Terms = Callable[[Real], Real]

@@ -9,22 +9,7 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import Any, Self
 
-from derivekit_verify.numeric.compiling.derivatives import difference_quotient, written_out
-from derivekit_verify.numeric.compiling.formulas import (
-    COMPARISONS,
-    Cell,
-    Formula,
-    Key,
-    Values,
-    as_function,
-    failing,
-    plus,
-    times,
-)
-from derivekit_verify.numeric.compiling.landmarks import Landmark
-from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach
-from derivekit_verify.numeric.structure import Loop, infinity, is_series, uses, weight
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     Add,
     And,
     At,
@@ -52,6 +37,21 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.numeric.compiling.derivatives import difference_quotient, written_out
+from derivekit_verify.numeric.compiling.formulas import (
+    COMPARISONS,
+    Cell,
+    Formula,
+    Key,
+    Values,
+    as_function,
+    failing,
+    plus,
+    times,
+)
+from derivekit_verify.numeric.compiling.landmarks import Landmark
+from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach
+from derivekit_verify.numeric.structure import Loop, infinity, is_series, uses, weight
 
 
 class Compiler:

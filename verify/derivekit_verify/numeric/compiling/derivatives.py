@@ -8,10 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from derivekit_verify.binding import depends_on, fresh_symbol, moved, rebind
-from derivekit_verify.numeric.effort import OutOfReach, TooLarge
-from derivekit_verify.numeric.structure import infinity, weight
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import depends_on, fresh_symbol, moved, rebind
+from derivekit_verify.core.terms import (
     ONE,
     PI,
     TWO,
@@ -45,6 +43,8 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.numeric.effort import OutOfReach, TooLarge
+from derivekit_verify.numeric.structure import infinity, weight
 
 JUMPS = ("sign", "floor", "ceiling")
 

@@ -10,11 +10,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from derivekit_verify.core.terms import Term
 from derivekit_verify.numeric.arithmetic.special import FUNCTIONS
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.formulas import Formula, Values
 from derivekit_verify.numeric.effort import Effort, OutOfReach
-from derivekit_verify.terms import Term
 
 # `EvaluationError` is a `ValueError` too.
 FLOAT_FAILURES = (ArithmeticError, ValueError)

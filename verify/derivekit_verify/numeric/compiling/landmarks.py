@@ -4,21 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from derivekit_verify.binding import Name, degree, free_names, fresh_symbol, rebind, substitute
-from derivekit_verify.numeric.compiling.derivatives import (
-    call,
-    derivative,
-    without_derivatives,
-    written_out,
-)
-from derivekit_verify.numeric.structure import (
-    Loop,
-    infinity,
-    is_never_negative,
-    is_series,
-    uses,
-)
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, degree, free_names, fresh_symbol, rebind, substitute
+from derivekit_verify.core.terms import (
     Add,
     At,
     Binder,
@@ -36,6 +23,19 @@ from derivekit_verify.terms import (
     Relation,
     Symbol,
     Term,
+)
+from derivekit_verify.numeric.compiling.derivatives import (
+    call,
+    derivative,
+    without_derivatives,
+    written_out,
+)
+from derivekit_verify.numeric.structure import (
+    Loop,
+    infinity,
+    is_never_negative,
+    is_series,
+    uses,
 )
 
 # "steps" marks every point at which the term is an integer, rather than zero.

@@ -7,7 +7,28 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
-from derivekit_verify.binding import substitute
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.terms import (
+    ONE,
+    ZERO,
+    At,
+    Boundary,
+    Cases,
+    Derivative,
+    Function,
+    Indexed,
+    Indicator,
+    Integral,
+    Limit,
+    Mul,
+    Product,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
 from derivekit_verify.numeric.arithmetic import elementary
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
@@ -33,27 +54,6 @@ from derivekit_verify.numeric.effort import (
     TooLarge,
 )
 from derivekit_verify.numeric.structure import needs_analysis, uses
-from derivekit_verify.terms import (
-    ONE,
-    ZERO,
-    At,
-    Boundary,
-    Cases,
-    Derivative,
-    Function,
-    Indexed,
-    Indicator,
-    Integral,
-    Limit,
-    Mul,
-    Product,
-    Relation,
-    SimplexIntegral,
-    Sum,
-    Symbol,
-    Term,
-    as_term,
-)
 
 LARGEST_SIMPLEX = 4
 STEP = Fraction(1, 64)

@@ -6,6 +6,17 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, partial
 
+from derivekit_verify.core.terms import (
+    Add,
+    Div,
+    Integral,
+    Mul,
+    Neg,
+    Relation,
+    SimplexIntegral,
+    Symbol,
+    Term,
+)
 from derivekit_verify.numeric.arithmetic.balls import (
     Real,
     absolute,
@@ -34,17 +45,6 @@ from derivekit_verify.numeric.judging.delicacy import has_delicate_number
 from derivekit_verify.numeric.judging.rounding import half_unit, may_be_rounded
 from derivekit_verify.numeric.sampler.points import Point
 from derivekit_verify.numeric.structure import infinity, needs_analysis, weight
-from derivekit_verify.terms import (
-    Add,
-    Div,
-    Integral,
-    Mul,
-    Neg,
-    Relation,
-    SimplexIntegral,
-    Symbol,
-    Term,
-)
 
 LEVELS = (ROUGH_BITS, 128, 256, 512, 1024, MOST_BITS)
 # The fewest bits of agreement that count at all. Only nested integrals come near it.

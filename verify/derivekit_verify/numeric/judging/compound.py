@@ -5,8 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from derivekit_verify.binding import name_of
-from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.core.binding import name_of
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import ZERO, Indexed, Relation, Symbol
 from derivekit_verify.numeric.arithmetic.balls import Real, absolute, divide, may_be_zero, sign
 from derivekit_verify.numeric.compiling.formulas import Cell, Key
 from derivekit_verify.numeric.compiling.precise import Precise
@@ -27,7 +28,6 @@ from derivekit_verify.numeric.sampler.drawing import Kind
 from derivekit_verify.numeric.sampler.newton import SOLVED_BITS
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.sampler.space import Space
-from derivekit_verify.terms import ZERO, Indexed, Relation, Symbol
 
 
 def _redrawn(space: Space, point: Point, keys: list[Key], kind: Kind) -> Point | None:

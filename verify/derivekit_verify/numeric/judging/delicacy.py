@@ -8,15 +8,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from derivekit_verify.binding import SubstitutionError, free_names, substitute
-from derivekit_verify.numeric.arithmetic.balls import Ball, may_be_zero, size
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort, EvaluationError, NoValue
-from derivekit_verify.numeric.judging.rounding import half_unit
-from derivekit_verify.numeric.sampler.points import Point
-from derivekit_verify.numeric.structure import infinity, is_series, needs_analysis
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import SubstitutionError, free_names, substitute
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     Binder,
@@ -29,6 +22,13 @@ from derivekit_verify.terms import (
     Term,
     as_term,
 )
+from derivekit_verify.numeric.arithmetic.balls import Ball, may_be_zero, size
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, EvaluationError, NoValue
+from derivekit_verify.numeric.judging.rounding import half_unit
+from derivekit_verify.numeric.sampler.points import Point
+from derivekit_verify.numeric.structure import infinity, is_series, needs_analysis
+from derivekit_verify.problem import Problem
 
 LARGEST_PLAIN = 16
 # For a pass the bar is higher: Φ(x + 12) is already 1 to thirty digits.

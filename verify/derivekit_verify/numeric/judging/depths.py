@@ -5,19 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from derivekit_verify.binding import free_names
-from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, size
-from derivekit_verify.numeric.compiling.formulas import Values
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort, EvaluationError
-from derivekit_verify.numeric.judging.comparison import Depth
-from derivekit_verify.numeric.sampler.points import Rejected
-from derivekit_verify.numeric.structure import (
-    dependent_parts,
-    infinity,
-    needs_analysis,
-)
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import (
     ZERO,
     Add,
     At,
@@ -35,6 +24,17 @@ from derivekit_verify.terms import (
     Sum,
     Symbol,
     Term,
+)
+from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, size
+from derivekit_verify.numeric.compiling.formulas import Values
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, EvaluationError
+from derivekit_verify.numeric.judging.comparison import Depth
+from derivekit_verify.numeric.sampler.points import Rejected
+from derivekit_verify.numeric.structure import (
+    dependent_parts,
+    infinity,
+    needs_analysis,
 )
 
 # Twenty-five digits.

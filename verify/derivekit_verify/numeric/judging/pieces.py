@@ -5,27 +5,9 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from derivekit_verify.binding import degree, depends_on, free_names, name_of, substitute
-from derivekit_verify.claims import Proportional
-from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, sign
-from derivekit_verify.numeric.compiling.landmarks import own_landmarks
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort, EvaluationError
-from derivekit_verify.numeric.sampler.points import Point, Rejected
-from derivekit_verify.numeric.structure import (
-    Loop,
-    dependent_parts,
-    infinity,
-    is_endless,
-    is_never_negative,
-    is_plain,
-    is_series,
-    needs_analysis,
-    shapers,
-    uses,
-)
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import degree, depends_on, free_names, name_of, substitute
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import (
     ONE,
     ZERO,
     Add,
@@ -52,6 +34,24 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, sign
+from derivekit_verify.numeric.compiling.landmarks import own_landmarks
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, EvaluationError
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.structure import (
+    Loop,
+    dependent_parts,
+    infinity,
+    is_endless,
+    is_never_negative,
+    is_plain,
+    is_series,
+    needs_analysis,
+    shapers,
+    uses,
+)
+from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Unseen
 
 WORK = 200_000

@@ -3,18 +3,8 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from derivekit_verify.binding import Name, free_names, substitute
-from derivekit_verify.numeric.arithmetic.balls import Exact
-from derivekit_verify.numeric.compiling.landmarks import Landmark, own_landmarks
-from derivekit_verify.numeric.sampler.drawing import Style
-from derivekit_verify.numeric.structure import (
-    Loop,
-    infinity,
-    is_never_negative,
-    needs_analysis,
-    uses,
-)
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, substitute
+from derivekit_verify.core.terms import (
     ZERO,
     Add,
     Binder,
@@ -26,6 +16,16 @@ from derivekit_verify.terms import (
     SimplexIntegral,
     Symbol,
     Term,
+)
+from derivekit_verify.numeric.arithmetic.balls import Exact
+from derivekit_verify.numeric.compiling.landmarks import Landmark, own_landmarks
+from derivekit_verify.numeric.sampler.drawing import Style
+from derivekit_verify.numeric.structure import (
+    Loop,
+    infinity,
+    is_never_negative,
+    needs_analysis,
+    uses,
 )
 
 # Small and round points come first, so that the first counterexample is a simple one.

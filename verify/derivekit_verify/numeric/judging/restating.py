@@ -2,11 +2,8 @@
 
 from dataclasses import replace
 
-from derivekit_verify.binding import free_names, fresh_symbol, substitute
-from derivekit_verify.numeric.compiling.derivatives import call
-from derivekit_verify.numeric.structure import infinity
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names, fresh_symbol, substitute
+from derivekit_verify.core.terms import (
     ZERO,
     And,
     Binder,
@@ -18,6 +15,9 @@ from derivekit_verify.terms import (
     Limit,
     Term,
 )
+from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.structure import infinity
+from derivekit_verify.problem import Problem
 
 _RATIOS = {"tan": ("sin", "cos"), "cot": ("cos", "sin")}
 

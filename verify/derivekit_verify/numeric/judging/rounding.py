@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
+from derivekit_verify.core.terms import Div, Mul, Neg, Number, Pow, Relation, Term
 from derivekit_verify.numeric.arithmetic.balls import Real, absolute, sign
 from derivekit_verify.numeric.effort import OutOfReach
-from derivekit_verify.terms import Div, Mul, Neg, Number, Pow, Relation, Term
 
 
 def half_unit(relation: Relation) -> Term:

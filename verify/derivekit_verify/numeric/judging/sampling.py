@@ -3,8 +3,9 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from derivekit_verify.binding import SubstitutionError, free_names, is_reflexive
-from derivekit_verify.claims import Proportional
+from derivekit_verify.core.binding import SubstitutionError, free_names, is_reflexive
+from derivekit_verify.core.claims import Proportional
+from derivekit_verify.core.terms import Binder, Boundary, Integral, Limit, Term
 from derivekit_verify.numeric.compiling.derivatives import JUMPS
 from derivekit_verify.numeric.effort import EvaluationError, Unsure
 from derivekit_verify.numeric.judging import depths, plans
@@ -16,7 +17,6 @@ from derivekit_verify.numeric.sampler.drawing import Style
 from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.structure import has_chirp, has_function, is_endless, is_too_slow
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import Binder, Boundary, Integral, Limit, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
 GLANCE_WORK = 60_000

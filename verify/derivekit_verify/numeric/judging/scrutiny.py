@@ -5,7 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, free_names, is_reflexive, quantifiers
+from derivekit_verify.core.binding import Name, free_names, is_reflexive, quantifiers
+from derivekit_verify.core.terms import ZERO, Constant, Defined, Number, Relation, Symbol, Term
 from derivekit_verify.numeric.arithmetic.balls import may_be_zero, sign
 from derivekit_verify.numeric.effort import Unsure
 from derivekit_verify.numeric.judging import depths, pieces, plans, unseen
@@ -17,7 +18,6 @@ from derivekit_verify.numeric.judging.search import POINT_WORK, WORK, Search
 from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.numeric.structure import is_series
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import ZERO, Constant, Defined, Number, Relation, Symbol, Term
 from derivekit_verify.verdicts import Counterexample, Held, Unseen
 
 DEEPEST = Depth(3400)

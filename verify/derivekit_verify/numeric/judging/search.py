@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import cycle, islice
 
-from derivekit_verify.claims import Maximum, Proportional
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.terms import And, Defined, Relation
 from derivekit_verify.numeric.arithmetic.balls import Ball
 from derivekit_verify.numeric.effort import Effort, TooLarge, Unsure
 from derivekit_verify.numeric.judging import plans
@@ -33,7 +34,6 @@ from derivekit_verify.numeric.sampler.points import Point, Rejected
 from derivekit_verify.numeric.sampler.space import Space
 from derivekit_verify.numeric.structure import needs_analysis
 from derivekit_verify.problem import Problem
-from derivekit_verify.terms import And, Defined, Relation
 
 WORK = 2_500_000
 POINT_WORK = 400_000

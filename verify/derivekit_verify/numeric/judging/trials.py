@@ -4,6 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from derivekit_verify.core.terms import (
+    ZERO,
+    And,
+    Defined,
+    ForAll,
+    IntegerIn,
+    Or,
+    Relation,
+    Symbol,
+    Term,
+)
 from derivekit_verify.numeric.compiling.derivatives import call
 from derivekit_verify.numeric.compiling.formulas import Cell
 from derivekit_verify.numeric.compiling.precise import Precise
@@ -21,17 +32,6 @@ from derivekit_verify.numeric.judging.comparison import (
 )
 from derivekit_verify.numeric.sampler.points import Point
 from derivekit_verify.numeric.structure import infinity
-from derivekit_verify.terms import (
-    ZERO,
-    And,
-    Defined,
-    ForAll,
-    IntegerIn,
-    Or,
-    Relation,
-    Symbol,
-    Term,
-)
 
 Trial = Callable[[Point, Depth], Outcome]
 

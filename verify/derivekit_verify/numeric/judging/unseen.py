@@ -8,31 +8,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derivekit_verify.binding import Name, degree, free_names, name_of, quantifiers
-from derivekit_verify.claims import Maximum
-from derivekit_verify.numeric.judging.delicacy import (
-    LARGEST_HARMLESS,
-    LARGEST_PLAIN,
-    constant_sizes,
-    delicate_parts,
-    has_delicate_number,
-)
-from derivekit_verify.numeric.structure import (
-    WAVES,
-    dependent_parts,
-    has_function,
-    infinity,
-    is_endless,
-    is_never_negative,
-    is_plain,
-    is_series,
-    is_too_slow,
-    phase_of,
-    shapers,
-    uses,
-)
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, degree, free_names, name_of, quantifiers
+from derivekit_verify.core.claims import Maximum
+from derivekit_verify.core.terms import (
     Add,
     And,
     Apply,
@@ -56,6 +34,28 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.numeric.judging.delicacy import (
+    LARGEST_HARMLESS,
+    LARGEST_PLAIN,
+    constant_sizes,
+    delicate_parts,
+    has_delicate_number,
+)
+from derivekit_verify.numeric.structure import (
+    WAVES,
+    dependent_parts,
+    has_function,
+    infinity,
+    is_endless,
+    is_never_negative,
+    is_plain,
+    is_series,
+    is_too_slow,
+    phase_of,
+    shapers,
+    uses,
+)
+from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Unseen
 
 COUNTS = ("binomial", "factorial", "floor", "ceiling")

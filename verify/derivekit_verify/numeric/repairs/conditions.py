@@ -3,18 +3,8 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from derivekit_verify.binding import Name, free_names, name_of
-from derivekit_verify.numeric.compiling.landmarks import own_landmarks
-from derivekit_verify.numeric.effort import Unsure
-from derivekit_verify.numeric.judging import plans
-from derivekit_verify.numeric.judging.sampling import failure_or_support
-from derivekit_verify.numeric.judging.search import Search
-from derivekit_verify.numeric.repairs.survey import Survey
-from derivekit_verify.numeric.sampler.constraints import Rule, ground
-from derivekit_verify.numeric.sampler.points import Point, Rejected
-from derivekit_verify.numeric.structure import needs_analysis, weight
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import (
     ONE,
     TWO,
     ZERO,
@@ -28,6 +18,16 @@ from derivekit_verify.terms import (
     any_indices,
     for_all_of,
 )
+from derivekit_verify.numeric.compiling.landmarks import own_landmarks
+from derivekit_verify.numeric.effort import Unsure
+from derivekit_verify.numeric.judging import plans
+from derivekit_verify.numeric.judging.sampling import failure_or_support
+from derivekit_verify.numeric.judging.search import Search
+from derivekit_verify.numeric.repairs.survey import Survey
+from derivekit_verify.numeric.sampler.constraints import Rule, ground
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.structure import needs_analysis, weight
+from derivekit_verify.problem import Problem
 
 MOST_CONDITIONS = 4
 ROUNDS = 5

@@ -7,18 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from derivekit_verify.binding import free_names
-from derivekit_verify.latex import to_latex
-from derivekit_verify.numeric.compiling.derivatives import call
-from derivekit_verify.numeric.compiling.floats import FLOAT_FAILURES, Floats
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort
-from derivekit_verify.numeric.judging.comparison import Comparison
-from derivekit_verify.numeric.repairs.survey import Survey, holds_briefly
-from derivekit_verify.numeric.sampler.points import Point, Rejected
-from derivekit_verify.numeric.structure import Loop, infinity, needs_analysis, weight
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.terms import (
     ONE,
     PI,
     TWO,
@@ -38,6 +28,16 @@ from derivekit_verify.terms import (
     times,
     total,
 )
+from derivekit_verify.latex import to_latex
+from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.compiling.floats import FLOAT_FAILURES, Floats
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort
+from derivekit_verify.numeric.judging.comparison import Comparison
+from derivekit_verify.numeric.repairs.survey import Survey, holds_briefly
+from derivekit_verify.numeric.sampler.points import Point, Rejected
+from derivekit_verify.numeric.structure import Loop, infinity, needs_analysis, weight
+from derivekit_verify.problem import Problem
 
 CONSTANTS = (ONE, PI, call("sqrt", TWO), call("sqrt", PI), call("sqrt", TWO * PI), E)
 MOST_PARTS = 40

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from derivekit_verify.binding import free_names
+from derivekit_verify.core.binding import free_names
 from derivekit_verify.numeric.effort import Unsure
 from derivekit_verify.numeric.judging import plans
 from derivekit_verify.numeric.judging.comparison import Failure, Result

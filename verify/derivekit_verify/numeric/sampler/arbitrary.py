@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from derivekit_verify.binding import quantifiers
-from derivekit_verify.numeric.compiling.derivatives import call
-from derivekit_verify.numeric.structure import infinity, is_series
-from derivekit_verify.problem import Problem
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.terms import (
     ZERO,
     Apply,
     Condition,
@@ -22,6 +19,9 @@ from derivekit_verify.terms import (
     Term,
     total,
 )
+from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.structure import infinity, is_series
+from derivekit_verify.problem import Problem
 
 # A coefficient is named "#", the function's name, and then this mark and what tells it apart.
 MARK = "\0"

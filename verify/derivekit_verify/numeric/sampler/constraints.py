@@ -3,16 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from derivekit_verify.binding import Name, free_names, name_of, quantifiers
-from derivekit_verify.numeric.compiling.formulas import Cell, Key
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort, NoValue, TooLarge, Unsure
-from derivekit_verify.numeric.judging.comparison import CAREFUL, QUICK, Comparison, Depth, Result
-from derivekit_verify.numeric.judging.trials import compile_trial
-from derivekit_verify.numeric.sampler.domains import name_of_key
-from derivekit_verify.numeric.sampler.points import Point, Reads, Rejected
-from derivekit_verify.numeric.structure import infinity, uses
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, name_of, quantifiers
+from derivekit_verify.core.terms import (
     Add,
     Constant,
     ForAll,
@@ -24,6 +16,14 @@ from derivekit_verify.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.numeric.compiling.formulas import Cell, Key
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort, NoValue, TooLarge, Unsure
+from derivekit_verify.numeric.judging.comparison import CAREFUL, QUICK, Comparison, Depth, Result
+from derivekit_verify.numeric.judging.trials import compile_trial
+from derivekit_verify.numeric.sampler.domains import name_of_key
+from derivekit_verify.numeric.sampler.points import Point, Reads, Rejected
+from derivekit_verify.numeric.structure import infinity, uses
 
 # Where "for every k" is tried when nothing in the problem says which k matter.
 WINDOW = range(-3, 9)

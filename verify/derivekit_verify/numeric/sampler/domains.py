@@ -5,18 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from derivekit_verify.binding import Name, free_names, name_of, quantifiers
-from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Key, Values
-from derivekit_verify.numeric.compiling.precise import Precise
-from derivekit_verify.numeric.effort import Effort
-from derivekit_verify.numeric.sampler.drawing import Span
-from derivekit_verify.numeric.structure import (
-    infinity,
-    is_never_negative,
-    is_series,
-    needs_analysis,
-)
-from derivekit_verify.terms import (
+from derivekit_verify.core.binding import Name, free_names, name_of, quantifiers
+from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
     ZERO,
@@ -35,6 +25,16 @@ from derivekit_verify.terms import (
     Sum,
     Symbol,
     Term,
+)
+from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Key, Values
+from derivekit_verify.numeric.compiling.precise import Precise
+from derivekit_verify.numeric.effort import Effort
+from derivekit_verify.numeric.sampler.drawing import Span
+from derivekit_verify.numeric.structure import (
+    infinity,
+    is_never_negative,
+    is_series,
+    needs_analysis,
 )
 
 # Nodes that have a value wherever their parts do.

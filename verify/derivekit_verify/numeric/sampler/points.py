@@ -8,7 +8,15 @@ from fractions import Fraction
 from itertools import islice
 from random import Random
 
-from derivekit_verify.binding import Name, free_names
+from derivekit_verify.core.binding import Name, free_names
+from derivekit_verify.core.terms import (
+    Binder,
+    ForAll,
+    Indexed,
+    SimplexIntegral,
+    Symbol,
+    Term,
+)
 from derivekit_verify.numeric.arithmetic.balls import Exact, Real, dyadic
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.floats import as_float
@@ -17,14 +25,6 @@ from derivekit_verify.numeric.effort import EvaluationError, TooLarge
 from derivekit_verify.numeric.sampler.domains import Domains, name_of_key
 from derivekit_verify.numeric.sampler.drawing import Span, Style, draw, draw_size
 from derivekit_verify.numeric.structure import Loop, infinity
-from derivekit_verify.terms import (
-    Binder,
-    ForAll,
-    Indexed,
-    SimplexIntegral,
-    Symbol,
-    Term,
-)
 
 MOST_VALUES = 20_000
 # How far into a series its elements are listed.

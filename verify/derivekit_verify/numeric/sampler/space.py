@@ -6,7 +6,18 @@ from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
-from derivekit_verify.binding import Name, free_names, name_of
+from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit_verify.core.terms import (
+    Binder,
+    Div,
+    ForAll,
+    Indexed,
+    IntegerIn,
+    Neg,
+    Number,
+    SimplexIntegral,
+    Term,
+)
 from derivekit_verify.numeric.arithmetic.balls import Exact, tidy
 from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.compiling.precise import Precise
@@ -19,17 +30,6 @@ from derivekit_verify.numeric.sampler.equations import solve
 from derivekit_verify.numeric.sampler.nudging import nudge
 from derivekit_verify.numeric.sampler.points import Point, Reads, Rejected, Urn
 from derivekit_verify.numeric.structure import Loop, dependent_parts, is_series
-from derivekit_verify.terms import (
-    Binder,
-    Div,
-    ForAll,
-    Indexed,
-    IntegerIn,
-    Neg,
-    Number,
-    SimplexIntegral,
-    Term,
-)
 
 SEED = 1729
 Movable = Callable[[Key], bool]

@@ -3,7 +3,7 @@
 Any `Condition` is a claim too. "B follows from A" is the claim B with A among the assumptions.
 """
 
-from derivekit_verify.terms import Condition, Symbol, Term, Vector, node
+from derivekit_verify.core.terms import Condition, Symbol, Term, Vector, node
 
 
 @node

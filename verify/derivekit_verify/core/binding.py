@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, TypeVar
 
-from derivekit_verify.terms import (
+from derivekit_verify.core.terms import (
     Add,
     And,
     At,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from derivekit_verify.binding import (
+from derivekit_verify.core.binding import (
     SubstitutionError,
     depends_on,
     element,
@@ -11,8 +11,8 @@ from derivekit_verify.binding import (
     rebind,
     substitute,
 )
-from derivekit_verify.claims import Definition
-from derivekit_verify.terms import (
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.terms import (
     Apply,
     Binder,
     Extreme,

@@ -1,0 +1,1 @@
+"""Terms, their sorts and binding, and what can be claimed. Imports nothing else of derivekit."""
