@@ -14,7 +14,7 @@ class Declaration(Condition):
 
 @node
 class IsRandom(Declaration):
-    """The variable or `Event` has some joint law with the others, with the moments that are used."""
+    """The variable or `Event` has some joint law with the others, with the moments in use."""
 
     variable: Term
 

@@ -158,9 +158,9 @@ def leaves_of(item: Term) -> Iterator[Term]:
 def free_randoms(term: Term) -> Iterator[Random]:
     """The random variables on which the term depends, in reading order, repeats included."""
     if isinstance(term, Quantity):
-        found: list[Random] = []
-        map_outside(term, lambda value: (found.extend(free_randoms(value)), value)[1])
-        yield from found
+        items = (leaf for item in term.children for leaf in leaves_of(item))
+        values = (each.value for each in items if isinstance(each, Outcome | Setting))
+        yield from (found for value in values for found in free_randoms(value))
         return
     if isinstance(term, Random):
         yield term

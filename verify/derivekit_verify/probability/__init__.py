@@ -1,0 +1,1 @@
+"""What probability notation means. The routes work out its values, each in its own way."""
