@@ -16,6 +16,7 @@ test: .venv/has-test-tools
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	"$(BIN)/lint-imports" --no-cache
 	$(RUN) pytest -n auto
 
 .venv/pyvenv.cfg:

@@ -1,8 +1,14 @@
 """The public names, all of which are imported from `derivekit`."""
 
+from derivekit.authoring.citing import cite
 from derivekit.authoring.derivation import Derivation, derivation
 from derivekit.authoring.evaluation import Evaluation
-from derivekit.authoring.notation import (
+from derivekit.authoring.working import Report
+from derivekit.authoring.writer import Writer
+from derivekit.building import Built, CheckFailed, build
+from derivekit.checking import Finding, Findings, check_files
+from derivekit.errors import InputError
+from derivekit.notation.constructors import (
     Abs,
     Boundary,
     Derivative,
@@ -45,7 +51,7 @@ from derivekit.authoring.notation import (
     tanh,
     term,
 )
-from derivekit.authoring.variables import (
+from derivekit.notation.variables import (
     function,
     indices,
     integer,
@@ -55,11 +61,6 @@ from derivekit.authoring.variables import (
     sequence,
     simplex,
 )
-from derivekit.authoring.working import Report
-from derivekit.authoring.writer import Writer
-from derivekit.building import Built, CheckFailed, build
-from derivekit.checking import Finding, Findings, check_files
-from derivekit.errors import InputError
 from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
 from derivekit.rules.definitions import fold, unfold
 from derivekit.rules.derivatives import differentiate
@@ -74,7 +75,6 @@ from derivekit.rules.equations import (
 )
 from derivekit.rules.indicators import count_indicators
 from derivekit.rules.integrals import by_parts, change_variables, integrate, take_limit
-from derivekit.rules.lemmas import cite
 from derivekit.rules.logs import expand_log
 from derivekit.rules.rule import rule
 from derivekit.rules.sums import merge, merge_integrals, peel, pull_out, shift_index, split, swap

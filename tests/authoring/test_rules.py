@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import derivekit as dk
 from derivekit import Derivative, Eq, Integral, Product, Sum, exp, gamma, log, oo
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit_verify import numeric
 from derivekit_verify.core.binding import substitute
 from derivekit_verify.core.terms import Add, Mul, Neg

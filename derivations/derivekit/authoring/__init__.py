@@ -1,1 +1,1 @@
-"""Writing a derivation: variables, terms, calculations, and the record that they leave."""
+"""Writing a derivation: calculations, citations, and the record that they leave."""

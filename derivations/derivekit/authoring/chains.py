@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, cast
 
+from derivekit.authoring.citing import Citation, cite
 from derivekit.authoring.known import Known
-from derivekit.authoring.notation import Limits, for_each
 from derivekit.authoring.page import Page, line_for
-from derivekit.authoring.variables import Sequence as Family
 from derivekit.errors import InputError
-from derivekit.rules.lemmas import Citation, cite
+from derivekit.notation.constructors import Limits, for_each
+from derivekit.notation.variables import Sequence as Family
 from derivekit.rules.rule import Outcome, Rule, apply_in_turn
 from derivekit_verify.core.binding import depends_on, free_names, quantifiers
 from derivekit_verify.core.claims import Proportional

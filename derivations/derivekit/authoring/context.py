@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from derivekit.authoring.abbreviations import Abbreviations, is_head, leaves
 from derivekit.authoring.lookalikes import refuse_lookalikes
-from derivekit.authoring.variables import NamedFunction, Sequence, as_read
 from derivekit.errors import InputError
+from derivekit.notation.abbreviations import Abbreviations, is_head, leaves
+from derivekit.notation.variables import NamedFunction, Sequence, as_read
 from derivekit_verify.core.binding import Name, free_names, name_of
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.terms import Apply, Indexed, Symbol, Term, Vector, as_term

@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from derivekit.authoring.abbreviations import Abbreviations, leaves
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
 from derivekit.authoring.tables import as_number, cells, lookup
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.abbreviations import Abbreviations, leaves
+from derivekit.notation.tidy import tidy
 from derivekit_verify import exact, numeric
 from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.core.binding import (

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from derivekit.authoring.citing import known_from
 from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, unique
 from derivekit.authoring.working import Display, Line, Remark, Report, Step
 from derivekit.authoring.writer import Writer
 from derivekit.errors import InputError, Source, blaming_the_author, caller
-from derivekit.rules.lemmas import known_from
 from derivekit_verify.core.binding import canonical
 from derivekit_verify.core.terms import And, Relation, Term
 from derivekit_verify.proofs import discharge

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from derivekit.authoring.abbreviations import Abbreviations
+from derivekit.notation.abbreviations import Abbreviations
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.claims import Definition

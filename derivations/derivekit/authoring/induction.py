@@ -4,7 +4,7 @@ from derivekit.authoring.chains import Calculation
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for, unique
 from derivekit.errors import InputError, caller
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit_verify.core.binding import substitute
 from derivekit_verify.core.terms import OO, IntegerIn, Relation, Symbol, Term
 from derivekit_verify.proofs import Cite, Induction, Lemma

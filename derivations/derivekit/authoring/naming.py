@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from derivekit.authoring.variables import Sequence, spelling
 from derivekit.errors import InputError
+from derivekit.notation.variables import Sequence, spelling
 from derivekit_verify.core.binding import Name, free_names, name_of
 from derivekit_verify.core.terms import Indexed, Symbol, Term
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from derivekit.authoring import notation
 from derivekit.authoring.chains import Calculation, Equations, support
+from derivekit.authoring.citing import known_from
 from derivekit.authoring.induction import InductionProof
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for
 from derivekit.authoring.working import Line
 from derivekit.errors import InputError
+from derivekit.notation import constructors
 from derivekit.rules.equations import solve_for
-from derivekit.rules.lemmas import known_from
 from derivekit.rules.rule import apply_in_turn
 from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.claims import Definition, Maximum
@@ -62,9 +62,11 @@ class Writer:
             )
         return Calculation(self._page, line)
 
-    def suppose(self, equation: Operand, *for_all: notation.Limits, because: str = "") -> Equations:
+    def suppose(
+        self, equation: Operand, *for_all: constructors.Limits, because: str = ""
+    ) -> Equations:
         """Begin a chain of equations from a premise, which all that follows from it depends on."""
-        statement = self._adopt(notation.for_each(equation, for_all))
+        statement = self._adopt(constructors.for_each(equation, for_all))
         chain = Equations(self._page, Known(statement, ()))
         chain.known = self._page.suppose(chain, statement, because)
         return chain
@@ -72,14 +74,14 @@ class Writer:
     def show(
         self,
         equation: Operand,
-        *for_all: notation.Limits,
+        *for_all: constructors.Limits,
         because: str = "",
         using: Any = (),
         gap: bool = False,
         unchecked: bool = False,
     ) -> Equations:
         """State and check an equation or inequality. Further equations may follow from it."""
-        statement = self._adopt(notation.for_each(equation, for_all))
+        statement = self._adopt(constructors.for_each(equation, for_all))
         backing = support(self._page, using, statement)
         chain = Equations(self._page, Known(statement, ()))
         row = replace(line_for(statement, because, gap=gap), starts_a_chain=True)
@@ -178,7 +180,7 @@ class Writer:
         """Begin a proof of an equation or inequality by induction on an integer variable."""
         if not isinstance(found := self._adopt(statement), Relation):
             raise InputError(f"induction needs an equation or inequality, but got {found}")
-        variable = notation.variable(self._adopt(on))
+        variable = constructors.variable(self._adopt(on))
         return InductionProof(self._page, found, variable, self._adopt(start))
 
 

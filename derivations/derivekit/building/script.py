@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import derivekit_templates as page
-from derivekit.authoring.abbreviations import leaves
 from derivekit.authoring.derivation import Derivation, origin_of
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Display, Line
@@ -16,6 +15,7 @@ from derivekit.conditions.reading import asks_to_show
 from derivekit.conditions.told import Told
 from derivekit.conditions.wording import Sentence, sentence
 from derivekit.errors import blaming_the_author
+from derivekit.notation.abbreviations import leaves
 from derivekit.sheet.content import Item, Plot, Program, Ready, display, prose_of
 from derivekit.sheet.displayed import Claim
 from derivekit.sheet.sheet import Filled

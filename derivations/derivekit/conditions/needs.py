@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from derivekit.authoring.abbreviations import Abbreviations, leaves
 from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Line
 from derivekit.conditions.atoms import is_variable, parts_of, split, unnamed
 from derivekit.conditions.told import Told, is_shown
+from derivekit.notation.abbreviations import Abbreviations, leaves
 from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
 from derivekit_verify.conventions import integer_conventions, with_whole_limits

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 import derivekit_templates as page
-from derivekit.authoring.abbreviations import leaves
-from derivekit.authoring.variables import as_read
 from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, parts_of, split, unnamed
 from derivekit.conditions.reading import said_in
+from derivekit.notation.abbreviations import leaves
+from derivekit.notation.variables import as_read
 from derivekit.remembering import remembered_answer
 from derivekit_verify import exact, numeric
 from derivekit_verify.core import terms as t

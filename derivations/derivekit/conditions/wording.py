@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from derivekit.authoring.abbreviations import Abbreviations
 from derivekit.authoring.derivation import Derivation
 from derivekit.conditions.atoms import is_variable, parts_of, split
+from derivekit.notation.abbreviations import Abbreviations
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import canonical, depends_on, name_of, quantifiers
 from derivekit_verify.core.claims import Definition

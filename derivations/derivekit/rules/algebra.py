@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from derivekit.notation.tidy import negated, sign_and_factors, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.rule import Rule, outcome, rewriting
-from derivekit.rules.tidy import negated, sign_and_factors, tidy
 from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.terms import (
     Add,

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from derivekit.authoring import notation, variables
-from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.notation import constructors, variables
+from derivekit.notation.tidy import sign_and_factors, tidy
 from derivekit.rules.algebra import base_and_exponent
-from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
-from derivekit.rules.tidy import sign_and_factors, tidy
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
 from derivekit_verify.core.binding import canonical, depends_on, fresh_symbol
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import instantiate, match, out_of_the_way, unfold_once
@@ -45,7 +44,7 @@ def unfold(*names: Any, variables: Sequence[Operand] = ()) -> Rule:
 
     def apply(term: Term, context: Context) -> Outcome | None:
         special, definitions = _look_up(names, context)
-        spare = [notation.variable(context.adopt(each)) for each in variables]
+        spare = [constructors.variable(context.adopt(each)) for each in variables]
         used: list[str] = []
 
         def change(part: Term) -> Term | None:
@@ -113,10 +112,12 @@ def _look_up(names: Sequence[Any], context: Context) -> tuple[set[str], list[Def
     special: set[str] = set()
     found = [] if names else list(context.definitions)
     for name in names:
-        if isinstance(name, notation.KnownFunction) and name.name in _TITLES:
+        if isinstance(name, constructors.KnownFunction) and name.name in _TITLES:
             special.add(name.name)
             continue
-        if isinstance(name, variables.Sequence | variables.NamedFunction | notation.KnownFunction):
+        if isinstance(
+            name, variables.Sequence | variables.NamedFunction | constructors.KnownFunction
+        ):
             kind = Indexed if isinstance(name, variables.Sequence) else Apply
             label = name.name
             matches = [
@@ -137,13 +138,13 @@ def _look_up(names: Sequence[Any], context: Context) -> tuple[set[str], list[Def
 def _written_out(function: Function, u: Symbol) -> Term:
     match function:
         case Function("gamma", (x,)):
-            return Integral(notation.exp(-u) * u ** (x - 1), u, ZERO, OO)
+            return Integral(constructors.exp(-u) * u ** (x - 1), u, ZERO, OO)
         case Function("beta", (x, y)):
             return Integral(u ** (x - 1) * (1 - u) ** (y - 1), u, ZERO, ONE)
         case Function("factorial", (n,)):
-            return notation.gamma(n + 1)
+            return constructors.gamma(n + 1)
     n, k = function.args
-    return notation.factorial(n) / (notation.factorial(k) * notation.factorial(n - k))
+    return constructors.factorial(n) / (constructors.factorial(k) * constructors.factorial(n - k))
 
 
 def _recognised(integral: Integral) -> Function | None:
@@ -151,7 +152,7 @@ def _recognised(integral: Integral) -> Function | None:
     negative, factors = sign_and_factors(integral.body)
     exponents: dict[Term, list[Term]] = {}
     for factor in factors:
-        is_decay = factor in (notation.exp(-u), E**-u)
+        is_decay = factor in (constructors.exp(-u), E**-u)
         base, exponent = (E, ONE) if is_decay else base_and_exponent(factor)
         if negative or depends_on(exponent, u):
             return None

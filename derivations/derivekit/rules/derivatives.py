@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.notation.tidy import tidy
 from derivekit.remembering import remembered
-from derivekit.rules.rule import Outcome, Rule, everywhere, outcome
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
 from derivekit.rules.sums import constant_and_rest, constants_out
-from derivekit.rules.tidy import tidy
 from derivekit_verify.core.binding import depends_on, fresh_symbol, name_of, rebind, substitute
 from derivekit_verify.core.definitions import unfold_once
 from derivekit_verify.core.terms import (

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.notation.tidy import addends, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.algebra import cancelled, multiplied_out, rearranged
-from derivekit.rules.rule import Outcome, Rule, everywhere
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere
 from derivekit.rules.sums import split_up
-from derivekit.rules.tidy import addends, tidy
 from derivekit_verify.core.terms import ForAll, Indexed, Operand, Relation, Sum, Symbol, Term, total
 
 _NEEDS = "an equation: start one with d.suppose or d.show"

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivekit.authoring.context import Context
 from derivekit.rules.algebra import with_powers_combined
 from derivekit.rules.definitions import folded
-from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, swap_in
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import constants_out
 from derivekit_verify.core.binding import depends_on, substitute
 from derivekit_verify.core.terms import (

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from derivekit.authoring import notation
-from derivekit.authoring.context import Context
 from derivekit.errors import InputError
+from derivekit.notation import constructors
+from derivekit.notation.tidy import tidy
 from derivekit.remembering import remembered
 from derivekit.rules.derivatives import derivative
-from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, swap_in
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import constant_and_rest
-from derivekit.rules.tidy import tidy
 from derivekit_verify.core.binding import depends_on, substitute
 from derivekit_verify.core.terms import (
     ONE,
@@ -84,7 +83,7 @@ def integrate(antiderivative: Operand | None = None) -> Rule:
     return _on_first_integral("integrate", "an integral", work)
 
 
-def change_variables(old: Mapping[Any, Operand], over: Sequence[notation.Limits]) -> Rule:
+def change_variables(old: Mapping[Any, Operand], over: Sequence[constructors.Limits]) -> Rule:
     """Substitute for the variables of integration. `over` has the new limits, outermost first."""
 
     def work(integral: Integral, context: Context) -> Outcome | None:
@@ -101,7 +100,7 @@ def change_variables(old: Mapping[Any, Operand], over: Sequence[notation.Limits]
         new = [context.adopt(limits[0]) for limits in over]
         inverse, jacobian = _inverse_and_jacobian(values, new, over)
         region, result = (
-            context.adopt(notation.Integral(inside, *over[::-1]))
+            context.adopt(constructors.Integral(inside, *over[::-1]))
             for inside in (jacobian, substitute(body, values) * jacobian)
         )
         assert isinstance(region, Integral)
@@ -115,7 +114,7 @@ def change_variables(old: Mapping[Any, Operand], over: Sequence[notation.Limits]
 
 @remembered
 def _inverse_and_jacobian(
-    values: Mapping[Term, Term], new: Sequence[Term], over: Sequence[notation.Limits]
+    values: Mapping[Term, Term], new: Sequence[Term], over: Sequence[constructors.Limits]
 ) -> tuple[tuple[Term, ...], Term]:
     """Found by SymPy, with signs and branches chosen at a point inside the new region."""
     import sympy
@@ -126,7 +125,7 @@ def _inverse_and_jacobian(
     xs, forward, ys = ([bench.write(t) for t in side] for side in (values, values.values(), new))
     inside: dict[Any, Any] = {}
     for y, (_, *ends) in zip(ys, over, strict=True):
-        low, high = (bench.write(notation.term(end)).subs(inside) for end in ends)
+        low, high = (bench.write(constructors.term(end)).subs(inside) for end in ends)
         finite = (2 * low + high) / 3
         inside[y] = (
             finite

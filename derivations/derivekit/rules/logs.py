@@ -1,7 +1,7 @@
 """The laws of logarithms."""
 
+from derivekit.notation.tidy import addends, negated
 from derivekit.rules.rule import Rule, rewriting
-from derivekit.rules.tidy import addends, negated
 from derivekit_verify.core.terms import (
     ONE,
     TWO,

@@ -2,26 +2,46 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
-from derivekit.authoring.context import Context
-from derivekit.authoring.known import Known
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.abbreviations import Abbreviations
+from derivekit.notation.tidy import tidy
 from derivekit_verify.core.binding import canonical
+from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.terms import Operand, Term
 
 Change = Callable[[Term], Term | None]
 
 
+class Context(Protocol):
+    """What a rule may ask of the derivation that it is applied in."""
+
+    definitions: list[Definition]
+    abbreviations: Abbreviations
+
+    def adopt(self, value: Any, *, written_by_author: bool = True) -> Term: ...
+
+    def definition_of(self, term: Term) -> Definition | None: ...
+
+    def bearing_on(self, *terms: Term) -> tuple[Term, ...]: ...
+
+    def can_define(self, definition: Definition) -> bool: ...
+
+    def assume(self, assumption: Term) -> None: ...
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """The next line and its reason, with what the checker needs to follow the step."""
+    """The next line and its reason, with what the checker needs to follow the step.
+
+    `using` are the results that `cite` relied on. Other rules only pass them along.
+    """
 
     term: Term
     reason: str
     moves: tuple[Term, ...] = ()
-    using: tuple[Known, ...] = ()
+    using: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)

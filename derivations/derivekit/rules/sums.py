@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from derivekit.authoring.context import Context
-from derivekit.authoring.notation import variable
+from derivekit.notation.constructors import variable
+from derivekit.notation.tidy import addends, negated, sign_and_factors, tidy
 from derivekit.rules.algebra import base_and_exponent, power, with_powers_combined
-from derivekit.rules.rule import Outcome, Rule, everywhere, outcome, rewriting
-from derivekit.rules.tidy import addends, negated, sign_and_factors, tidy
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome, rewriting
 from derivekit_verify.core.binding import depends_on, fresh_symbol, rebind, substitute
 from derivekit_verify.core.terms import (
     ONE,

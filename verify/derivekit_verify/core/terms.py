@@ -22,6 +22,18 @@ from typing import Any, Literal, Self, TypeAlias, TypeVar, dataclass_transform
 Node = TypeVar("Node", bound="Term")
 
 
+class Conversions:
+    """Terms to and from other notations. The package's `__init__` fills these in."""
+
+    to_latex: Callable[[Term], str]
+    from_latex: Callable[[str], Term]
+    to_sympy: Callable[[Term], Any]
+    from_sympy: Callable[[Any], Term]
+
+
+conversions = Conversions()
+
+
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def node(cls: type[Node]) -> type[Node]:
     """Make a class an immutable kind of term, compared by structure."""
@@ -133,17 +145,13 @@ class Term:
         return Relation(">=", self, as_term(other))
 
     def __str__(self) -> str:
-        from derivekit_verify.latex import to_latex
-
-        return to_latex(self)
+        return conversions.to_latex(self)
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {self}$"
 
     def to_sympy(self) -> Any:
-        from derivekit_verify.sympy_bridge import to_sympy
-
-        return to_sympy(self)
+        return conversions.to_sympy(self)
 
 
 Operand: TypeAlias = Term | int | float | Fraction | str
@@ -423,13 +431,9 @@ def as_term(value: Any) -> Term:
         size = Number(abs(Fraction(written)), max(0, -int(written.as_tuple().exponent)))
         return Neg(size) if value < 0 else size
     if isinstance(value, str):
-        from derivekit_verify.latex import read
-
-        return read(value)
+        return conversions.from_latex(value)
     if type(value).__module__.startswith("sympy"):
-        from derivekit_verify.sympy_bridge import from_sympy
-
-        return from_sympy(value)
+        return conversions.from_sympy(value)
     if hasattr(value, "__index__"):
         return as_term(value.__index__())
     raise TypeError(f"expected a term, a number or LaTeX, but got {value!r}")

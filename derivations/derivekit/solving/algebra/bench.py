@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derivekit.rules.tidy import addends, negated, sign_and_factors
+from derivekit.notation.tidy import addends, negated, sign_and_factors
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import free_names
 from derivekit_verify.core.terms import Term

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from derivekit.rules.tidy import addends, negated, sign_and_factors, tidy, whole_number
+from derivekit.notation.tidy import addends, negated, sign_and_factors, tidy, whole_number
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers
 from derivekit_verify.core.binding import free_names

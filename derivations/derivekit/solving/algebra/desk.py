@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from derivekit.rules.tidy import addends, tidy
+from derivekit.notation.tidy import addends, tidy
 from derivekit.solving.algebra.arrays import is_mean
 from derivekit.solving.algebra.bench import Bench, Style
 from derivekit.solving.algebra.names import Names

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derivekit.authoring.notation import beta, exp, gamma, pi, sqrt
+from derivekit.notation.constructors import beta, exp, gamma, pi, sqrt
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers, parts_of
 from derivekit.solving.algebra.roots import by_dependence

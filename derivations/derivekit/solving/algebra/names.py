@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain, count
 
-from derivekit.authoring.variables import as_read
+from derivekit.notation.variables import as_read
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.terms import Symbol, Term
 

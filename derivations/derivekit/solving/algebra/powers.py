@@ -9,8 +9,8 @@ from typing import Any
 
 import sympy
 
+from derivekit.notation.tidy import addends, tidy
 from derivekit.rules.sums import constants_out
-from derivekit.rules.tidy import addends, tidy
 from derivekit.solving.algebra.bench import fraction, is_negative
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.model import mentions

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derivekit.rules.tidy import addends, negated, tidy
+from derivekit.notation.tidy import addends, negated, tidy
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers, parts_of, sum_of
 from derivekit.solving.model import mentions

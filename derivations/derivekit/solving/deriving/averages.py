@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.kernels import NORMAL, Kernel
 from derivekit.solving.algebra.powers import HALF, Powers

@@ -8,7 +8,7 @@ import sympy
 
 from derivekit.authoring.chains import Calculation
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import sign_and_factors, tidy
+from derivekit.notation.tidy import sign_and_factors, tidy
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import factored, size_of
 from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits, recognise

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.algebra.powers import Powers, parts_of, product, sum_of

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
 from derivekit.conditions.told import is_shown
-from derivekit.rules.tidy import addends, tidy
+from derivekit.notation.tidy import addends, tidy
 from derivekit.solving.algebra import roots
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import size_of

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import addends
+from derivekit.notation.tidy import addends
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.model import mentions

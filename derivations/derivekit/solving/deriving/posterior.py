@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import Any
 
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.kernels import NORMAL, Kernel, Limits
 from derivekit.solving.algebra.powers import Powers, product

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from derivekit.notation.tidy import addends, tidy
 from derivekit.rules.derivatives import derivative
 from derivekit.rules.sums import constant_and_rest
-from derivekit.rules.tidy import addends, tidy
 from derivekit.solving.algebra import roots
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import factored, size_of

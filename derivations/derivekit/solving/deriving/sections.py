@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from derivekit.authoring.citing import known_from
 from derivekit.authoring.context import Context
 from derivekit.authoring.derivation import Body, Derivation
 from derivekit.authoring.known import Known
@@ -11,7 +12,6 @@ from derivekit.authoring.page import unique
 from derivekit.authoring.working import Step
 from derivekit.authoring.writer import Writer
 from derivekit.errors import Source, caller
-from derivekit.rules.lemmas import known_from
 from derivekit.sheet.content import Ready
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.names import Names

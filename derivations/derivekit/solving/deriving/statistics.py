@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.desk import Desk, size_of
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.algebra.powers import parts_of, sum_of

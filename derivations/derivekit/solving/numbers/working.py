@@ -9,7 +9,7 @@ from derivekit.authoring.digits import approximation, as_fraction, to_places, to
 from derivekit.authoring.known import Known
 from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, assume_as_stated, listed
 from derivekit.solving.numbers.sample import Sample
 from derivekit_verify import numeric

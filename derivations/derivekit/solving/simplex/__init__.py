@@ -7,7 +7,7 @@ from typing import Any
 from derivekit.authoring.tables import lookup
 from derivekit.authoring.writer import Writer
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.deriving.sections import Formula, Section, assume_as_stated, listed
 from derivekit.solving.numbers.answers import Answer
 from derivekit.solving.simplex.dirichlet import bayesian_sections

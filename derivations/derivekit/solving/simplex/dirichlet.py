@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from derivekit.authoring.notation import Eq, gamma, indicator, log
 from derivekit.authoring.writer import Writer
-from derivekit.rules.tidy import tidy
+from derivekit.notation.constructors import Eq, gamma, indicator, log
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.deriving.sections import Formula, Section
 from derivekit.solving.simplex.notation import Notation

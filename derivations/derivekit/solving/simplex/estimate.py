@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from derivekit.authoring.notation import Derivative, Eq, log
 from derivekit.authoring.writer import Writer
+from derivekit.notation.constructors import Derivative, Eq, log
+from derivekit.notation.tidy import tidy
 from derivekit.rules.derivatives import differentiate
 from derivekit.rules.equations import sum_both_sides
-from derivekit.rules.tidy import tidy
 from derivekit.solving.algebra.names import decorated
 from derivekit.solving.deriving.sections import Formula, Section
 from derivekit.solving.simplex.notation import Notation

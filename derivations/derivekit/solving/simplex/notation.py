@@ -1,7 +1,7 @@
 """The names and terms that the derivations for a vector of probabilities share."""
 
-from derivekit.authoring.notation import Eq
-from derivekit.rules.tidy import tidy
+from derivekit.notation.constructors import Eq
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.simplex.statement import Shares, normaliser
 from derivekit_verify.core.binding import free_names, rebind, substitute

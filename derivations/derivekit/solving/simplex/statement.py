@@ -8,9 +8,9 @@ from itertools import combinations_with_replacement
 from math import comb
 from typing import Any
 
-from derivekit.authoring.variables import spelling
 from derivekit.errors import InputError
-from derivekit.rules.tidy import sign_and_factors, tidy, whole_number
+from derivekit.notation.tidy import sign_and_factors, tidy, whole_number
+from derivekit.notation.variables import spelling
 from derivekit.solving.stating import standard
 from derivekit.solving.stating.formulas import read_conditions, read_density, read_name
 from derivekit.solving.stating.letters import stem_of

@@ -9,7 +9,7 @@ import numpy as np
 from mpmath import mp
 
 from derivekit.errors import InputError
-from derivekit.rules.tidy import whole_number
+from derivekit.notation.tidy import whole_number
 from derivekit.sheet.content import Plot, figure
 from derivekit.solving.numbers.answers import Answer, evidence_answer
 from derivekit.solving.numbers.plot import STYLES

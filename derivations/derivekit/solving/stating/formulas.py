@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from derivekit.authoring.variables import spelling
 from derivekit.errors import InputError
-from derivekit.rules.tidy import sign_and_factors, tidy
+from derivekit.notation.tidy import sign_and_factors, tidy
+from derivekit.notation.variables import spelling
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.terms import (
     ONE,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from derivekit.rules.tidy import tidy, whole_number
+from derivekit.notation.tidy import tidy, whole_number
 from derivekit_verify.core.terms import (
     TWO,
     ZERO,

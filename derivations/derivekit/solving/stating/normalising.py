@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.conditions import Provisos
 from derivekit.solving.algebra.desk import Desk
 from derivekit.solving.algebra.powers import Powers

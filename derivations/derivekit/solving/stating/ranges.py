@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import sympy
 
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy, whole_number
+from derivekit.notation.tidy import tidy, whole_number
 from derivekit.solving.algebra.bench import Bench
 from derivekit.solving.model import Bound, Range
 from derivekit_verify.core.binding import depends_on

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.model import mentions
 from derivekit.solving.stating.formulas import Formula, read_conditions, reading
 from derivekit.solving.stating.letters import Letters, key_of, stem_of, symbols_in

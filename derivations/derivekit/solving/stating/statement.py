@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
 from derivekit.solving.algebra.bench import Bench
 from derivekit.solving.algebra.names import Names
 from derivekit.solving.model import Bound, Model, Prior, Range, mentions

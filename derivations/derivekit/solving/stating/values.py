@@ -6,8 +6,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from derivekit.authoring.variables import spelling
 from derivekit.errors import InputError
+from derivekit.notation.variables import spelling
 from derivekit.sheet.domains import Fractions
 from derivekit.solving.stating.formulas import read_name
 from derivekit.solving.stating.letters import key_of

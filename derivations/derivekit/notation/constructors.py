@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from derivekit.authoring.variables import Sequence
 from derivekit.errors import InputError
-from derivekit.rules.tidy import tidy
+from derivekit.notation.tidy import tidy
+from derivekit.notation.variables import Sequence
 from derivekit_verify.core import definitions
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.claims import Definition

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derivekit.authoring.abbreviations import Abbreviations
-from derivekit.authoring.context import Context
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
-from derivekit.authoring.variables import Sequence
 from derivekit.errors import InputError
-from derivekit.rules.rule import Outcome, Rule, swap_in
-from derivekit.rules.tidy import addends, tidy
+from derivekit.notation.abbreviations import Abbreviations
+from derivekit.notation.tidy import addends, tidy
+from derivekit.notation.variables import Sequence
+from derivekit.rules.rule import Context, Outcome, Rule, swap_in
 from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,

@@ -1,0 +1,1 @@
+"""What a line is written with: variables, terms and abbreviations. Rules use these too."""
