@@ -1,17 +1,36 @@
 """The standing assumptions of one derivation, and which of them bear on a step."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from derivekit.authoring.lookalikes import refuse_lookalikes
 from derivekit.errors import InputError
 from derivekit.notation.abbreviations import Abbreviations, is_head, leaves
-from derivekit.notation.variables import NamedFunction, Sequence, as_read
-from derivekit_verify.core.binding import Name, free_names, name_of
+from derivekit.notation.variables import NamedFunction, Sequence, as_name, as_read, running_indices
+from derivekit_verify.core.binding import (
+    Name,
+    conjuncts,
+    depends_on,
+    free_names,
+    name_of,
+    quantifiers,
+)
 from derivekit_verify.core.claims import Definition
-from derivekit_verify.core.terms import Apply, Indexed, Symbol, Term, Vector, as_term
-from derivekit_verify.latex import read, read_assumptions
+from derivekit_verify.core.terms import (
+    Apply,
+    Condition,
+    Indexed,
+    Relation,
+    Symbol,
+    Term,
+    Vector,
+    as_term,
+    for_all_of,
+)
+from derivekit_verify.latex import ReadError, read, read_assumptions
 
 
 class Context:
@@ -34,11 +53,59 @@ class Context:
                 self._declare(part, written_by_author)
         return self._respell(term) if self._spellings else term
 
-    def read_assumptions(self, text: str) -> tuple[Term, ...]:
-        found = read_assumptions([text], letters=self._letters(), functions=self._functions())
-        return tuple(self.adopt(self._as_declared(each)) for each in found)
+    def adopt_name(self, value: Any) -> Term:
+        """Like `adopt`, but a string may be any name that `real` takes."""
+        if isinstance(value, str):
+            value = self._as_declared(as_name(value, self._read_latex))
+        return self.adopt(value)
+
+    def as_assumptions(self, given: Any) -> list[Term]:
+        """What an author means by assuming this. It holds for every index but a particular one."""
+        if not isinstance(given, str):
+            if not isinstance(found := self.adopt(given), Condition):
+                raise InputError(f"an assumption must be true or false, but got {found}")
+            return [self._for_every_index(found)]
+        closed = read_assumptions([given], letters=self._letters(), functions=self._functions())
+        return [self._as_written(self.adopt(self._as_declared(each)), given) for each in closed]
+
+    def _for_every_index(self, condition: Term) -> Term:
+        if isinstance(condition, Definition):
+            return condition
+        running = (each for each in running_indices(condition) if not self._is_particular(each))
+        return for_all_of(running, condition)
+
+    def _is_particular(self, index: Term) -> bool:
+        return (
+            bool(self._declared.get(name_of(index)))
+            or self.definition_of(index) is not None
+            or any(each.parts[:2] == ("=", index) for each in self._conditions)
+        )
+
+    def _as_written(self, closed: Term, text: str) -> Term:
+        """The reader knows no declarations, so it takes a particular index for a running one."""
+        if isinstance(closed, Definition):
+            # `n_k = Σ [x_n = k]` defines every count, whatever k is declared to be.
+            indices = [each for each in closed.variables if not depends_on(closed.body, each)]
+            bare: Term = Relation("=", closed.head, closed.body)
+        else:
+            ranges, bare = quantifiers(closed)
+            indices = [each.variable for each in ranges]
+        if any(self._is_particular(each) for each in running_indices(bare) if each in indices):
+            with suppress(ReadError):
+                if bare in conjuncts(self.adopt(text)):
+                    return self._for_every_index(bare)
+        return closed
 
     def _read(self, text: str) -> Term:
+        """LaTeX, or else the name of a variable of this derivation, such as `x_bar`."""
+        if re.fullmatch(r"[\w^]+", text):
+            name = as_name(text, self._read_latex)
+            is_declared = isinstance(name, Symbol | Indexed) and name_of(name) in self._declared
+            if is_declared or name in self._in_sight:
+                return self._as_declared(name)
+        return self._read_latex(text)
+
+    def _read_latex(self, text: str) -> Term:
         return self._as_declared(read(text, letters=self._letters(), functions=self._functions()))
 
     def _letters(self) -> set[str]:

@@ -35,16 +35,12 @@ class Writer:
     def assume(self, *assumptions: Any) -> None:
         """Assume conditions or definitions from here on. The page states those that are used."""
         for given in assumptions:
-            for each in (
-                self._page.context.read_assumptions(given) if isinstance(given, str) else [given]
-            ):
-                if not isinstance(found := self._adopt(each), Condition):
-                    raise InputError(f"an assumption must be true or false, but got {found}")
-                self._page.context.assume(found)
+            for each in self._page.context.as_assumptions(given):
+                self._page.context.assume(each)
 
     def define(self, name: Any, meaning: Operand | None = None, because: str = "") -> Term:
         """Print and adopt an abbreviation, or a `definition`. Returns the name."""
-        made = self._adopt(name)
+        made = self._page.context.adopt_name(name)
         if meaning is not None:
             made = define(made, self._adopt(meaning))
         elif isinstance(made, Relation) and made.op == "=":

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from derivekit.errors import InputError
 from derivekit.notation.tidy import tidy
-from derivekit.notation.variables import Sequence
+from derivekit.notation.variables import Sequence, as_name
 from derivekit_verify.core import definitions
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.claims import Definition
@@ -44,11 +44,12 @@ def term(value: Any) -> Term:
 
 def Rational(numerator: Operand, denominator: Operand) -> Term:
     """A fraction as written. Python would turn `1 / 3` into a rounded decimal."""
-    return as_term(numerator) / denominator
+    above, below = as_term(numerator), as_term(denominator)
+    return -t.Div(above.term, below) if isinstance(above, t.Neg) else t.Div(above, below)
 
 
 def variable(value: Operand) -> t.Symbol:
-    found = as_term(value)
+    found = as_name(value)
     if not isinstance(found, t.Symbol):
         raise InputError(f"expected a single variable, but got {found}")
     return found
@@ -109,7 +110,7 @@ def Limit(body: Operand, of: Operand, point: Operand, side: Literal["", "+", "-"
 
 def Derivative(body: Operand, of: Operand, order: int = 1, *, partial: bool = True) -> Term:
     """Printed with `∂`, or with `d` when `partial` is false."""
-    by = as_term(of)
+    by = as_name(of)
     if not isinstance(order, int) or order < 1:
         raise InputError(f"the order of a derivative is a positive whole number, not {order}")
     return t.Derivative(
@@ -147,4 +148,4 @@ def indicator(condition: Operand) -> Term:
 
 def definition(name: Operand, meaning: Operand) -> Definition:
     """An abbreviation that several derivations can share, through `d.define` or `d.assume`."""
-    return definitions.define(as_term(name), as_term(meaning))
+    return definitions.define(as_name(name), as_term(meaning))

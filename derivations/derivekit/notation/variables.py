@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -16,7 +17,9 @@ from derivekit_verify.core.terms import (
     Apply,
     Indexed,
     IntegerIn,
+    Number,
     Operand,
+    Pow,
     Relation,
     Sum,
     Symbol,
@@ -25,7 +28,8 @@ from derivekit_verify.core.terms import (
     as_term,
     for_all_of,
 )
-from derivekit_verify.latex import read
+from derivekit_verify.latex import ReadError, read
+from derivekit_verify.latex.assumptions import free_subscripts
 
 _GREEK = re.compile(
     "alpha|beta|[Gg]amma|[Dd]elta|(var)?epsilon|zeta|eta|(var)?theta|Theta|iota|kappa|[Ll]ambda"
@@ -53,6 +57,31 @@ def spelling(name: str) -> str:
 def as_read(name: str) -> Term:
     """What the LaTeX reader makes of a variable's name, with no letter taken for a constant."""
     return Symbol(name) if name in ("e", "\\pi") else read(name)
+
+
+def as_name(value: Operand, reader: Callable[[str], Term] = read) -> Term:
+    r"""The term for a value that stands where a name is wanted.
+
+    A string means what it does to `real`, as `x_bar` and `\sigma_N^2` do, unless it is one name
+    in LaTeX already, as `n_k` and `f(x)` are. `mu_k`, like `n_k`, is an element of a sequence.
+    """
+    if not isinstance(value, str):
+        return as_term(value)
+    with suppress(ReadError):
+        if isinstance(found := reader(value), Symbol | Indexed | Apply):
+            return found
+    with suppress(ReadError):
+        match seen := as_read(spelling(value.strip())):
+            case Indexed() if running_indices(seen):
+                return seen
+            case Symbol() | Indexed() | Pow(Symbol() | Indexed(), Number()):
+                return Symbol(str(seen))
+    return reader(value)
+
+
+def running_indices(term: Term) -> list[Symbol]:
+    """The free subscripts. A capital, as in `θ_K`, is a size and does not run."""
+    return [each for each in dict.fromkeys(free_subscripts(term)) if not each.name.isupper()]
 
 
 def _printed_name(name: str) -> str:

@@ -1,9 +1,10 @@
 """Differentiating, through sums and products of any length."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from derivekit.errors import InputError
-from derivekit.notation.tidy import tidy
+from derivekit.notation.tidy import negated, sign_and_factors, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
 from derivekit.rules.sums import constant_and_rest, constants_out
@@ -20,6 +21,7 @@ from derivekit_verify.core.terms import (
     Integral,
     Neg,
     Product,
+    Ranged,
     Relation,
     Sum,
     Term,
@@ -76,8 +78,24 @@ def derivative(term: Term, x: Term) -> Term:
             return _through(term, x)
     fixed, rest = constant_and_rest(term, x)
     if isinstance(rest, Sum | Product | Integral):
-        return tidy(fixed * derivative(rest, x))
+        return _scaled(fixed, derivative(rest, x))
     return _by_the_chain_rule(term, x)
+
+
+def _scaled(factor: Term, term: Term) -> Term:
+    """The product, in which a number or a constant that the term brings may cancel."""
+    negative, factors = sign_and_factors(term)
+    brought = list(takewhile(lambda each: not isinstance(each, Add | Ranged), factors))
+    if brought and factor != ONE:
+        factor, factors = _lowest_terms(times(factor, *brought)), factors[len(brought) :]
+    return tidy(times(negated(factor) if negative else factor, *factors))
+
+
+@remembered
+def _lowest_terms(term: Term) -> Term:
+    from derivekit.rules.workbench import through_sympy
+
+    return through_sympy(term, _neat)
 
 
 def _through(term: Sum | Product | Integral, x: Term) -> Term:
@@ -86,9 +104,9 @@ def _through(term: Sum | Product | Integral, x: Term) -> Term:
     if depends_on(x, term.variable):
         term = rebind(term, fresh_symbol(term.variable, term, x))
     if isinstance(term, Product):
-        logs = Sum(tidy(derivative(term.body, x) / term.body), *term.parts[1:])
+        logs = Sum(_lowest_terms(derivative(term.body, x) / term.body), *term.parts[1:])
         if (only := _only_term(term, x)) is not None:
-            return tidy(derivative(only, x) / only * term)
+            return tidy(_lowest_terms(derivative(only, x) / only) * term)
         return logs * term
     if isinstance(term, Sum) and (only := _only_term(term, x)) is not None:
         return derivative(only, x)

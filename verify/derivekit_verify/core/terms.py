@@ -106,7 +106,19 @@ class Term:
         return Mul((*(self.factors if isinstance(self, Mul) else (self,)), as_term(other)))
 
     def __truediv__(self, other: Operand) -> Term:
-        return Neg(self.term / other) if isinstance(self, Neg) else Div(self, as_term(other))
+        if isinstance(self, Neg):
+            return Neg(self.term / other)
+        below = as_term(other)
+        factors = self.factors if isinstance(self, Mul) else (self,)
+        ends = [place + 1 for place, each in enumerate(factors) if isinstance(each, Div)]
+        if not ends or any(isinstance(part, Div) for part in below.walk()):
+            return Div(self, below)
+        # `a/b*c/d` is two fractions side by side, and `a/b/c` is one.
+        before, after = factors[: ends[-1]], factors[ends[-1] :]
+        if after:
+            return times(*before, Div(times(*after), below))
+        above, beside = before[-1].children
+        return times(*before[:-1], Div(above, beside * below))
 
     def __pow__(self, other: Operand) -> Term:
         return Pow(self, as_term(other))
