@@ -9,6 +9,7 @@ from derivekit.building import Built, CheckFailed, build
 from derivekit.checking import Finding, Findings, check_files
 from derivekit.errors import InputError
 from derivekit.notation.constructors import (
+    KNOWN_FUNCTIONS,
     Abs,
     Boundary,
     Derivative,
@@ -214,3 +215,5 @@ __all__ = [
     "together",
     "unfold",
 ]
+__all__ += sorted(KNOWN_FUNCTIONS.keys() - set(__all__))
+globals().update(KNOWN_FUNCTIONS)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core import terms as t
 from derivekit_verify.latex import ReadError, read, read_step, to_latex
 
@@ -15,7 +16,7 @@ leaves = st.one_of(
     st.sampled_from([t.Indexed("z", (i,)) for i in (*INDICES, N - 1, t.ONE)]),
     st.just(t.Indexed("w", tuple(INDICES))),
 )
-UNARY = sorted(t.FUNCTIONS - {"root", "min", "max", "beta", "polygamma", "binomial", "digamma"})
+UNARY = [name for name, each in FUNCTIONS.items() if 1 in each.arities and name != "digamma"]
 
 
 def larger(terms):

@@ -11,8 +11,8 @@ from derivekit_verify.core.terms import Derivative, Function, Integral, Symbol, 
 from derivekit_verify.latex import read
 from derivekit_verify.numeric import EvaluationError, NoValue, evaluate, float_function
 from derivekit_verify.numeric.arithmetic.balls import as_ball, as_fraction, divide, may_be_zero
-from derivekit_verify.numeric.arithmetic.special import FUNCTIONS
 from derivekit_verify.numeric.effort import Effort
+from derivekit_verify.numeric.functions import NUMERICS
 
 x = Symbol("x")
 ANGLES = "sin cos tan cot sec csc asin acos atan sinh cosh tanh"
@@ -88,7 +88,7 @@ def test_float_function_survives_overflow_and_marks_gaps():
 @given(st.sampled_from(sorted(REFERENCES)), st.integers(8, 120), st.integers(4, 40))
 def test_a_function_encloses_all_that_it_takes_on_a_ball(name, centre, width):
     middle, radius = Fraction(centre, 128), Fraction(1, 2 ** (width + 1))
-    found = FUNCTIONS[name](Effort(1e6), as_ball(middle, 64).widened(radius / 16))
+    found = NUMERICS[name].precise(Effort(1e6), as_ball(middle, 64).widened(radius / 16))
     for way in (-1, 0, 1):
         with mpmath.workdps(40):
             value = REFERENCES[name](mpmath.mpf(float(middle + way * radius / 16)))

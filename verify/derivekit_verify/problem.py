@@ -35,6 +35,7 @@ from derivekit_verify.core.terms import (
     Term,
 )
 from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
+from derivekit_verify.function_formulas import with_meanings
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.writing_out import sort_definitions, written_out
 
@@ -76,7 +77,7 @@ def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = Tru
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in conjuncts(assumption)]
     try:
-        return _posed(claim, stated, may_generalise)
+        return _posed(with_meanings(claim), list(map(with_meanings, stated)), may_generalise)
     except RecursionError:
         raise SubstitutionError(
             "with its definitions written out, it is nested too deeply"

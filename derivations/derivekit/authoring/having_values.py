@@ -9,9 +9,7 @@ from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import unfold_once
 from derivekit_verify.core.terms import Term
-
-_ALWAYS_DEFINED = {"exp", "abs", "sign", "floor", "ceiling", "min", "max", "sin", "cos", "atan"}
-_ALWAYS_DEFINED |= {"sinh", "cosh", "tanh", "erf", "erfc", "Phi"}
+from derivekit_verify.function_formulas import domain
 
 
 def conditions_for_values(claims: Iterable[Term], assumptions: Sequence[Term]) -> list[Term]:
@@ -66,13 +64,11 @@ def _own_conditions(term: Term) -> Iterator[Term]:
             yield from [t.Relation("!=", base, t.ZERO)] * (not isinstance(base, t.Number))
         case t.Pow(t.Constant(), _) | t.Pow(_, t.Number(_, 0)):
             pass
-        case t.Function("log", (inner,)):
-            yield inner > 0
-        case t.Function("sqrt", (inner,)):
-            yield inner >= 0
+        case t.Function() if (conditions := domain(term)) is not None:
+            yield from conditions
         case t.Extreme():
             yield term.upper >= term.lower
-        case t.Pow() | t.Function() if term.parts[0] not in _ALWAYS_DEFINED:
+        case t.Pow() | t.Function():
             yield t.Defined(term)
 
 

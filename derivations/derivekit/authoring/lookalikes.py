@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from derivekit.errors import InputError
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core.binding import Name, free_names, name_of
 from derivekit_verify.core.terms import (
     PI,
@@ -18,8 +19,6 @@ from derivekit_verify.core.terms import (
     Term,
 )
 
-_PRINTED_AS = {"beta": ("B", 2), "gamma": (r"\Gamma", 1), "digamma": (r"\psi", 1)}
-
 
 def refuse_lookalikes(terms: Iterable[Term], spellings: Mapping[Term, Symbol]) -> None:
     """`spellings` maps what a reader sees, such as element 1 of θ, to the variable `θ_1`."""
@@ -30,9 +29,10 @@ def refuse_lookalikes(terms: Iterable[Term], spellings: Mapping[Term, Symbol]) -
     if Symbol(r"\pi") in parts and PI in parts:
         raise _alike(r"\pi", "the constant")
     own = {(p.name, len(p.args)) for p in parts if isinstance(p, Apply) and not p.given}
-    for name in sorted(functions & _PRINTED_AS.keys()):
-        if _PRINTED_AS[name] in own:
-            raise _alike(_PRINTED_AS[name][0], f"the {name} function")
+    for each in (FUNCTIONS[name] for name in sorted(functions)):
+        printed = each.printed.replace(r"\operatorname", r"\mathrm")
+        if (printed, each.arities[0]) in own:
+            raise _alike(printed, f"the {each.name} function")
     namesakes = {name_of(p): p for p in reversed(parts) if isinstance(p, Symbol | Indexed)}
     binders = [part for part in parts if isinstance(part, Binder | Derivative)]
     for seen, symbol in spellings.items():

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from derivekit.errors import InputError
 from derivekit.notation.tidy import tidy
 from derivekit.notation.variables import Sequence, as_name
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core import definitions
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.claims import Definition
@@ -19,22 +20,20 @@ E, pi, oo = t.E, t.PI, t.OO
 @dataclass(frozen=True)
 class KnownFunction:
     name: str
-    arities: range = range(1, 2)
 
     def __call__(self, *args: Operand) -> Term:
-        if len(args) not in self.arities:
-            raise InputError(f"{self.name} takes {self.arities[0]} argument(s), not {len(args)}")
+        if len(args) not in (arities := FUNCTIONS[self.name].arities):
+            raise InputError(f"{self.name} takes {arities[0]} argument(s), not {len(args)}")
         return t.Function(self.name, tuple(map(as_term, args)))
 
 
-exp, sqrt, Abs, floor, ceiling = map(KnownFunction, ("exp", "sqrt", "abs", "floor", "ceiling"))
-gamma, digamma, factorial, erf = map(KnownFunction, ("gamma", "digamma", "factorial", "erf"))
+KNOWN_FUNCTIONS = {each.python or name: KnownFunction(name) for name, each in FUNCTIONS.items()}
+# `derivekit` exports them all. These are spelt out as well, for editors and type checkers.
+exp, log, sqrt, Abs, Min, Max = map(KnownFunction, ("exp", "log", "sqrt", "abs", "min", "max"))
+gamma, beta, digamma, polygamma = map(KnownFunction, ("gamma", "beta", "digamma", "polygamma"))
+factorial, binomial, erf = map(KnownFunction, ("factorial", "binomial", "erf"))
 sin, cos, tan, atan, tanh = map(KnownFunction, ("sin", "cos", "tan", "atan", "tanh"))
-log = KnownFunction("log", range(1, 3))
-beta, binomial, polygamma = (
-    KnownFunction(name, range(2, 3)) for name in ("beta", "binomial", "polygamma")
-)
-Min, Max = (KnownFunction(name, range(2, 1000)) for name in ("min", "max"))
+floor, ceiling = map(KnownFunction, ("floor", "ceiling"))
 
 
 def term(value: Any) -> Term:

@@ -8,6 +8,7 @@ from derivekit.notation import constructors, variables
 from derivekit.notation.tidy import sign_and_factors, tidy
 from derivekit.rules.algebra import base_and_exponent
 from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core.binding import canonical, depends_on, fresh_symbol
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import instantiate, match, out_of_the_way, unfold_once
@@ -26,17 +27,19 @@ from derivekit_verify.core.terms import (
     Term,
     total,
 )
+from derivekit_verify.function_formulas import meaning
 
 _TITLES = {
     "gamma": r"$\Gamma$",
     "beta": "the Beta function",
     "factorial": "the factorial",
     "binomial": "the binomial coefficient",
+    **{name: f"${each.printed}$" for name, each in FUNCTIONS.items() if each.means},
 }
 
 
 def unfold(*names: Any, variables: Sequence[Operand] = ()) -> Rule:
-    """Write out defined names, or `gamma`, `beta`, `factorial` or `binomial`.
+    """Write out defined names, `gamma`, `beta`, `factorial`, `binomial`, or such as `logit`.
 
     With no names, every defined name in the line is written out once. `variables` are the
     variables of integration, in order.
@@ -136,6 +139,8 @@ def _look_up(names: Sequence[Any], context: Context) -> tuple[set[str], list[Def
 
 
 def _written_out(function: Function, u: Symbol) -> Term:
+    if (meant := meaning(function)) is not None:
+        return meant
     match function:
         case Function("gamma", (x,)):
             return Integral(constructors.exp(-u) * u ** (x - 1), u, ZERO, OO)

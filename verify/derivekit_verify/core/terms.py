@@ -246,20 +246,10 @@ class Pow(Term):
 
 @node
 class Function(Term):
-    """A function with a fixed meaning, named in `FUNCTIONS`."""
+    """A function with a fixed meaning, which has a record in the catalogue."""
 
     name: str
     args: tuple[Term, ...]
-
-
-# Names follow SymPy's. `log(x, b)` has base b, `root(x, n)` is the real n-th root, `Phi` is the
-# standard normal distribution function, and `min` and `max` take two or more arguments.
-FUNCTIONS = frozenset(
-    {"exp", "log", "sqrt", "root", "abs", "sign", "floor", "ceiling", "min", "max"}
-    | {"gamma", "beta", "digamma", "polygamma", "factorial", "factorial2", "binomial", "zeta"}
-    | {"sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan"}
-    | {"sinh", "cosh", "tanh", "erf", "erfc", "erfinv", "Phi"}
-)
 
 
 @node

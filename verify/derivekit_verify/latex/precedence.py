@@ -2,21 +2,14 @@
 
 from enum import IntEnum
 
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import free_names
 from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import vocabulary as words
 
-OPERATOR_NAMES = {name: "\\" + name for name in words.PLAIN_OPERATORS}
-OPERATOR_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
-
-CALLED_NAMES = {"gamma": r"\Gamma", "beta": "B", "digamma": r"\psi", "zeta": r"\zeta"}
-
-CALLED_NAMES |= {"Phi": r"\Phi", "min": r"\min", "max": r"\max", "sign": r"\operatorname{sgn}"}
-
-CALLED_NAMES |= {"erf": r"\operatorname{erf}", "erfc": r"\operatorname{erfc}"}
-
-CALLED_NAMES |= {"erfinv": r"\operatorname{erf}^{-1}"}
+OPERATOR_NAMES = {name: f.printed for name, f in FUNCTIONS.items() if f.is_operator}
+CALLED_NAMES = {name: f.printed for name, f in FUNCTIONS.items() if f.printed and not f.is_operator}
 
 
 class Level(IntEnum):

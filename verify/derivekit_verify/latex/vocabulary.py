@@ -1,5 +1,7 @@
 """The commands and characters that the reader knows, and their usual spellings."""
 
+from derivekit_verify.catalogue.functions import FUNCTIONS
+
 
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -108,26 +110,13 @@ EQUALITIES = frozenset({"=", ":=", "=:", r"\equiv"})
 SIGNS = frozenset({*RELATIONS, *EQUALITIES, r"\propto", r"\in", r"\notin"})
 
 # Operator names, as a command or in upright letters, with the function that each means.
-PLAIN_OPERATORS = ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
-NAMED_FUNCTIONS = {
-    **{name: name for name in (*PLAIN_OPERATORS, "exp", "min", "max")},
-    **{name: name for name in ("erf", "erfc", "erfinv", "sign", "abs")},
-    "ln": "log",
-    "sgn": "sign",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
-}
-INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "erf": "erfinv"}
+NAMED_FUNCTIONS = {word: name for name, each in FUNCTIONS.items() for word in each.words.split()}
+INVERSES = {name: each.inverse for name, each in FUNCTIONS.items() if each.inverse}
 # Letters that name a special function when brackets with this many arguments follow.
 SPECIAL_LETTERS = {
-    (r"\Gamma", 1): "gamma",
-    ("B", 2): "beta",
-    (r"\mathrm{B}", 2): "beta",
-    (r"\psi", 1): "digamma",
-    (r"\Psi", 1): "digamma",
-    (r"\zeta", 1): "zeta",
-    (r"\Phi", 1): "Phi",
+    (letter, each.arities[0]): name
+    for name, each in FUNCTIONS.items()
+    for letter in each.letters.split()
 }
 # Letters that are taken for functions before brackets, unless they also stand alone.
 FUNCTION_LETTERS = frozenset("fghFGHL") | _commands("ell phi varphi delta")

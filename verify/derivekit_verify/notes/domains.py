@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from derivekit_verify import function_formulas
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core.binding import Name, free_names, name_of
 from derivekit_verify.core.terms import (
     ONE,
@@ -129,15 +131,17 @@ def _asks(term: Term, integers: frozenset[Name]) -> Iterator[Term]:
                 yield from _positive(arg)
         case Function("sqrt", (arg,)):
             yield from _positive(arg)
-        case Function("gamma" | "beta" | "digamma", args):
+        case Function(name, args) if FUNCTIONS[name].usually == "positive":
             for arg in args:
                 yield from _positive(arg, each_term=True)
-        case Function("factorial" | "factorial2" | "binomial" as name, args):
+        case Function(name, args) if FUNCTIONS[name].usually == "counts":
             for part in (part for arg in args for part in arg.walk()):
                 if isinstance(part, Symbol | Indexed) and part.name[0].isalpha():
                     yield IntegerIn(part, ZERO, OO)
-            if name != "binomial" and not isinstance(args[0], Symbol | Indexed):
+            if len(args) == 1 and not isinstance(args[0], Symbol | Indexed):
                 yield args[0] >= 0
+        case Function():
+            yield from function_formulas.domain(term) or ()
         case Pow(base, exponent):
             is_whole = free_names(exponent) <= integers and not any(
                 isinstance(part, Div) or (isinstance(part, Number) and part.places)

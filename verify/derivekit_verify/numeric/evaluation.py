@@ -9,6 +9,7 @@ from typing import Any
 from derivekit_verify.conventions import with_zero_logs
 from derivekit_verify.core.binding import free_names, name_of
 from derivekit_verify.core.terms import Indexed, Number, Symbol, Term, as_term
+from derivekit_verify.function_formulas import with_meanings
 from derivekit_verify.numeric.arithmetic.balls import (
     Ball,
     Real,
@@ -42,7 +43,7 @@ def evaluate(term: Term, values: Mapping[Any, Any] | None = None) -> Any:
     sequence from index 1, and a list of lists an array. Raises `NoValue` if the term has none, and
     another `EvaluationError` if it cannot be computed.
     """
-    effort = Effort(WORK)
+    effort, term = Effort(WORK), with_meanings(term)
     formula = Precise(effort).compile(with_zero_logs(term, free_names(term)))
     value = _computed(effort, formula, _given(values or {}), needs_analysis(term))
     if not isinstance(value, Ball):
@@ -60,6 +61,7 @@ def float_function(
 
     Where floats overflow or underflow on the way, it turns to balls.
     """
+    term = with_meanings(term)
     effort, analytic = Effort(WORK), needs_analysis(term)
     keys = [_key(variable) for variable in variables]
     exact = _given(values or {})
@@ -150,5 +152,5 @@ def _number(value: Any) -> Real:
         return dyadic(int(-mantissa if negative else mantissa), int(scale), 256)
     effort = Effort(WORK)
     effort.bits = 256
-    number: Real = Precise(effort).compile(as_term(value))(_Given())
+    number: Real = Precise(effort).compile(with_meanings(as_term(value)))(_Given())
     return number

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
+from derivekit_verify.catalogue.functions import names_of_shape
 from derivekit_verify.core.binding import Name, degree, free_names
 from derivekit_verify.core.terms import (
     OO,
@@ -29,9 +30,10 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
 )
+from derivekit_verify.numeric.functions import NUMERICS
 
 Loop = Sum | Product | Extreme
-WAVES = ("sin", "cos", "tan", "cot", "sec", "csc")
+WAVES = names_of_shape("wave")
 
 
 def infinity(term: Term) -> int:
@@ -182,7 +184,9 @@ def is_never_negative(term: Term, positive: frozenset[Name] = frozenset()) -> bo
             return Name(name, len(indices)) in positive
         case Pow(_, Number(value)) if value % 2 == 0:
             return True
-        case Function("exp" | "abs" | "sqrt" | "cosh") | Indicator():
+        case Indicator():
+            return True
+        case Function(name) if NUMERICS[name].is_never_negative:
             return True
         case Pow(inner, _) | Sum(inner) | Product(inner) | Function("gamma", (inner,)):
             return is_never_negative(inner, positive)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from derivekit_verify.catalogue.functions import names_of_shape
 from derivekit_verify.core.binding import depends_on, fresh_symbol
 from derivekit_verify.core.terms import (
     MINUS_OO,
@@ -29,7 +30,7 @@ from derivekit_verify.core.terms import (
 )
 
 Assumptions = tuple[Term, ...]
-_NOT_SMOOTH = {"abs", "sign", "floor", "ceiling", "min", "max"}
+_NOT_SMOOTH = names_of_shape("kinks", "jumps")
 
 
 def is_smooth(term: Term) -> bool:

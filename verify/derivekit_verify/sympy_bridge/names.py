@@ -4,18 +4,14 @@ from typing import Any
 
 import sympy
 
-from derivekit_verify.core.terms import FUNCTIONS
+from derivekit_verify.catalogue.functions import FUNCTIONS
 
-_SPELT_OTHERWISE = {
-    "abs": sympy.Abs,
-    "min": sympy.Min,
-    "max": sympy.Max,
-    "root": sympy.real_root,
-    "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
-}
 SYMPY_FUNCTIONS: dict[str, Any] = {
-    name: _SPELT_OTHERWISE.get(name) or getattr(sympy, name) for name in FUNCTIONS
+    name: getattr(sympy, each.sympy or name)
+    for name, each in FUNCTIONS.items()
+    if not each.means and name != "Phi"
 }
+SYMPY_FUNCTIONS["Phi"] = lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2
 SYMPY_CONSTANTS: dict[str, Any] = {"e": sympy.E, "pi": sympy.pi, "oo": sympy.oo}
 SYMPY_RELATIONS: dict[str, Any] = {
     "=": sympy.Eq,

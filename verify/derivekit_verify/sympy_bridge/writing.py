@@ -7,6 +7,7 @@ import sympy
 
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.function_formulas import meaning
 from derivekit_verify.sympy_bridge.names import (
     SIGNS,
     SYMPY_CONSTANTS,
@@ -55,6 +56,8 @@ class Writing:
                 return SYMPY_RELATIONS[op](self.write(left), self.write(right), evaluate=False)
             case Definition(head, body):
                 return self.write(t.Relation("=", head, body))
+            case t.Function() if (meant := meaning(term)) is not None:
+                return self.write(meant)
             case t.Function(name, args):
                 return SYMPY_FUNCTIONS[name](*map(self.write, args))
         if type(term) not in _OPERATORS:

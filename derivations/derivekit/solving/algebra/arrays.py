@@ -3,15 +3,16 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
-import mpmath
 import numpy as np
 
 from derivekit.errors import InputError
+from derivekit_verify import numeric
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.terms import Term
+from derivekit_verify.function_formulas import meaning
 
 Values = Mapping[Term, Any]
 
@@ -26,6 +27,12 @@ def _elementwise(function: Callable[..., Any]) -> Any:
     return np.vectorize(guarded, otypes=[float])
 
 
+@cache
+def _one_by_one(name: str, arity: int) -> Any:
+    places = t.any_indices(arity)
+    return _elementwise(numeric.float_function(t.Function(name, places), places))
+
+
 _log_gamma = _elementwise(math.lgamma)
 _FUNCTIONS: dict[str, Any] = {
     "log": lambda x, base=math.e: np.log(x) / np.log(base),
@@ -34,7 +41,6 @@ _FUNCTIONS: dict[str, Any] = {
     "min": lambda *args: reduce(np.minimum, args),
     "max": lambda *args: reduce(np.maximum, args),
     "Phi": _elementwise(lambda x: math.erfc(-x / math.sqrt(2)) / 2),
-    "polygamma": _elementwise(lambda order, x: mpmath.psi(int(order), x)),
     **{name: _elementwise(getattr(math, name)) for name in ("erf", "erfc")},
 }
 _RELATIONS: dict[str, Any] = {"=": np.equal, "!=": np.not_equal, "<": np.less, ">": np.greater}
@@ -99,6 +105,8 @@ def _value(term: Term, values: Values) -> Any:
             return np.sort(sample)[..., int(np.max(_value(place, values))) - 1, None]
         case t.Function(name) if name in _LOG_GAMMAS:
             return np.exp(_log(term, values))
+        case t.Function() if (meant := meaning(term)) is not None:
+            return _value(meant, values)
     args = [_value(child, values) for child in term.children]
     match term:
         case t.Neg():
@@ -116,7 +124,7 @@ def _value(term: Term, values: Values) -> Any:
             return np.select(holds, chosen[: len(tests)], otherwise)
         case t.Function(name):
             known = _FUNCTIONS.get(name) or getattr(np, name, None)
-            return (known or _elementwise(getattr(mpmath, name)))(*args)
+            return (known or _one_by_one(name, len(args)))(*args)
     if type(term) not in _FOLDS:
         raise InputError(f"{term} has no value")
     return reduce(_FOLDS[type(term)], args)

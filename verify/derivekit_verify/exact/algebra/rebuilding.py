@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms, polynomials
 from derivekit_verify.exact.algebra.forms import (
     ZERO,
@@ -17,7 +18,7 @@ from derivekit_verify.exact.algebra.forms import (
     lift,
     multiply,
 )
-from derivekit_verify.exact.builders import elementary, special, trigonometry
+from derivekit_verify.exact.builders import elementary, special
 from derivekit_verify.exact.calculus import integrals
 from derivekit_verify.exact.summation import products, sums
 from derivekit_verify.exact.work import Stuck, spend
@@ -119,18 +120,14 @@ def build(scope: Scope, like: Atom, args: tuple[Form, ...]) -> Form:
             return elementary.floor(scope, value)
         case kind, [value] if kind in forms.INDICATORS:
             return elementary.indicator(scope, value, elementary.INDICATED_SIGNS[kind])
-        case "sin" | "cos" as kind, [angle]:
-            return trigonometry.sine_and_cosine(scope, angle)[kind == "cos"]
-        case "atan" | "asin" | "erf" | "erfinv" as kind, [value]:
-            return trigonometry.odd_function(scope, kind, value)
+        case kind, [value] if facts := functions.FACTS.get(kind):
+            return facts.at(scope, value)
         case "gamma", [value]:
             return special.gamma(scope, value)
         case "polygamma", [order, value]:
             return special.polygamma(scope, order.whole or 0, value)
         case "binomial", [top, bottom]:
             return special.binomial(scope, top, bottom)
-        case "zeta", [value]:
-            return special.zeta(value)
         case "factor", [value]:
             return products.formal_log(scope, value)
         case "product", [logarithm]:

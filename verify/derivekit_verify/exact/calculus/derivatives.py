@@ -5,11 +5,10 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms, rebuilding
 from derivekit_verify.exact.algebra.forms import (
-    HALF,
     ONE,
-    PI,
     ZERO,
     Atom,
     Exponent,
@@ -18,7 +17,6 @@ from derivekit_verify.exact.algebra.forms import (
     atom,
     from_powers,
     is_infinite,
-    lift,
     multiply,
 )
 from derivekit_verify.exact.algebra.masks import ANY, NEGATIVE, NONZERO, NOUGHT, POSITIVE
@@ -118,19 +116,10 @@ def _partial(scope: Scope, each: Atom, place: int) -> Form:
         case "log" | "abs" | "factor":
             _require(scope, u, NONZERO)
             return elementary.reciprocal(scope, u) * (each.form if each.kind == "abs" else ONE)
-        case "sin":
-            return atom("cos", u).form
-        case "cos":
-            return -atom("sin", u).form
-        case "atan":
-            return elementary.reciprocal(scope, 1 + u * u)
-        case "asin":
-            _require(scope, 1 - u * u, POSITIVE)
-            return elementary.power(scope, 1 - u * u, lift(-HALF))
-        case "erf":
-            return elementary.exp(-u * u) * from_powers({PI: -HALF}) * 2
-        case "erfinv":
-            return elementary.exp(each.form**2) * from_powers({PI: HALF}) / 2
+        case kind if (facts := functions.FACTS.get(kind)) and facts.slope:
+            for margin, allowed in facts.slope_domain(u):
+                _require(scope, margin, allowed)
+            return facts.slope(scope, u)
         case "gamma":
             return each.form * special.polygamma(scope, 0, u)
         case "polygamma":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms, rebuilding
 from derivekit_verify.exact.algebra.forms import ONE, Atom, E, Form, atom, is_infinite, lift
 from derivekit_verify.exact.algebra.masks import NONNEGATIVE, NONZERO, POSITIVE
@@ -73,11 +74,8 @@ def _atom_has_value(scope: Scope, each: Atom) -> bool:
             return all(scope.has(argument, POSITIVE) for argument in arguments)
         case "binomial", [top, bottom]:
             return binomial_has_value(scope, top, bottom)
-        case "asin" | "erfinv" as kind, [argument]:
-            inside = NONNEGATIVE if kind == "asin" else POSITIVE
-            return all(inequalities.secures(scope, 1 + argument * s, inside) for s in (1, -1))
-        case "zeta", [argument]:
-            return scope.has(argument - 1, POSITIVE)
+        case kind, [argument] if facts := functions.FACTS.get(kind):
+            return all(inequalities.secures(scope, *margin) for margin in facts.domain(argument))
         case "product", [logarithm]:
             return products.has_value(scope, logarithm, ONE)
     return True

@@ -8,9 +8,9 @@ from itertools import permutations, product
 from math import floor
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms, rebuilding
 from derivekit_verify.exact.algebra.forms import (
-    ONE,
     PI,
     Atom,
     Form,
@@ -52,10 +52,8 @@ def built_in_bounds(scope: Scope, each: Atom, others: Sequence[Atom]) -> list[tu
             return [(value - argument, NONNEGATIVE), (value + argument, NONNEGATIVE)]
         case "floor", [argument]:
             return [(argument - value, NONNEGATIVE), (value + 1 - argument, POSITIVE)]
-        case "sin" | "cos" | "erf" | "atan" | "asin" as kind, [_]:
-            reach = PI.form / 2 if kind[0] == "a" else ONE
-            side = POSITIVE if kind in ("erf", "atan") else NONNEGATIVE
-            return [(reach - value, side), (reach + value, side)]
+        case kind, [_] if facts := functions.FACTS.get(kind):
+            return facts.bounds(value)
         case kind, [_] if kind in forms.INDICATORS:
             return [(1 - value, NONNEGATIVE)]
         case "sum", _:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms, masks, polynomials
 from derivekit_verify.exact.algebra.forms import (
     PI,
@@ -31,8 +32,6 @@ from derivekit_verify.exact.work import attempt, spend
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
-
-_KEEPS_SIGN = frozenset({"atan", "asin", "erf", "erfinv"})
 
 
 def of(scope: Scope, form: Form) -> int:
@@ -119,7 +118,7 @@ def _of_atom(scope: Scope, each: Atom) -> int:
             return POSITIVE if inside else NONNEGATIVE
         case "product", [logarithm]:
             return _of_product(scope, logarithm)
-        case kind, [argument] if kind in _KEEPS_SIGN:
+        case kind, [argument] if kind in functions.ODD_AND_INCREASING:
             return scope.sign(argument)
         case kind, [_] if kind in forms.INDICATORS:
             return NONNEGATIVE

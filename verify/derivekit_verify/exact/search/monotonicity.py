@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra import forms
 from derivekit_verify.exact.algebra.forms import ZERO, Atom, Exponent, Form, Monomial, add, lift
 from derivekit_verify.exact.algebra.masks import (
@@ -28,7 +29,7 @@ def by_monotone_functions(scope: Scope, form: Form, allowed: int) -> inequalitie
     if len(form.terms) == 2 and sum(form.terms.values()) == 0:
         plus, minus = sorted(form.terms, key=lambda m: -form.terms[m])
         high, low = Form({plus: 1}).lone, Form({minus: 1}).lone
-        if high and low and high.kind == low.kind in ("erf", "atan", "asin", "erfinv"):
+        if high and low and high.kind == low.kind in functions.ODD_AND_INCREASING:
             yield [(scope, high.args[0] - low.args[0], allowed)]
     # Of two numbers that are not negative, the one with the larger square is the larger.
     roots, rest = forms.partition(form, has_root)

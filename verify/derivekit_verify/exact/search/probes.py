@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra.forms import ONE, Atom, Form, is_infinite, lift
 from derivekit_verify.exact.algebra.masks import ANY, INTEGER, NEGATIVE, NOUGHT, POSITIVE
 from derivekit_verify.exact.context.knowledge import Fact
@@ -32,7 +33,8 @@ def _polygamma(order: float, x: float) -> float:
 
 
 _FUNCTIONS: dict[str, Callable[..., float]] = {
-    **{name: getattr(math, name) for name in ("log", "gamma", "sin", "cos", "atan", "asin", "erf")},
+    "log": math.log,
+    "gamma": math.gamma,
     "base": float,
     "polygamma": _polygamma,
     "abs": abs,
@@ -76,7 +78,8 @@ class _Point:
         if each.kind in ("sum", "max"):
             found = (self.of(each.args[0]) for _ in self.running(each.name, *each.args[1:]))
             return sum(found) if each.kind == "sum" else max(found)
-        return _FUNCTIONS[each.kind](*map(self.of, each.args))
+        known = _FUNCTIONS.get(each.kind) or functions.FACTS[each.kind].estimate
+        return known(*map(self.of, each.args))
 
     def running(self, name: str, lower: Form, upper: Form) -> Iterator[None]:
         first, last = round(self.of(lower)), round(self.of(upper))

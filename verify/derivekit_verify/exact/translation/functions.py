@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
+from derivekit_verify.exact import functions
 from derivekit_verify.exact.algebra.forms import HALF, ONE, PI, Form, atom, lift
 from derivekit_verify.exact.algebra.masks import DEFINED, NEGATIVE, NONNEGATIVE, POSITIVE
 from derivekit_verify.exact.builders import elementary, special, trigonometry
@@ -52,18 +53,18 @@ def apply(reader: Reader, name: str, args: list[Form]) -> Form:
             if name == "tanh":
                 return (up - down) * reader.inverse(up + down)
             return (up + down if name == "cosh" else up - down) / 2
-        case "sin" | "cos" | "tan" | "cot" | "sec" | "csc", [x]:
+        case "tan" | "cot" | "sec" | "csc", [x]:
             sine, cosine = trigonometry.sine_and_cosine(scope, x)
-            top = sine if name in ("sin", "tan") else cosine if name in ("cos", "cot") else ONE
-            bottom = cosine if name in ("tan", "sec") else sine if name in ("cot", "csc") else ONE
+            top = sine if name == "tan" else cosine if name == "cot" else ONE
+            bottom = cosine if name in ("tan", "sec") else sine
             return top * reader.inverse(bottom)
-        case "atan" | "erf", [x]:
-            return trigonometry.odd_function(scope, name, x)
-        case "asin" | "erfinv", [x]:
-            for margin in (1 - x, 1 + x):
-                inside = NONNEGATIVE if name == "asin" else POSITIVE
-                reader.require(margin, inside, f"the argument of {name} may be out of range")
-            return trigonometry.odd_function(scope, name, x)
+        case "zeta", [x] if not scope.has(x - 1, POSITIVE):
+            # It has values there too, so that a value would not show x > 1.
+            raise Stuck("the arguments of zeta may be out of range")
+        case _, [x] if facts := functions.FACTS.get(name):
+            for margin, allowed in facts.domain(x):
+                reader.require(margin, allowed, f"the argument of {name} may be out of range")
+            return facts.at(scope, x)
         case "acos", [x]:
             return PI.form / 2 - apply(reader, "asin", args)
         case "erfc", [x]:
@@ -90,8 +91,6 @@ def _gamma_family(reader: Reader, name: str, args: list[Form]) -> Form:
             return special.beta(scope, x, y)
         case "binomial", [top, bottom] if domains.binomial_has_value(scope, top, bottom):
             return special.binomial(scope, top, bottom)
-        case "zeta", [x] if scope.has(x - 1, POSITIVE):
-            return special.zeta(x)
     raise Stuck(f"the arguments of {name} may be out of range")
 
 

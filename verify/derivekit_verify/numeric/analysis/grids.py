@@ -49,11 +49,12 @@ from derivekit_verify.numeric.arithmetic.arrays import (
 )
 from derivekit_verify.numeric.arithmetic.balls import Real, error_size
 from derivekit_verify.numeric.compiling.compiler import Compiler
-from derivekit_verify.numeric.compiling.derivatives import call, derivative
+from derivekit_verify.numeric.compiling.derivatives import derivative
 from derivekit_verify.numeric.compiling.formulas import Cell, Formula, Values, as_function
 from derivekit_verify.numeric.compiling.landmarks import landmarks
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import ROUGH_BITS, Effort, NoValue
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.structure import (
     has_light_tails,
     infinity,

@@ -43,10 +43,11 @@ from derivekit_verify.numeric.arithmetic.balls import (
     size,
 )
 from derivekit_verify.numeric.compiling.compiler import Compiler
-from derivekit_verify.numeric.compiling.derivatives import JUMPS, call
+from derivekit_verify.numeric.compiling.derivatives import JUMPS
 from derivekit_verify.numeric.compiling.formulas import Formula, Values, as_function
 from derivekit_verify.numeric.compiling.landmarks import landmarks
 from derivekit_verify.numeric.effort import Diverges, NoValue, OutOfReach, TooLarge, Unsure
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.structure import (
     WAVES,
     counts_with,

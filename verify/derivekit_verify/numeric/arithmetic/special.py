@@ -1,9 +1,7 @@
-"""Gamma, error and zeta functions of exact numbers and balls, and the table of all functions."""
+"""Gamma, error and zeta functions of exact numbers and balls."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
 
 from flint import acb, arb
 
@@ -18,7 +16,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     sign,
     size,
 )
-from derivekit_verify.numeric.arithmetic.elementary import enclosed, exp, power, wave
+from derivekit_verify.numeric.arithmetic.elementary import enclosed, exp, power
 from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, TooLarge
 
 HALF = Fraction(1, 2)
@@ -145,58 +143,10 @@ def erfinv(effort: Effort, x: Real) -> Real:
     return enclosed(effort, arb.erfinv, x, 300)
 
 
-def _normal_distribution(effort: Effort, x: Real) -> Real:
+def normal_distribution(effort: Effort, x: Real) -> Real:
     return divide(erfc(effort, -x * power(effort, HALF, HALF)), 2)
 
 
-def _ratio(top: Callable[..., Real], bottom: Callable[..., Real]) -> Callable[..., Real]:
-    return lambda effort, x: divide(top(effort, x), bottom(effort, x))
-
-
-def _one(effort: Effort, x: Real) -> Real:
-    return 1
-
-
-def _tanh(effort: Effort, x: Real) -> Real:
+def tanh(effort: Effort, x: Real) -> Real:
     effort.saw_extreme |= size(x) > math.log2(effort.bits / 8)
     return 0 if x == 0 else enclosed(effort, arb.tanh, x)
-
-
-_sin, _cos = partial(wave, arb.sin, 0), partial(wave, arb.cos, 1)
-
-FUNCTIONS: dict[str, Callable[..., Real]] = {
-    "exp": exp,
-    "log": elementary.log,
-    "sqrt": lambda effort, x: power(effort, x, HALF),
-    "root": elementary.root,
-    "abs": lambda effort, x: absolute(x),
-    "sign": lambda effort, x: elementary.order(effort, x, 0),
-    "floor": elementary.floor,
-    "ceiling": lambda effort, x: -elementary.floor(effort, -x),
-    "min": lambda effort, *values: elementary.extreme(effort, -1, *values),
-    "max": lambda effort, *values: elementary.extreme(effort, 1, *values),
-    "gamma": gamma,
-    "beta": beta,
-    "digamma": lambda effort, x: polygamma(effort, 0, x),
-    "polygamma": polygamma,
-    "factorial": lambda effort, x: gamma(effort, x + 1),
-    "factorial2": double_factorial,
-    "binomial": binomial,
-    "zeta": zeta,
-    "sin": _sin,
-    "cos": _cos,
-    "tan": _ratio(_sin, _cos),
-    "cot": _ratio(_cos, _sin),
-    "sec": _ratio(_one, _cos),
-    "csc": _ratio(_one, _sin),
-    "asin": elementary.asin,
-    "acos": elementary.acos,
-    "atan": elementary.atan,
-    "sinh": partial(wave, arb.sinh, 0),
-    "cosh": partial(wave, arb.cosh, 1),
-    "tanh": _tanh,
-    "erf": erf,
-    "erfc": erfc,
-    "erfinv": erfinv,
-    "Phi": _normal_distribution,
-}

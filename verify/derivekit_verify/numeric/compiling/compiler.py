@@ -77,7 +77,7 @@ class Compiler:
         raise NotImplementedError
 
     def operation(self, name: str) -> Callable[..., Any]:
-        """A function of `terms.FUNCTIONS`, or "divide", "power", "order" or "pi"."""
+        """A function of the catalogue, or "divide", "power", "order" or "pi"."""
         raise NotImplementedError
 
     def analysis(self, term: Term) -> Formula:

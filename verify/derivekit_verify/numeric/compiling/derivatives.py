@@ -4,14 +4,14 @@ A derivative that is written here has no value at a kink. There the caller turns
 the difference quotient, which settles whether the derivative exists.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from derivekit_verify.catalogue.functions import names_of_shape
 from derivekit_verify.core.binding import depends_on, fresh_symbol, moved, rebind
 from derivekit_verify.core.terms import (
     ONE,
-    PI,
     TWO,
     ZERO,
     Add,
@@ -44,43 +44,10 @@ from derivekit_verify.core.terms import (
     total,
 )
 from derivekit_verify.numeric.effort import OutOfReach, TooLarge
+from derivekit_verify.numeric.functions import NUMERICS, call
 from derivekit_verify.numeric.structure import infinity, weight
 
-JUMPS = ("sign", "floor", "ceiling")
-
-
-def call(name: str, *args: Term) -> Term:
-    return Function(name, args)
-
-
-_SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": lambda u: call("exp", u),
-    "log": lambda u: 1 / u,
-    "sqrt": lambda u: 1 / (2 * call("sqrt", u)),
-    "abs": lambda u: call("sign", u) + 0 / u,
-    "sign": lambda u: 0 / u,
-    "floor": lambda u: 0 / (u - call("floor", u)),
-    "ceiling": lambda u: 0 / (u - call("floor", u)),
-    "gamma": lambda u: call("gamma", u) * call("digamma", u),
-    "factorial": lambda u: call("factorial", u) * call("digamma", u + 1),
-    "digamma": lambda u: call("polygamma", ONE, u),
-    "sin": lambda u: call("cos", u),
-    "cos": lambda u: -call("sin", u),
-    "tan": lambda u: call("sec", u) ** 2,
-    "cot": lambda u: -(call("csc", u) ** 2),
-    "sec": lambda u: call("sec", u) * call("tan", u),
-    "csc": lambda u: -call("csc", u) * call("cot", u),
-    "asin": lambda u: 1 / call("sqrt", 1 - u**2),
-    "acos": lambda u: -(1 / call("sqrt", 1 - u**2)),
-    "atan": lambda u: 1 / (1 + u**2),
-    "sinh": lambda u: call("cosh", u),
-    "cosh": lambda u: call("sinh", u),
-    "tanh": lambda u: 1 / call("cosh", u) ** 2,
-    "erf": lambda u: 2 * call("exp", -(u**2)) / call("sqrt", PI),
-    "erfc": lambda u: -(2 * call("exp", -(u**2)) / call("sqrt", PI)),
-    "erfinv": lambda u: call("sqrt", PI) * call("exp", call("erfinv", u) ** 2) / 2,
-    "Phi": lambda u: call("exp", -(u**2) / 2) / call("sqrt", 2 * PI),
-}
+JUMPS = names_of_shape("jumps")
 
 
 def written_out(term: Derivative, order: int) -> Term:
@@ -177,8 +144,8 @@ def _of_power(base: Term, exponent: Term, x: Term) -> Term:
 
 def _of_function(term: Function, x: Term) -> Term:
     match term.name, term.args:
-        case name, (u,) if name in _SLOPES:
-            return _multiply(_SLOPES[name](u), derivative(u, x))
+        case name, (u,) if slope := NUMERICS[name].slope:
+            return _multiply(slope(u), derivative(u, x))
         case "log", (u, base):
             return derivative(call("log", u) / call("log", base), x)
         case "root", (u, n) if not depends_on(n, x):

@@ -25,11 +25,11 @@ from derivekit_verify.core.terms import (
     Term,
 )
 from derivekit_verify.numeric.compiling.derivatives import (
-    call,
     derivative,
     without_derivatives,
     written_out,
 )
+from derivekit_verify.numeric.functions import NUMERICS
 from derivekit_verify.numeric.structure import (
     Loop,
     infinity,
@@ -60,19 +60,13 @@ def own_landmarks(term: Term) -> Iterator[Landmark]:
             yield Landmark(left - right, "kink")
         case Function("abs" | "sign", (inner,)):
             yield from _factors(inner, "kink")
-        case Function("log" | "sqrt" | "root" | "gamma" | "digamma" | "beta", args):
-            for inner in args:
-                yield from _factors(inner, "pole")
         case Function("floor" | "ceiling", (inner,)):
             yield Landmark(inner, "steps")
         case Function("min" | "max", args):
             yield from (Landmark(a - b, "kink") for at, a in enumerate(args) for b in args[:at])
-        case Function("tan" | "sec", (inner,)):
-            yield Landmark(call("cos", inner), "pole")
-        case Function("cot" | "csc", (inner,)):
-            yield Landmark(call("sin", inner), "pole")
-        case Function("asin" | "acos" | "erfinv", (inner,)):
-            yield from (Landmark(inner - 1, "pole"), Landmark(inner + 1, "pole"))
+        case Function(name, args):
+            for each in NUMERICS[name].poles(*args):
+                yield from _factors(each, "pole")
 
 
 def _factors(term: Term, kind: Kind) -> Iterator[Landmark]:
@@ -84,7 +78,9 @@ def _factors(term: Term, kind: Kind) -> Iterator[Landmark]:
             yield from _factors(inner, kind)
         case Function("log", (inner, *_)):
             yield Landmark(inner - 1, kind)
-        case Number() | Constant() | Function("exp" | "gamma" | "factorial" | "beta" | "cosh"):
+        case Number() | Constant():
+            pass
+        case Function(name) if NUMERICS[name].is_never_zero:
             pass
         case _:
             yield Landmark(term, kind)

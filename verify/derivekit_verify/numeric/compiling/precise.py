@@ -40,7 +40,7 @@ from derivekit_verify.numeric.arithmetic.balls import (
     size,
     tidy,
 )
-from derivekit_verify.numeric.arithmetic.special import FUNCTIONS, as_integer
+from derivekit_verify.numeric.arithmetic.special import as_integer
 from derivekit_verify.numeric.compiling.compiler import Compiler
 from derivekit_verify.numeric.compiling.derivatives import difference_quotient
 from derivekit_verify.numeric.compiling.formulas import Formula, Values
@@ -53,12 +53,13 @@ from derivekit_verify.numeric.effort import (
     OutOfReach,
     TooLarge,
 )
+from derivekit_verify.numeric.functions import NUMERICS
 from derivekit_verify.numeric.structure import needs_analysis, uses
 
 LARGEST_SIMPLEX = 4
 STEP = Fraction(1, 64)
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    **FUNCTIONS,
+    **{name: each.precise for name, each in NUMERICS.items()},
     "power": elementary.power,
     "order": elementary.order,
     "pi": elementary.pi,

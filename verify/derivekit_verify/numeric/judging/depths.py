@@ -29,6 +29,7 @@ from derivekit_verify.numeric.arithmetic.balls import Real, may_be_zero, size
 from derivekit_verify.numeric.compiling.formulas import Values
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort, EvaluationError
+from derivekit_verify.numeric.functions import NUMERICS
 from derivekit_verify.numeric.judging.comparison import Depth
 from derivekit_verify.numeric.sampler.points import Rejected
 from derivekit_verify.numeric.structure import (
@@ -42,14 +43,7 @@ DEEP_BITS = 83
 # A part this far below the whole would be lost in an ordinary comparison.
 VISIBLE_BITS = 14
 WORK = 1_000_000
-# For a function that levels off, the bits to which it is that level at x.
-_SATURATING: dict[str, Callable[[float], float]] = {
-    "Phi": lambda x: 0.73 * x * x,
-    "erf": lambda x: 1.45 * x * x,
-    "erfc": lambda x: 1.45 * x * x,
-    "tanh": lambda x: 2.89 * x,
-    "cosh": lambda x: 2.89 * x,
-}
+_SATURATING = {name: each.level_bits for name, each in NUMERICS.items() if each.level_bits}
 _LEVEL = {*_SATURATING, "exp", "cos"}
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
+from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core.binding import degree, depends_on, free_names, name_of, substitute
 from derivekit_verify.core.claims import Proportional
 from derivekit_verify.core.terms import (
@@ -139,7 +140,7 @@ def _signs_at(compiler: Precise, term: Term, points: Sequence[Point]) -> set[int
 
 
 def _switches(term: Term, is_differentiated: bool = False) -> Iterator[Switch]:
-    is_continuous = isinstance(term, Function) and term.name in ("abs", "min", "max")
+    is_continuous = isinstance(term, Function) and FUNCTIONS[term.name].shape == "kinks"
     signs = OFF_ZERO if is_continuous and not is_differentiated else ALL_SIGNS
     for mark in own_landmarks(term):
         own = AT_ZERO if isinstance(term, Div) else signs

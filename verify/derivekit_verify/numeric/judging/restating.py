@@ -15,7 +15,7 @@ from derivekit_verify.core.terms import (
     Limit,
     Term,
 )
-from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.structure import infinity
 from derivekit_verify.problem import Problem
 

@@ -15,11 +15,11 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
 )
-from derivekit_verify.numeric.compiling.derivatives import call
 from derivekit_verify.numeric.compiling.formulas import Cell
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.display import show
 from derivekit_verify.numeric.effort import Effort, NoValue, OutOfReach, Unsure
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.judging.comparison import (
     QUICK,
     Comparison,

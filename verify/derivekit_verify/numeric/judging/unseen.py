@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derivekit_verify.catalogue.functions import FUNCTIONS, names_of_shape
 from derivekit_verify.core.binding import Name, degree, free_names, name_of, quantifiers
 from derivekit_verify.core.claims import Maximum
 from derivekit_verify.core.terms import (
@@ -59,6 +60,7 @@ from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Unseen
 
 COUNTS = ("binomial", "factorial", "floor", "ceiling")
+_WAVES_WITH_POLES = tuple(name for name in WAVES if FUNCTIONS[name].domain != ())
 
 
 def by_form(problem: Problem, positive: frozenset[Name], real: frozenset[Name]) -> Iterator[Unseen]:
@@ -134,7 +136,7 @@ def _analysis(claim: Term, problem: Problem, real: frozenset[Name]) -> str:
         has_waves = isinstance(part, Integral | Sum) and has_function(body, x, WAVES)
         if has_waves and free_names(part) - real:
             return "an integral or sum of waves can change its value at a single integer"
-        if is_endless(part) and has_function(body, x, WAVES[2:]):
+        if is_endless(part) and has_function(body, x, _WAVES_WITH_POLES):
             return "it has poles beyond the reach of any sample"
         if isinstance(part, Limit) and _may_hide_a_rate(part, claim, real):
             return "a limit can differ at a single rate, or by a ripple too small to see"
@@ -182,7 +184,7 @@ def _may_jump(limit: Binder) -> bool:
     inner = (p for p in dependent_parts(body, x) if isinstance(p, Binder))
     swept = [(body, x, ()), *((each.body, each.variable, WAVES) for each in inner)]
     return any(
-        has_function(term, variable, ("floor", "ceiling", "sign", *waves))
+        has_function(term, variable, (*names_of_shape("jumps"), *waves))
         or any(isinstance(part, Relation) for part in dependent_parts(term, variable))
         for term, variable, waves in swept
     )

@@ -29,10 +29,10 @@ from derivekit_verify.core.terms import (
     total,
 )
 from derivekit_verify.latex import to_latex
-from derivekit_verify.numeric.compiling.derivatives import call
 from derivekit_verify.numeric.compiling.floats import FLOAT_FAILURES, Floats
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.judging.comparison import Comparison
 from derivekit_verify.numeric.repairs.survey import Survey, holds_briefly
 from derivekit_verify.numeric.sampler.points import Point, Rejected

@@ -19,7 +19,7 @@ from derivekit_verify.core.terms import (
     Term,
     total,
 )
-from derivekit_verify.numeric.compiling.derivatives import call
+from derivekit_verify.numeric.functions import call
 from derivekit_verify.numeric.structure import infinity, is_series
 from derivekit_verify.problem import Problem
 
