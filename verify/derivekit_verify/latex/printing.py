@@ -248,7 +248,10 @@ def _operator(term: Term, small: bool) -> str:
             below = " " * partial + _at_least(Level.ATOM if power else Level.POWER, variable, small)
             if isinstance(body, t.Symbol | t.Indexed):
                 return rf"\frac{{{sign}{power} {_print(body, small)}}}{{{sign}{below}{power}}}"
-            return rf"\frac{{{sign}{power}}}{{{sign}{below}{power}}} {_body(body, small)}"
+            # A bar after a derivative would be taken to evaluate the derivative.
+            has_bar = any(isinstance(factor, t.At) for factor in trailing(body))
+            operand = _fenced(_print(body, small)) if has_bar else _body(body, small)
+            return rf"\frac{{{sign}{power}}}{{{sign}{below}{power}}} {operand}"
     raise TypeError(f"there is no LaTeX for a {type(term).__name__}")
 
 
