@@ -179,8 +179,8 @@ def test_proportionality_finds_its_variable():
 
 
 def test_an_expectation_is_not_an_arbitrary_function():
-    with pytest.raises(ReadError, match="no definition"):
-        read_step(r"\mathbb{E}[aX] = a \mathbb{E}[X]")
+    _, assumptions = read_step(r"\mathbb{E}[2X] = 2 \mathbb{E}[X]")
+    assert list(map(str, assumptions)) == [r"X \text{ random}"]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_an_expectation_is_not_an_arbitrary_function():
         ("1,001 = 1", [], "comma"),
         ("1e-3 = 0.001", [], "power of ten"),
         ("x^T y = y^T x", [], "transpose"),
-        ("p(x, y) = p(y, x)", [], "no definition"),
+        (r"\sigma(x) + \sigma(-x) = 1", [], "no definition"),
         ("e^{i t} e^{-i t} = 1", [], "complex"),
         (r"\psi(1) = -\gamma", [], "Euler"),
         (r"\int_0^1 f(x) \, dx \ge 0", [r"f(x) \ge 0"], "all its arguments"),

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 from derivekit_verify import exact, numeric
 from derivekit_verify.core.binding import SubstitutionError
+from derivekit_verify.core.inference import inferred
 from derivekit_verify.core.terms import Condition, Indexed, Symbol, Term, Vector, as_term
 from derivekit_verify.latex import read_assumptions, read_step
 from derivekit_verify.latex.assumptions import close
@@ -34,7 +35,7 @@ def check(step: Any, assume: Any = ()) -> Verdict:
         if not isinstance(term, Condition):
             raise TypeError(f"expected an equation or inequality, but got {term}")
     declared = (fact for term in (claim, *others) for fact in _declarations(term))
-    verdict = decide(claim, (*read, *close(others), *dict.fromkeys(declared)))
+    verdict = decide(claim, (*read, *close(others), *dict.fromkeys(declared)), infers=True)
     return replace(verdict, latex=str(claim))
 
 
@@ -45,9 +46,10 @@ def _declarations(term: Term) -> Iterator[Term]:
             yield from _declarations(fact)
 
 
-def decide(claim: Term, assumptions: Iterable[Term] = ()) -> Verdict:
-    """Check a claim by both routes."""
-    return _once_posed(partial(pose, claim, assumptions))
+def decide(claim: Term, assumptions: Iterable[Term] = (), *, infers: bool = False) -> Verdict:
+    """Check a claim by both routes. If it `infers`, the declarations that use forces are added."""
+    given = tuple(assumptions)
+    return _once_posed(lambda: pose(claim, given + (inferred([claim], given) if infers else ())))
 
 
 def _once_posed(posing: Callable[[], Problem]) -> Verdict:
@@ -64,10 +66,16 @@ def _decided(problem: Problem) -> Verdict:
     return judge(problem, answer, evidence)
 
 
+_decided_once = lru_cache(maxsize=64)(_decided)
+
+
 def judge(
     problem: Problem, argument: Proof | Unknown, evidence: Held | Counterexample | Unknown
 ) -> Verdict:
     """The verdict that the routes' answers make, if every other reasonable reading gets it too."""
+    for reason, needed in problem.provisos:
+        if not (found := _decided_once(needed)).holds:
+            return Verdict("undecided", f"{reason}: {found.reason}")
     verdict = _combined(problem, argument, evidence)
     if problem.in_full and verdict.status != "proved":
         whole = _once_posed(problem.in_full)

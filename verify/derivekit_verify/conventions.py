@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derivekit_verify.core.binding import Name, depends_on, free_names, name_of, quantifiers
+from derivekit_verify.core.probability import Random, Run, has_quantity
 from derivekit_verify.core.terms import (
     ZERO,
     Add,
@@ -49,11 +50,11 @@ def integer_conventions(
     """That subscripts, and the limits of sums and products, are integers, unless it is `known`."""
     counts: Sequence[Term] = ()
     match term:
-        case Sum() | Product() | Extreme() | ForAll():
+        case Sum() | Product() | Extreme() | ForAll() | Run():
             counts = term.lower, term.upper
         case SimplexIntegral():
             counts = (term.size,)
-        case Indexed():
+        case Indexed() | Random():
             counts = term.indices
     for each in counts:
         yield from _integer_parts(each, bound, known)
@@ -187,6 +188,8 @@ def _factors(term: Term, *, below_too: bool = False) -> Iterator[Term]:
 def _may_be_zero(factor: Term, closed: frozenset[Name]) -> bool:
     if isinstance(factor, Number):
         return not factor.value
+    if has_quantity(factor):
+        return False
     names = free_names(factor)
     is_data = any(isinstance(part, Indicator | Cases) for part in factor.walk())
     return is_data or not names or not names.isdisjoint(closed)

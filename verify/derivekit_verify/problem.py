@@ -16,6 +16,7 @@ from derivekit_verify.core.binding import (
     quantifiers,
 )
 from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.declarations import Declaration, is_declaration
 from derivekit_verify.core.definitions import unfold
 from derivekit_verify.core.terms import (
     ONE,
@@ -37,6 +38,7 @@ from derivekit_verify.core.terms import (
 from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
 from derivekit_verify.function_formulas import with_meanings
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
+from derivekit_verify.probability.posing import written_out_probability
 from derivekit_verify.writing_out import sort_definitions, written_out
 
 _CALCULUS = Derivative | Integral | Limit
@@ -55,6 +57,8 @@ class Problem:
     alternatives: tuple["Alternative", ...] = field(default=(), compare=False)
     # Set if names were left free, so that only a pass stands. It gives the problem itself.
     in_full: Callable[[], "Problem"] | None = field(default=None, compare=False)
+    # What must hold for the model to be one, each after the reason to give if it does not.
+    provisos: tuple[tuple[str, "Problem"], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -77,11 +81,30 @@ def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = Tru
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in conjuncts(assumption)]
     try:
-        return _posed(with_meanings(claim), list(map(with_meanings, stated)), may_generalise)
+        claim, *stated = map(with_meanings, (claim, *stated))
+        if any(map(is_declaration, stated)) or isinstance(claim, Declaration):
+            return _with_probability(claim, stated)
+        return _posed(claim, stated, may_generalise)
     except RecursionError:
         raise SubstitutionError(
             "with its definitions written out, it is nested too deeply"
         ) from None
+
+
+def _with_probability(claim: Term, stated: Sequence[Term]) -> Problem:
+    """Declarations have no free names but a variable's bounds, so the rest is posed as ever."""
+    claim, conditions, declarations, needed = written_out_probability(claim, stated)
+    sure = [each for each in declarations if free_names(each)]
+    closed = tuple(each for each in declarations if each not in sure)
+
+    def declared(problem: Problem) -> Problem:
+        others = (
+            replace(a, problem=a.problem and declared(a.problem)) for a in problem.alternatives
+        )
+        return Problem(problem.claim, (*problem.assumptions, *closed), tuple(others))
+
+    provisos = tuple((reason, pose(each, given)) for reason, each, given in needed)
+    return replace(declared(_posed(claim, [*conditions, *sure], False)), provisos=provisos)
 
 
 def _posed(claim: Term, stated: Sequence[Term], may_generalise: bool) -> Problem:

@@ -51,7 +51,7 @@ _ON_THE_SIMPLEX = (r"\theta_k > 0", r"\sum_{k=1}^K \theta_k = 1")
 
 # fmt: off
 DISTRIBUTIONS = (
-    _entry("Bernoulli", "bern be", r"\theta",
+    _entry("Bernoulli", "bern ber", r"\theta",
            r"\theta^x (1 - \theta)^{1 - x}", r"x \in \{0, 1\}", _CHANCE,
            moments=(r"\theta", r"\theta (1 - \theta)"),
            sums_to=("binomial", "n", r"\theta")),
@@ -112,7 +112,7 @@ DISTRIBUTIONS = (
     Distribution("multinomial", ("multinomial", "mult"), ("M", r"\theta"),
                  r"\frac{M!}{\prod_{k=1}^K x_k!} \prod_{k=1}^K \theta_k^{x_k}",
                  r"\sum_{k=1}^K x_k = M", _ON_THE_SIMPLEX),
-    Distribution("Dirichlet", ("dirichlet", "di"), (r"\alpha",),
+    Distribution("Dirichlet", ("dirichlet", "dir"), (r"\alpha",),
                  r"\frac{1}{B(\boldsymbol{\alpha})} \prod_{k=1}^K x_k^{\alpha_k - 1}",
                  r"\sum_{k=1}^K x_k = 1", (r"\alpha_k > 0",)),
 )

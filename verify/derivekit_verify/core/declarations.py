@@ -4,6 +4,8 @@ Every front end makes these same declarations. One with a free index stands unde
 limits say how long the sequence is when it is taken whole.
 """
 
+from typing import Literal
+
 from derivekit_verify.core.binding import quantifiers
 from derivekit_verify.core.terms import Condition, Term, node
 
@@ -28,7 +30,10 @@ class IsDensity(Declaration):
 
 @node
 class Surely(Declaration):
-    """A condition on random variables with no law holds with probability one."""
+    """A condition on random variables with no law holds with probability one.
+
+    One on a density holds at every value.
+    """
 
     condition: Term
 
@@ -65,14 +70,14 @@ class Distributed(Declaration):
     """The variable, or run of them, has this law given its parents, whatever else came before it.
 
     Its parents are the random variables in `given` and in the law. Statements that no variable
-    links may depend on each other, and so may the elements of a lone sequence, unless they are
-    said to hold `independently`.
+    links may depend on each other, and so may the elements of a lone sequence, unless it is
+    said that the `elements` are independent, or that it is independent of `all` else too.
     """
 
     variable: Term
     law: Term
     given: tuple[Term, ...] = ()
-    independently: bool = False
+    independently: Literal["", "elements", "all"] = ""
 
 
 @node

@@ -12,6 +12,7 @@ from derivekit_verify.core.binding import (
     substitute,
 )
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import (
     Apply,
     Binder,
@@ -89,7 +90,7 @@ def out_of_the_way(binder: Binder, definitions: Sequence[Definition]) -> Binder:
 
     An index is a dummy, unlike the variable of an integral or limit, on which one may depend.
     """
-    if not isinstance(binder, Sum | Product | Extreme | ForAll):
+    if not isinstance(binder, Sum | Product | Extreme | ForAll | Run):
         return binder
     index = binder.variable
     at_risk = [d for d in definitions if index not in d.variables and depends_on(d.body, index)]

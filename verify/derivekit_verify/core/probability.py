@@ -10,6 +10,9 @@ from typing import Literal
 
 from derivekit_verify.core.terms import Condition, Indexed, Ranged, Symbol, Term, node
 
+# Both limits of a sum or integral that is written with none, until its variable has a sort.
+UNSTATED = Symbol(r"\text{all}")
+
 
 @node
 class Random(Term):
@@ -29,7 +32,7 @@ class Parameter(Term):
 
 @node
 class Setting(Term):
-    """The value of a parameter, which is a `Vector` expression if `rank` is not 0.
+    """The value of a parameter, inside one endless `Run` for each of its `rank` subscripts.
 
     It is printed if the author wrote it, or if the value is no longer the name itself.
     """
@@ -142,7 +145,9 @@ class LawDensity(Term):
 class Shorthand(Term):
     """It means `meaning`, and is printed briefly, as `KL(q ‖ p)` is, while that has the form."""
 
-    kind: Literal["average", "divergence", "entropy", "mgf", "pgf", "cdf", "sd", "correlation"]
+    kind: Literal[
+        "average", "divergence", "entropy", "mgf", "pgf", "cdf", "sd", "correlation", "beta"
+    ]
     meaning: Term
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from derivekit_verify.core.binding import depends_on, free_names, name_of
+from derivekit_verify.core.declarations import Distributed
 from derivekit_verify.core.definitions import define
+from derivekit_verify.core.probability import Law, Run
 from derivekit_verify.core.terms import (
     ONE,
     And,
@@ -147,8 +149,10 @@ def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
     counted = set[Term](map(Symbol, "ijklmn"))
     continuous = set[Term]()
     for part in parts:
-        if isinstance(part, Sum | Product | Extreme | ForAll | IntegerIn):
+        if isinstance(part, Sum | Product | Extreme | ForAll | IntegerIn | Run):
             counted.update(each for end in part.children[-3:] for each in end.walk())
+        elif isinstance(part, Distributed) and isinstance(law := part.law, Law):
+            counted.update([part.variable] * (law.family in ("categorical", "Bernoulli")))
         elif isinstance(part, Integral | Boundary | Derivative):
             continuous.add(part.variable)
     continuous |= _said_to_be_real(terms) - counted
@@ -165,6 +169,8 @@ def with_labels(terms: Sequence[Term], scope: Scope) -> list[Term]:
         return letter in continuous or letter.name[0] in "xyz\\"
 
     def is_label(term: Indexed | Apply) -> bool:
+        if isinstance(term, Apply) and scope.has_declarations:
+            return False
         inside = [part for index in term.indices for part in index.walk()]
         letters = [part for part in inside if isinstance(part, Symbol)]
         nested = any(isinstance(part, Indexed) for part in inside)

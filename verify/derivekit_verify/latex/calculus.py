@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from derivekit_verify.core.binding import Name, depends_on, free_names, substitute
+from derivekit_verify.core.probability import UNSTATED
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -104,6 +105,8 @@ def integral(cursor: Cursor) -> Term:
     cursor.indices = outer
     if empty and not expressions.ends_product(cursor):
         raise cursor.peek().error("write the differential after the integrand")
+    if bold and not below and bold in cursor.scope.outcomes:
+        return SimplexIntegral(body, bold, UNSTATED)
     if bold:
         if not below or below[0].text != r"\Delta" or above:
             raise token.error(r"an integral over a vector must be over a simplex, \Delta_K")

@@ -22,7 +22,7 @@ from derivekit_verify.core.terms import (
     for_every,
     is_integer,
 )
-from derivekit_verify.latex import expressions, names, operators, sets
+from derivekit_verify.latex import expressions, names, operators, probability, sets
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, split, tokenize
 from derivekit_verify.latex.vocabulary import RELATIONS, SIGNS
@@ -32,6 +32,8 @@ _QUANTIFIERS = {"for", "for all", "for every", "for each", "for any"}
 
 def condition(cursor: Cursor) -> Term:
     """All the remaining tokens, as one condition."""
+    if cursor.scope.reads_probability and probability.is_declaration(list(cursor.tokens)):
+        return probability.declaration(cursor)
     tokens = [_as_connective(token) for token in cursor.tokens[cursor.position :]]
     cursor.position = len(cursor.tokens)
     main, *quantifiers = split(tokens, r"\forall")
@@ -40,7 +42,7 @@ def condition(cursor: Cursor) -> Term:
     options = [_clauses(cursor, run) for run in split(main, r"\lor")]
     result = options[0] if len(options) == 1 else Or(tuple(options))
     for run in quantifiers:
-        result = _quantify(cursor, result, run)
+        result = quantify(cursor, result, run)
     return result
 
 
@@ -50,7 +52,7 @@ def _as_connective(token: Token) -> Token:
     return replace(token, text=text) if text else token
 
 
-def _quantify(cursor: Cursor, body: Term, tokens: list[Token]) -> Term:
+def quantify(cursor: Cursor, body: Term, tokens: list[Token]) -> Term:
     tokens = [token for token in tokens if token.text != r"\quad"]
     if not any(token.text in SIGNS for token in tokens):
         stated: Term = And(

@@ -1,8 +1,7 @@
 """Sums and products written with dots: `x_1 + \\dots + x_n` and `n (n-1) \\cdots (n-k+1)`."""
 
-from fractions import Fraction
-
 from derivekit_verify.core.binding import free_names, fresh_symbol, substitute
+from derivekit_verify.core.offsets import Linear, from_linear, linear, shifted
 from derivekit_verify.core.terms import (
     ONE,
     OO,
@@ -16,11 +15,9 @@ from derivekit_verify.core.terms import (
     Number,
     Pow,
     Product,
-    Sum,
+    Ranged,
     Symbol,
     Term,
-    as_term,
-    total,
 )
 from derivekit_verify.latex.scope import Scope
 from derivekit_verify.latex.tokens import Token
@@ -28,10 +25,9 @@ from derivekit_verify.latex.tokens import Token
 UNCLEAR = "the pattern that the dots continue is not clear"
 GAP = Symbol(r"\dots")
 _COUNTING = (Number, Symbol, Indexed, Add, Neg, Mul)
-Linear = dict[Term, Fraction]
 
 
-def fill(parts: list[Term], kind: type[Sum | Product], token: Token, scope: Scope) -> list[Term]:
+def fill(parts: list[Term], kind: type[Ranged], token: Token, scope: Scope) -> list[Term]:
     """Replace each gap, and the terms round it that show its pattern, by a sum or product."""
     while (gap := next((place for place, part in enumerate(parts) if part is GAP), -1)) >= 0:
         before, after = parts[:gap], parts[gap + 1 :]
@@ -48,9 +44,7 @@ def fill(parts: list[Term], kind: type[Sum | Product], token: Token, scope: Scop
     return parts
 
 
-def _fill_gap(
-    before: list[Term], after: list[Term], kind: type[Sum | Product]
-) -> list[Term] | None:
+def _fill_gap(before: list[Term], after: list[Term], kind: type[Ranged]) -> list[Term] | None:
     shown = [*before[-2:], *after[:1]]
     if not before or len(shown) < 2 or any(part is GAP for part in shown):
         return None
@@ -79,7 +73,7 @@ def _fill_gap(
     if not step:
         if last == OO or (before and _resembles(before[-1], shown[-2], pattern, index)):
             return None
-        rise = _linear(last - first)
+        rise = linear(last - first)
         strides = (way * size for size in range(2, 6) for way in (1, -1))
         is_shown = any(fits(after[:1], last, step) for step in (1, -1))
         if any(fits(before[-1:], first, s) for s in strides) or (_strides(rise) and not is_shown):
@@ -99,7 +93,7 @@ def _fill_gap(
         and Number not in map(type, (first, last))
     ):
         # Counting the factors keeps x real in x (x+1) ... (x+n-1).
-        count = _term(_linear(last - first if step > 0 else first - last))
+        count = from_linear(linear(last - first if step > 0 else first - last))
         whole: Term = kind(first + index if step > 0 else first - index, index, ZERO, count)
     else:
         whole = kind(pattern, index, *(first, last)[::step])
@@ -120,7 +114,7 @@ def _strides(rise: Linear) -> bool:
 def _resembles(earlier: Term, first: Term, pattern: Term, index: Symbol) -> bool:
     """Whether an earlier term belongs to the pattern, although it is not one step away."""
     if pattern == index:
-        return set(_linear(earlier - first)) <= {ONE}
+        return set(linear(earlier - first)) <= {ONE}
     return _common(earlier, first, index, []) == pattern
 
 
@@ -132,7 +126,7 @@ def _common(one: Term, other: Term, index: Symbol, ends: list[tuple[Term, Term]]
         one = Pow(one, ONE)
     same_shape = one.map(lambda _: ZERO) == other.map(lambda _: ZERO)
     # In (a + 1) ... (a + n - 1) and (n - 1) ... (n - k), the bracket as a whole is what counts.
-    counts = isinstance(one, Add) and set(_linear(one.terms[-1])) <= {ONE} != set(_linear(one))
+    counts = isinstance(one, Add) and set(linear(one.terms[-1])) <= {ONE} != set(linear(one))
     if one.children and same_shape and not (counts and one.children[0] == other.children[0]):
         theirs = iter(other.children)
         return one.map(lambda child: _common(child, next(theirs), index, ends))
@@ -141,35 +135,7 @@ def _common(one: Term, other: Term, index: Symbol, ends: list[tuple[Term, Term]]
 
 
 def _same(one: tuple[Term, Term], other: tuple[Term, Term]) -> bool:
-    return all(_linear(a) == _linear(b) for a, b in zip(one, other, strict=True))
-
-
-def _linear(term: Term) -> Linear:
-    match term:
-        case Number(value):
-            return {ONE: value} if value else {}
-        case Neg(inner):
-            return {part: -weight for part, weight in _linear(inner).items()}
-        case Add(terms):
-            weights: Linear = {}
-            for part, weight in (item for each in terms for item in _linear(each).items()):
-                weights[part] = weights.get(part, 0) + weight
-            return {part: weight for part, weight in weights.items() if weight}
-    return {term: Fraction(1)}
-
-
-def _term(weights: Linear) -> Term:
-    def piece(part: Term, weight: Fraction) -> Term:
-        size = as_term(abs(weight))
-        size = size if part == ONE else part if size == ONE else size * part
-        return Neg(size) if weight < 0 else size
-
-    order = sorted(weights, key=lambda part: (weights[part] < 0, part == ONE, repr(part)))
-    return total(*(piece(part, weights[part]) for part in order))
-
-
-def shifted(term: Term, amount: int) -> Term:
-    return _term(_linear(term + amount))
+    return all(linear(a) == linear(b) for a, b in zip(one, other, strict=True))
 
 
 def _normal(term: Term) -> Term:
@@ -181,4 +147,4 @@ def _normal(term: Term) -> Term:
             return top
         case Function("factorial", (inner,)) if inner in (ZERO, ONE):
             return ONE
-    return _term(_linear(term)) if isinstance(term, Add | Neg) else term
+    return from_linear(linear(term)) if isinstance(term, Add | Neg) else term

@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Literal
 
-from derivekit_verify.core.binding import fresh_symbol
+from derivekit_verify.core.binding import free_names, fresh_symbol
+from derivekit_verify.core.declarations import Group
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import (
     ONE,
     PI,
+    Add,
     Apply,
     At,
     Derivative,
@@ -20,7 +23,7 @@ from derivekit_verify.core.terms import (
     Vector,
     times,
 )
-from derivekit_verify.latex import conditions, expressions, names, operators
+from derivekit_verify.latex import conditions, dots, expressions, names, operators, probability
 from derivekit_verify.latex import vocabulary as words
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.names import Written
@@ -31,6 +34,8 @@ _BRACKETS = ("()", "[]", r"\{\}")
 _CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 _SEPARATORS: dict[str, Literal["|", ";", "||"]] = {r"\mid": "|", "|": "|", ";": ";", r"\|": "||"}
 _BEFORE_A_NAME = (r"\mathbb{E}", r"\mathrm{E}", r"\mathrm{Var}")
+_EXPECTATIONS = ("E", r"\mathbb{E}", r"\mathrm{E}")
+_PROBABILITIES = ("p", "q", "P", r"\Pr", r"\mathbb{P}", r"\mathrm{P}")
 _DENSITIES = words.FUNCTION_LETTERS | {"p", "q", "P", "E", r"\pi"}
 
 
@@ -113,7 +118,9 @@ def named(cursor: Cursor) -> Term:
     if cursor.text in _BRACKETS and _is_call(cursor, found, cursor.peek()):
         return _call(cursor, found, cursor.take())
     scope = cursor.scope
-    if found.name in _BEFORE_A_NAME and found.exponent is None and names.starts_name(cursor):
+    has_operand = names.starts_name(cursor) or cursor.text in ("||", r"\sum", r"\frac")
+    has_operand |= cursor.text == "|" and not cursor.bars and scope.has_declarations
+    if found.name in _BEFORE_A_NAME and found.exponent is None and has_operand:
         operand = [expressions.factor(cursor)]
         while cursor.text.isupper() and expressions.is_juxtaposed(cursor):
             operand.append(expressions.factor(cursor))
@@ -122,6 +129,11 @@ def named(cursor: Cursor) -> Term:
         if not cursor.in_arguments or found.indices or found.exponent:
             raise found.token.error("vectors and matrices are not supported")
         return Vector(found.name)
+    if (
+        found.name in (r"\mathbb{1}", r"\mathbb{I}")
+        and len(found.indices) == scope.has_declarations > 0
+    ):
+        return names.raised(cursor, found, Indicator(found.indices[0]))
     if found.name == r"\mathbb{1}":
         raise found.token.error("an indicator needs a condition, such as [x = k]")
     if cursor.text not in _BRACKETS:
@@ -168,6 +180,9 @@ def _is_call(cursor: Cursor, found: Written, group: Token) -> bool:
     operator = key in scope.functions or found.name.startswith((r"\mathrm", r"\mathbb", r"\Pr"))
     if found.name == r"\mathrm{e}":
         return False
+    is_plain = found.name in ("E", "P", "H") and key not in scope.alone | scope.letters
+    if found.name == r"\mathbb{E}" or (is_plain and scope.has_declarations):
+        return True
     if group.text != "()":
         expectation = found.name in ("E", "P") and key not in scope.alone and not group.spaced
         return expectation or (operator and key not in scope.alone and not group.spaced)
@@ -233,8 +248,15 @@ def _call(cursor: Cursor, found: Written, group: Token) -> Term:
         separator = _SEPARATORS[group.items[place].text]
         if after and after[0].text == "|" and separator == "|":
             after, separator = after[1:], "||"
-    args = _arguments(cursor, before)
-    given = () if place is None else _arguments(cursor, after)
+    args = arguments(cursor, before)
+    given = () if place is None else arguments(cursor, after)
+    if found.name in ("I", r"\mathrm{I}", r"\mathbb{I}") and len(split(before, ";")) == 2:
+        args = tuple(Group(arguments(cursor, run)) for run in split(before, ";"))
+    if found.name in _PROBABILITIES and found.key not in cursor.scope.functions:
+        cursor.scope.outcomes.update(n.text for each in (*args, *given) for n in free_names(each))
+    is_open = cursor.text == "^" and len(args) == 1 and isinstance(args[0], Add) and not given
+    if is_open and found.name in _EXPECTATIONS and cursor.scope.reads_probability:
+        raise cursor.peek().error("this power could be inside or outside the mean: add brackets")
     brackets: Literal["()", "[]"] = "()" if group.text == "()" else "[]"
     if found.exponent and [each.text for each in found.exponent] == ["()"]:
         # In ψ^{(n+1)}(x) the brackets mark a derivative, and never a power.
@@ -284,13 +306,19 @@ def _differentiated(found: Written, term: Term) -> Term:
     return At(slope, variable, point)
 
 
-def _arguments(cursor: Cursor, tokens: list[Token]) -> tuple[Term, ...]:
-    return tuple(_argument(cursor, run) for run in split(tokens, ",", ";"))
+def arguments(cursor: Cursor, tokens: list[Token]) -> tuple[Term, ...]:
+    runs = split(tokens, ",", ";")
+    if not cursor.scope.reads_probability or all(spelling(run) != r"\dots" for run in runs):
+        return tuple(_argument(cursor, run) for run in runs)
+    listed = [dots.GAP if spelling(run) == r"\dots" else _argument(cursor, run) for run in runs]
+    return tuple(dots.fill(listed, Run, tokens[0], cursor.scope))
 
 
 def _argument(cursor: Cursor, tokens: list[Token]) -> Term:
     if (special := cursor.scope.argument(tokens)) is not None:
         return special
+    if cursor.scope.reads_probability and (run := probability.argument(cursor, tokens)) is not None:
+        return run
     is_event = any(token.text in words.SIGNS for token in tokens)
     outer, cursor.in_arguments = cursor.in_arguments, True
     try:

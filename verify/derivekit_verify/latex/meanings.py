@@ -1,11 +1,13 @@
 """Names in a step that mean more than the checker would take them to."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from derivekit_verify.catalogue.distributions import distribution_named
 from derivekit_verify.core.binding import Name, free_names, name_of
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import IsDensity, is_declaration
 from derivekit_verify.core.definitions import match
+from derivekit_verify.core.inference import kind_of, word_of
 from derivekit_verify.core.terms import Apply, Binder, Function, Symbol, Term
 from derivekit_verify.latex.assumptions import free_subscripts
 
@@ -14,18 +16,19 @@ _WITH_A_USUAL_MEANING |= {"delta"}
 _I = Symbol("i")
 
 
-def operator_word(term: Apply) -> str:
-    """The name without its font or subscript: `Var` for `\\mathrm{Var}`."""
-    return re.sub(r"\\math[a-z]+|[{}\\]", "", term.name.partition("_")[0])
-
-
 def misunderstandings(claim: Term, assumptions: Sequence[Term]) -> Iterator[str]:
     """Why the claim cannot be taken at its word: `E[X]` is not just some function of X."""
     definitions = [each for each in assumptions if isinstance(each, Definition)]
     mentioned = frozenset().union(*map(free_names, assumptions))
     unmentioned = free_names(claim) - mentioned
 
+    densities = {"B", *(each.name for each in assumptions if isinstance(each, IsDensity))}
+    has_probability = any(map(is_declaration, assumptions))
+
     def is_undefined(term: Term) -> bool:
+        # Probability notation is refused, if need be, once its names have their sorts.
+        if has_probability and isinstance(term, Apply) and _may_be_probability(term, densities):
+            return False
         return all(match(each.head, term, each.variables) is None for each in definitions)
 
     for part in claim.walk():
@@ -47,8 +50,13 @@ def misunderstandings(claim: Term, assumptions: Sequence[Term]) -> Iterator[str]
                 yield f"an assumption about {call} for all its arguments is not supported"
 
 
+def _may_be_probability(call: Apply, densities: set[str]) -> bool:
+    is_named = word_of(call) in densities or distribution_named(call.name) is not None
+    return bool(kind_of(call) or call.given) or is_named
+
+
 def _has_a_usual_meaning(call: Apply) -> bool:
-    word = operator_word(call)
+    word = word_of(call)
     is_worded = len(word) > 1 and call.name.startswith(r"\mathrm")
     is_joint = word in ("p", "q") and len(call.args) > 1
     return word in _WITH_A_USUAL_MEANING or bool(call.given) or is_worded or is_joint

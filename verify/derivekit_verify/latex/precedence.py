@@ -5,11 +5,14 @@ from enum import IntEnum
 from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.probability import LawDensity, Parameter, Quantity, Random, Shorthand
 from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import vocabulary as words
 
 OPERATOR_NAMES = {name: f.printed for name, f in FUNCTIONS.items() if f.is_operator}
 CALLED_NAMES = {name: f.printed for name, f in FUNCTIONS.items() if f.printed and not f.is_operator}
+
+_CALLS = t.Apply | Quantity | LawDensity | Shorthand
 
 
 class Level(IntEnum):
@@ -94,7 +97,7 @@ def joint(before: Term, text: str, after: Term, piece: str) -> str:
     if level_of(before) == Level.OPEN and not text.endswith(")"):
         return r" \cdot "
     named = before.base if isinstance(before, t.Pow) else before
-    if bracket and isinstance(named, t.Symbol | t.Indexed | t.Constant):
+    if bracket and isinstance(named, t.Symbol | t.Indexed | t.Constant | Random | Parameter):
         inside = after.base if isinstance(after, t.Pow) else after
         if (named.name, 1) in words.SPECIAL_LETTERS:
             return r" \cdot "
@@ -103,8 +106,8 @@ def joint(before: Term, text: str, after: Term, piece: str) -> str:
             return r" \, "
     if (
         text.endswith(("!", "d", r"\Delta", "^T"))
-        or isinstance(after, t.Apply)
-        or isinstance(before, t.Apply)
+        or isinstance(after, _CALLS)
+        or isinstance(before, _CALLS)
     ):
         return r" \, "
     return r" \, " if isinstance(before, t.Function) and before.name in CALLED_NAMES else " "
@@ -118,11 +121,11 @@ def is_bare(argument: Term) -> bool:
         "abs",
         "binomial",
     )
-    simple = isinstance(base, t.Number | t.Constant | t.Symbol | t.Indexed)
+    simple = isinstance(base, t.Number | t.Constant | t.Symbol | t.Indexed | Random)
     return (
         (simple and level_of(base) == Level.ATOM)
         or called
-        or isinstance(argument, t.Apply | t.Div | t.Sum | t.Product)
+        or isinstance(argument, _CALLS | t.Div | t.Sum | t.Product)
     )
 
 

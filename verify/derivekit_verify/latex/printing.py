@@ -7,7 +7,9 @@ from derivekit_verify.conventions import plainly_counts
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import free_names
 from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.terms import Term
+from derivekit_verify.latex import probability_printing
 from derivekit_verify.latex import vocabulary as words
 from derivekit_verify.latex.precedence import (
     CALLED_NAMES,
@@ -57,7 +59,7 @@ def range_latex(condition: t.Ranged) -> str:
     return rf"{index} = {lower}, \dots, {upper}"
 
 
-def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
+def fenced(text: str, opening: str = "(", closing: str = ")") -> str:
     if _TALL.search(re.sub(r"\^\{[^{}]*\}", "", text)):
         return rf"\left{opening.strip()} {text} \right{closing.strip()}"
     return f"{opening}{text}{' ' * closing.endswith(' ')}{closing.strip()}"
@@ -66,7 +68,7 @@ def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
 def _at_least(level: Level, term: Term, small: bool) -> str:
     text = _print(term, small)
     slashed = small and isinstance(term, t.Div) and _is_simple_fraction(term)
-    return text if (Level.PRODUCT if slashed else level_of(term)) >= level else _fenced(text)
+    return text if (Level.PRODUCT if slashed else level_of(term)) >= level else fenced(text)
 
 
 def _script(term: Term) -> str:
@@ -95,7 +97,7 @@ def _print(term: Term, small: bool) -> str:
         case t.Symbol(name):
             return name
         case t.Indexed(name, indices):
-            return _subscripted(name, indices)
+            return subscripted(name, indices)
         case t.Vector(name):
             return rf"\mathbf{{{name}}}" if name.isalpha() else rf"\boldsymbol{{{name}}}"
         case t.Add(terms):
@@ -116,9 +118,9 @@ def _print(term: Term, small: bool) -> str:
             inside = _listed(args, small) + (_SEPARATORS[separator] + _listed(given, small)) * bool(
                 given
             )
-            return _called(_subscripted(name, indices), inside, *brackets)
+            return _called(subscripted(name, indices), inside, *brackets)
         case t.Indicator(condition):
-            return _fenced(_print(condition, small), "[", "]")
+            return fenced(_print(condition, small), "[", "]")
         case t.Cases(values, conditions):
             tests = [rf"\text{{if }} {to_latex(each)}" for each in conditions] + [
                 r"\text{otherwise}"
@@ -127,6 +129,8 @@ def _print(term: Term, small: bool) -> str:
                 f"{to_latex(value)} & {test}" for value, test in zip(values, tests, strict=False)
             )
             return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+        case _ if isinstance(term, probability_printing.PRINTED):
+            return probability_printing.latex(term)
         case t.Condition():
             return _condition(term, small)
     return _operator(term, small)
@@ -140,7 +144,7 @@ def _is_simple_fraction(term: t.Div) -> bool:
     )
 
 
-def _subscripted(name: str, indices: tuple[Term, ...]) -> str:
+def subscripted(name: str, indices: tuple[Term, ...]) -> str:
     above = ""
     if name.endswith("^{()}") and indices:
         name, above, indices = name[:-5], f"^{{({_print(indices[-1], True)})}}", indices[:-1]
@@ -163,7 +167,7 @@ def _sum(terms: tuple[Term, ...], small: bool) -> str:
     for term in terms[1:]:
         sign, size = ("-", term.term) if isinstance(term, t.Neg) else ("+", term)
         text = _at_least(Level.OPEN, size, small)
-        pieces += [sign, _fenced(text) if text.startswith("-") else text]
+        pieces += [sign, fenced(text) if text.startswith("-") else text]
     return ("" if small else " ").join(pieces)
 
 
@@ -177,7 +181,7 @@ def _product(factors: list[Term], small: bool) -> str:
 
 
 def _called(name: str, inside: str, opening: str = "(", closing: str = ")") -> str:
-    return name + _fenced(inside, opening, closing)
+    return name + fenced(inside, opening, closing)
 
 
 def _function(name: str, args: tuple[Term, ...], small: bool) -> str:
@@ -200,7 +204,7 @@ def _function(name: str, args: tuple[Term, ...], small: bool) -> str:
         case "polygamma":
             return _called(rf"\psi^{{({_print(args[0], True)})}}", _print(args[1], small))
     if name in _FENCES:
-        return _fenced(first, *_FENCES[name])
+        return fenced(first, *_FENCES[name])
     if name in CALLED_NAMES:
         return _called(CALLED_NAMES[name], _listed(args, small))
     command = OPERATOR_NAMES[name] + (f"_{_script(args[1])}" if len(args) > 1 else "")
@@ -220,6 +224,10 @@ def _body(term: Term, small: bool, variable: Term | None = None) -> str:
 
 def _operator(term: Term, small: bool) -> str:
     match term:
+        case t.Sum(body, index) | t.Integral(body, index) if probability_printing.is_total(term):
+            is_sum = isinstance(term, t.Sum)
+            inside = _body(body, small, index if is_sum else None)
+            return rf"\sum_{_script(index)} {inside}" if is_sum else rf"\int {inside} \, d{index}"
         case t.Sum(body, index, lower, upper) | t.Product(body, index, lower, upper):
             command = r"\sum" if isinstance(term, t.Sum) else r"\prod"
             limits = f"_{{{index}={_print(lower, True)}}}^{{{_print(upper, True)}}}"
@@ -263,10 +271,16 @@ def _condition(term: Term, small: bool) -> str:
             return rf"{_print(member, small)} \in {_integers(lower, upper)}"
         case t.Defined(inner):
             return rf"{_print(inner, small)} \in \mathbb{{R}}"
+        case t.And() | t.Or() if probability_printing.is_of_events(term):
+            return probability_printing.event(term)
         case t.And(parts):
             return _conjunction(parts, small)
         case t.Or(parts):
             return r" \text{ or } ".join(_clause(part, small) for part in parts)
+        case t.ForAll(body) if (
+            is_declaration(term) and term.upper == t.OO and term.lower == t.MINUS_OO
+        ):
+            return _print(body, small)
         case t.ForAll(body):
             stated = range_latex(term)
             return (
@@ -275,7 +289,7 @@ def _condition(term: Term, small: bool) -> str:
                 + stated
             )
         case Maximum(objective, variables, values):
-            point = _listed(values, small) if len(values) == 1 else _fenced(_listed(values, small))
+            point = _listed(values, small) if len(values) == 1 else fenced(_listed(values, small))
             best = rf"\operatorname*{{arg\,max}}_{{{_listed(variables, True)}}}"
             return f"{best} {_body(objective, small)} = {point}"
     raise TypeError(f"there is no LaTeX for a {type(term).__name__}")
@@ -294,7 +308,7 @@ def _integers(lower: Term, upper: Term) -> str:
 
 def _clause(term: Term, small: bool) -> str:
     text = _print(term, small)
-    return _fenced(text) if isinstance(term, t.And | t.Or | t.ForAll) else text
+    return fenced(text) if isinstance(term, t.And | t.Or | t.ForAll) else text
 
 
 def _conjunction(parts: tuple[Term, ...], small: bool) -> str:

@@ -6,8 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from derivekit_verify.core.binding import SubstitutionError, free_names
+from derivekit_verify.core.declarations import is_declaration
+from derivekit_verify.core.inference import inferred
 from derivekit_verify.core.terms import Relation, Term
-from derivekit_verify.latex import assumptions, conditions, expressions
+from derivekit_verify.latex import assumptions, conditions, expressions, probability
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.errors import ReadError
 from derivekit_verify.latex.meanings import misunderstandings
@@ -60,16 +62,30 @@ def read_step(step: str, assume: Iterable[str] = ()) -> tuple[Term, tuple[Term, 
             r"a step may have one \implies: check each by itself", second.start + 1, step
         )
     sources += [(step, run, conditions.condition) for run in split(tokens, r"\implies")]
-    if word := acronym([tokens for _, tokens, _ in sources]):
+    is_plain = not any(probability.is_declaration(tokens) for _, tokens, _ in sources)
+    if is_plain and (word := acronym([tokens for _, tokens, _ in sources])):
         raise ReadError(rf"write \mathrm{{{word}}} for one name, or space out its letters", 1, step)
-    *given, claim = assumptions.with_labels(_read_together(sources, scope), scope)
-    closed = (*assumptions.close(given[:stated]), *given[stated:])
+    terms = _read_together(sources, scope)
+    try:
+        claim, closed = _with_conventions(terms, stated, scope)
+        if not scope.has_declarations and any(map(is_declaration, closed)):
+            claim, closed = _with_conventions(terms, stated, replace(scope, has_declarations=True))
+    except SubstitutionError as error:
+        raise ReadError(str(error), 1, step) from None
     for first, last in scope.dotted:
         if {Relation("<", last, first), Relation(">", first, last)} & {*closed}:
             raise ReadError(f"write these dots from {last} up to {first}", 1, step)
     for cause in misunderstandings(claim, closed):
         raise ReadError(cause, 1, step)
     return claim, closed
+
+
+def _with_conventions(
+    terms: list[Term], stated: int, scope: Scope
+) -> tuple[Term, tuple[Term, ...]]:
+    *given, claim = assumptions.with_labels(terms, scope)
+    closed = (*assumptions.close(given[:stated]), *given[stated:])
+    return claim, closed + inferred([claim], closed)
 
 
 def parse(tokens: Sequence[Token], scope: Scope, rule: Callable[[Cursor], Term]) -> Term:
@@ -91,6 +107,7 @@ def _formula(cursor: Cursor) -> Term:
     grouped = any(
         token.text in (r"\land", r"\lor") or token.words == "or" for token in cursor.tokens
     )
+    is_condition |= probability.is_declaration(list(cursor.tokens))
     return (conditions.condition if is_condition or grouped else expressions.expression)(cursor)
 
 
@@ -112,12 +129,13 @@ def _tokens(text: str) -> list[Token]:
     tokens = [token for token in tokens if token.text not in _LAYOUT]
     while tokens and tokens[-1].text in (".", ",", ";", r"\quad"):
         tokens.pop()
-    return tokens
+    return probability.prepared(tokens)
 
 
 def _read_together(
     sources: Sequence[tuple[str, list[Token], Callable[[Cursor], Term]]], scope: Scope
 ) -> list[Term]:
+    scope.has_declarations |= any(probability.is_declaration(tokens) for _, tokens, _ in sources)
     survey = replace(scope, surveying=True)
     for _, tokens, rule in sources:
         with suppress(ReadError):

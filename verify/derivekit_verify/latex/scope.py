@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from derivekit_verify.core.probability import UNSTATED
 from derivekit_verify.core.terms import Symbol, Term
 from derivekit_verify.latex.tokens import Token
 
@@ -28,6 +29,13 @@ class Scope:
     # The ends of each sum or product that dots were taken to count up through.
     dotted: set[Limits] = field(default_factory=set)
     integration_variables: set[Symbol] = field(default_factory=set)
+    # Letters that stand for a value of a random variable, so that a sum over one needs no limits.
+    outcomes: set[str] = field(default_factory=set)
+    has_declarations: bool = False
+
+    @property
+    def reads_probability(self) -> bool:
+        return True
 
     @property
     def knows_names(self) -> bool:
@@ -52,14 +60,25 @@ class Scope:
         known = self.ranges.get(index) or self.ranges.get(like or index, set())
         if len(known) == 1 and not over:
             return next(iter(known))
+        if (
+            self._is_outcome(index)
+            and like is None
+            and over in ("", r"\mathcal{X}", r"\mathcal{Z}")
+        ):
+            return UNSTATED, UNSTATED
         self.either(
             token, f"the range of {index} is not known: write limits such as _{{i=1}}^{{n}}"
         )
         return index, index
 
     def integral_limits(self, token: Token, variable: Symbol, over: str) -> Limits:
+        if self._is_outcome(variable) and over in ("", r"\Theta", r"\mathcal{X}", r"\mathcal{Z}"):
+            return UNSTATED, UNSTATED
         self.either(token, r"this integral needs limits, such as \int_0^\infty")
         return variable, variable
+
+    def _is_outcome(self, variable: Symbol) -> bool:
+        return not self.outcomes.isdisjoint((variable.name, variable.name.partition("_")[0]))
 
     def argument(self, tokens: list[Token]) -> Term | None:
         """A reading of its own for a function's argument, such as `A \\cup B`, if it has one."""

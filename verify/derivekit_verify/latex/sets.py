@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, cast
 
+from derivekit_verify.core.offsets import shifted
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -16,7 +17,7 @@ from derivekit_verify.core.terms import (
     Relation,
     Term,
 )
-from derivekit_verify.latex import dots, expressions
+from derivekit_verify.latex import expressions
 from derivekit_verify.latex.cursor import Cursor
 from derivekit_verify.latex.tokens import Token, spelling, split
 
@@ -38,7 +39,7 @@ def negated(sign: Token, stated: Term) -> Term:
     if isinstance(stated, And | Or):
         opposite = Or if isinstance(stated, And) else And
         return opposite(tuple(negated(sign, each) for each in stated.conditions))
-    if isinstance(stated, IntegerIn) and dots.shifted(stated.lower, 1) == stated.upper:
+    if isinstance(stated, IntegerIn) and shifted(stated.lower, 1) == stated.upper:
         return And(tuple(Relation("!=", stated.term, end) for end in stated.children[1:]))
     raise sign.error(r"\notin is understood only with an interval or a short list")
 
@@ -92,7 +93,7 @@ def finite_set(cursor: Cursor, term: Term, runs: list[list[Token]]) -> Term:
     values = [
         cursor.parse(run, expressions.expression) for run in runs if spelling(run) != r"\dots"
     ]
-    steps = [dots.shifted(a, 1) == dots.shifted(b, 0) for a, b in pairwise(values)]
+    steps = [shifted(a, 1) == shifted(b, 0) for a, b in pairwise(values)]
     if not gaps:
         if steps and all(steps) and all(str(value).lstrip("-").isdigit() for value in values):
             return IntegerIn(term, values[0], values[-1])

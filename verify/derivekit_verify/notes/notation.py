@@ -64,6 +64,10 @@ class NoteScope(Scope):
     doubts: list[str] = field(default_factory=list)
 
     @property
+    def reads_probability(self) -> bool:
+        return False
+
+    @property
     def knows_names(self) -> bool:
         return True
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from derivekit_verify.core.inference import word_of
 from derivekit_verify.core.terms import Apply, Indexed, Symbol, Term
-from derivekit_verify.latex.meanings import operator_word
 
 MEAN, VARIANCE, COVARIANCE = r"\mathrm{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 CORRELATION, DEVIATION, SKEWNESS = r"\mathrm{Corr}", r"\mathrm{SD}", r"\mathrm{Skew}"
@@ -24,7 +24,7 @@ _RANDOM_LETTER = re.compile(r"(\\(bar|hat|tilde)\{)?[R-Z]\b|\\hat|\\(var)?epsilo
 
 def usual_name(term: Apply) -> str:
     """One spelling for each operator: `\\mathbb{E}` and `E` are both `\\mathrm{E}`."""
-    word = operator_word(term)
+    word = word_of(term)
     if term.name == r"D_{\mathrm{KL}}":
         return DIVERGENCE
     if "_" in term.name or term.name.startswith(r"\mathcal"):

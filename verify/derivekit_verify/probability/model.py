@@ -1,0 +1,131 @@
+"""The declarations of a problem, arranged for looking things up. Both routes read it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from derivekit_verify.core.binding import Name, quantifiers, substitute
+from derivekit_verify.core.declarations import (
+    Copies,
+    Distributed,
+    Independent,
+    IsRandom,
+    Regular,
+    Surely,
+    is_declaration,
+)
+from derivekit_verify.core.inference import key_of
+from derivekit_verify.core.probability import (
+    Event,
+    Parameter,
+    Random,
+    Run,
+    Setting,
+    leaves_of,
+    value_of,
+)
+from derivekit_verify.core.terms import MINUS_OO, OO, Number, Term, any_indices
+
+
+class Model:
+    """A sequence has one `general` statement, and may have `starts` for its first elements.
+
+    An index in a statement stands for any integer past the starts. `surely`, `independent` and
+    `copies` keep their quantifiers.
+    """
+
+    def __init__(self, declarations: Sequence[Term]) -> None:
+        cores = [quantifiers(each)[1] for each in declarations]
+
+        def of_kind(kind: type) -> list[Term]:
+            return [
+                d for d, core in zip(declarations, cores, strict=True) if isinstance(core, kind)
+            ]
+
+        self.statements = [each for each in cores if isinstance(each, Distributed)]
+        self.surely, self.independent, self.copies = map(of_kind, (Surely, Independent, Copies))
+        sorts = (each.variable for each in cores if isinstance(each, IsRandom))
+        self.events = {key_of(each) for each in sorts if isinstance(each, Event)}
+        self.is_regular = Regular() in cores
+        self.general: dict[Name, Distributed] = {}
+        self.starts: dict[Name, dict[Term, Distributed]] = {}
+        for each in self.statements:
+            variable = subject(each)
+            if any(isinstance(index, Number) for index in variable.indices):
+                self.starts.setdefault(key_of(variable), {})[variable] = each
+            else:
+                self.general[key_of(variable)] = each
+
+    def has_law(self, variable: Term) -> bool:
+        return key_of(variable) in self.general or key_of(variable) in self.starts
+
+    def statement(self, variable: Random, settings: Iterable[Setting] = ()) -> Distributed | None:
+        """The statement about this very variable, or about the vector of which it is an element.
+
+        With `settings`, parameters are given their values. For an index that is not a number, the
+        caller must see that it is past the starts.
+        """
+        found = self.starts.get(key_of(variable), {}).get(variable)
+        if found is None and (general := self.general.get(key_of(variable))) is not None:
+            plate = subject(general).indices[: None if subject(general) == general.variable else -1]
+            found = substitute(general, dict(zip(plate, variable.indices, strict=False)))  # type: ignore[assignment]
+        return None if found is None else with_settings(found, settings)  # type: ignore[return-value]
+
+    def family(self, name: Name) -> list[Distributed]:
+        general = [self.general[name]] if name in self.general else []
+        return [*self.starts.get(name, {}).values(), *general]
+
+    def ancestors(self, names: Iterable[Name]) -> set[Name]:
+        """These sequences and variables, and all on which their laws depend."""
+        found = set(names)
+        pending = list(found)
+        for name in pending:
+            above = {key_of(p) for each in self.family(name) for p in parents(each)} - found
+            found |= above
+            pending += above
+        return found
+
+    def parameters(self, names: Iterable[Name]) -> set[Name]:
+        statements = (each for name in self.ancestors(names) for each in self.family(name))
+        return {key_of(p) for each in statements for p in each.walk() if isinstance(p, Parameter)}
+
+
+def subject(statement: Distributed) -> Random:
+    (found,) = leaves_of(statement.variable)
+    assert isinstance(found, Random)
+    return found
+
+
+def parents(statement: Distributed) -> Iterator[Random]:
+    """Those in a vector argument have that run's index among their own."""
+    parts = (part for each in (statement.law, *statement.given) for part in each.walk())
+    yield from dict.fromkeys(part for part in parts if isinstance(part, Random))
+
+
+def with_settings(term: Term, settings: Iterable[Setting]) -> Term:
+    """The term with each parameter that has a setting given its value."""
+    values = {Name(each.name, each.rank): each.value for each in settings}
+
+    def put_in(part: Term) -> Term:
+        part = part.map(put_in)
+        if not isinstance(part, Parameter) or (value := values.get(key_of(part))) is None:
+            return part
+        for index in part.indices:
+            assert isinstance(value, Run)
+            value = substitute(value.body, {value.variable: index})
+        return value
+
+    return put_in(term) if values else term
+
+
+def own_setting(name: Name, spelt: str = "") -> Setting:
+    """The parameter has the value of its own name, or of one `spelt` otherwise."""
+    indices = any_indices(name.arity)
+    value = value_of(Parameter(spelt or name.text, indices))
+    for index in reversed(indices):
+        value = Run(value, index, MINUS_OO, OO, "bold")
+    return Setting(name.text, name.arity, value)
+
+
+@lru_cache(maxsize=64)
+def model_of(assumptions: tuple[Term, ...]) -> Model:
+    return Model([each for each in assumptions if is_declaration(each)])
