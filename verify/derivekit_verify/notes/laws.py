@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from derivekit_verify.catalogue.distributions import Distribution, distribution_named
+from derivekit_verify.catalogue.distributions import Convention, Distribution, distribution_named
 from derivekit_verify.core.binding import substitute
 from derivekit_verify.core.terms import (
-    MINUS_OO,
     ONE,
-    OO,
     And,
     Apply,
     Defined,
@@ -17,66 +15,12 @@ from derivekit_verify.core.terms import (
     Indexed,
     IntegerIn,
     Number,
-    Relation,
     Symbol,
     Term,
 )
-from derivekit_verify.latex import read
+from derivekit_verify.probability.laws import ends, template
 
 _X, _K, _SIZE = Symbol("x"), Symbol("k"), Symbol("K")
-_TRIALS = r"m \in \{1, 2, \dots\}"
-DISCRETE_UNIFORM = Distribution(
-    "discrete uniform", (), ("a", "b"), r"\frac{1}{b - a + 1}", r"x \in \{a, \dots, b\}",
-    (r"a, b \in \mathbb{Z}", "a < b"),
-)  # fmt: skip
-_SAMPLING = {
-    "chi2": Distribution(
-        "chi-squared", (), ("m",), r"\frac{x^{m/2 - 1} e^{-x/2}}{2^{m/2} \Gamma(m/2)}", "x > 0",
-        ("m > 0",),
-    ),
-    r"\mathrm{t}": Distribution(
-        "t", (), ("m",),
-        r"\frac{\Gamma(\frac{m+1}{2})}{\Gamma(m/2) \sqrt{m \pi}} (1 + x^2/m)^{-\frac{m+1}{2}}",
-        r"x \in \mathbb{R}", ("m > 0",),
-    ),
-    r"\mathrm{F}": Distribution(
-        "F", (), ("a", "b"),
-        r"\frac{(a/b)^{a/2} x^{a/2 - 1}}{B(a/2, b/2)} (1 + a x/b)^{-\frac{a+b}{2}}", "x > 0",
-        ("a, b > 0",),
-    ),
-    r"\mathrm{BetBin}": Distribution(
-        "beta-binomial", (), ("m", "a", "b"), r"\binom{m}{x} \frac{B(a + x, b + m - x)}{B(a, b)}",
-        r"x \in \{0, \dots, m\}", (_TRIALS, "a, b > 0"),
-    ),
-}  # fmt: skip
-# Where books differ on what the parameters mean, the densities that other books intend.
-_OTHER_DENSITIES = {
-    "exponential": (r"\frac{e^{-x/\lambda}}{\lambda}",),
-    "gamma": (r"\frac{x^{a-1} e^{-x/b}}{\Gamma(a) b^a}",),
-    "normal": (
-        r"\frac{1}{\sqrt{2 \pi} \sigma^2} \exp\left(-\frac{(x - \mu)^2}{2 (\sigma^2)^2}\right)",
-    ),
-    "geometric": (r"\theta (1 - \theta)^x",),
-    "negative binomial": (
-        r"\binom{x + r - 1}{x} (1 - \theta)^r \theta^x",
-        r"[x \ge r] \binom{x - 1}{r - 1} \theta^r (1 - \theta)^{x - r}",
-    ),
-    "inverse Gaussian": (
-        r"\frac{\lambda}{\sqrt{2 \pi x^3}} \exp\left(-\frac{(\lambda - \mu x)^2}{2 x}\right)",
-    ),
-    "Weibull": (
-        r"\lambda k x^{k-1} e^{-\lambda x^k}",
-        r"\frac{\lambda x^{\lambda-1}}{k^\lambda} e^{-(x/k)^\lambda}",
-    ),
-    "Pareto": (r"[x \ge \alpha] \frac{m \alpha^m}{x^{m + 1}}",),
-}
-_VECTOR_BETA = r"\frac{\prod_{k=1}^K \Gamma(\alpha_k)}{\Gamma(\sum_{k=1}^K \alpha_k)}"
-_VECTOR_SUPPORTS = {"Dirichlet": "x_k > 0", "multinomial": r"x_k \in \mathbb{N}_0"}
-
-
-@cache
-def _template(text: str) -> Term:
-    return read(text.replace(r"B(\boldsymbol{\alpha})", _VECTOR_BETA), letters=[r"\sigma^2"])
 
 
 @dataclass(frozen=True)
@@ -94,11 +38,11 @@ class Law:
 
     @property
     def is_vector(self) -> bool:
-        return self.family.title in _VECTOR_SUPPORTS
+        return bool(self.family.each_element)
 
     @property
     def is_discrete(self) -> bool:
-        return isinstance(_template(self.family.support), IntegerIn)
+        return isinstance(template(self.family.support), IntegerIn)
 
     @property
     def is_ambiguous(self) -> bool:
@@ -108,27 +52,19 @@ class Law:
             return isinstance(spread, Number) or (
                 isinstance(spread, Symbol) and "sigma" in spread.name
             )
-        return self.family.title in _OTHER_DENSITIES
+        return bool(self.family.other_conventions)
+
+    def _convention(self, variant: int) -> Convention:
+        conventions = (Convention(self.family.density), *self.family.other_conventions)
+        return conventions[variant % len(conventions) * self.is_ambiguous]
 
     def density(self, at: Term, variant: int = 0) -> Term:
-        densities = (self.family.density, *_OTHER_DENSITIES.get(self.family.title, ()))
-        return self._filled(densities[variant % len(densities) * self.is_ambiguous], at)
+        return self._filled(self._convention(variant).density, at)
 
     def support(self, variant: int = 0) -> tuple[Term, Term]:
         at = Symbol("#")
-        lower: Term = MINUS_OO
-        upper: Term = OO
-        for condition in _parts(self._filled(self.family.support, at)):
-            match condition:
-                case IntegerIn(_, lower, upper) if self.family.title == "geometric" and variant % 2:
-                    lower = lower - 1
-                case IntegerIn(_, lower, upper):
-                    pass
-                case Relation(op, left, right) if (left == at) == op.startswith(">"):
-                    lower = right if left == at else left
-                case Relation(_, left, right):
-                    upper = right if left == at else left
-        return lower, upper
+        stated = self._convention(variant).support or self.family.support
+        return ends(at, _parts(self._filled(stated, at)))
 
     @cached_property
     def ranges(self) -> list[Term]:
@@ -136,7 +72,7 @@ class Law:
 
     def holds(self, at: Term) -> list[Term]:
         """That a value is in the support."""
-        extra = _VECTOR_SUPPORTS.get(self.family.title)
+        extra = self.family.each_element
         return self._conditions((self.family.support, *([extra] if extra else [])), at)
 
     def _conditions(self, texts: tuple[str, ...], at: Term) -> list[Term]:
@@ -155,7 +91,7 @@ class Law:
             values[Symbol(name)] = value
             if isinstance(value, Symbol):
                 values[Indexed(name, (_K,))] = Indexed(value.name, (_K,))
-        return substitute(_template(text), values)
+        return substitute(template(text), values)
 
 
 def _is_of_element(condition: Term) -> bool:
@@ -183,4 +119,4 @@ def family_of(term: Term) -> tuple[Distribution, tuple[Term, ...]] | None:
 
 @cache
 def _named(name: str) -> Distribution | None:
-    return _SAMPLING.get(name) or (None if name in ("n", "u") else distribution_named(name))
+    return None if name in ("n", "t", "u") else distribution_named(name)

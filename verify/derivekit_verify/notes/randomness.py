@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from derivekit_verify.catalogue.distributions import distribution_named
 from derivekit_verify.core.binding import Name, name_of, substitute
 from derivekit_verify.core.terms import (
     Apply,
@@ -11,7 +12,7 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
 )
-from derivekit_verify.notes.laws import DISCRETE_UNIFORM, Law
+from derivekit_verify.notes.laws import Law
 from derivekit_verify.notes.surroundings import Surroundings
 from derivekit_verify.notes.vocabulary import MEAN, MOMENTS, is_density, looks_random
 
@@ -28,7 +29,7 @@ class RandomVariables(Surroundings):
         found: dict[tuple[Name, str], Law] = {}
         for law in (law for each in stated for law in self.document.laws[each]):
             if law.family.title == "uniform" and self.says("discrete uniform"):
-                law = replace(law, family=DISCRETE_UNIFORM)
+                law = replace(law, family=distribution_named("discrete uniform") or law.family)
             if law.is_vector and isinstance(law.variable, Symbol):
                 law = replace(law, size=self.length_of(law.variable.name))
             found.setdefault((name_of(law.variable), law.measure), law)

@@ -78,7 +78,7 @@ def is_discrete(law: Term) -> bool:
     if isinstance(law, OwnLaw):
         return isinstance(law.total, Sum)
     assert isinstance(law, Law)
-    return isinstance(_template(record(law).support), IntegerIn) or law.family == "multinomial"
+    return isinstance(template(record(law).support), IntegerIn) or law.family == "multinomial"
 
 
 def limits(law: Term) -> tuple[Term, Term]:
@@ -113,7 +113,7 @@ def ranges(law: Law) -> tuple[Term, ...]:
     found = []
     size = next((each.upper for each in law.args if isinstance(each, Run)), ONE)
     for text in record(law).ranges:
-        for part in conjuncts(_template(text)):
+        for part in conjuncts(template(text)):
             is_of_each = any(isinstance(side, Indexed) for side in part.children)
             found.append(_put_in(law, ForAll(part, _K, ONE, _SIZE) if is_of_each else part))
     found += [IntegerIn(size, ONE, OO)] * (size != ONE)
@@ -133,7 +133,7 @@ def sum_of_copies(law: Term, count: Term) -> Law | None:
         return None
     title, *texts = stated
     own = dict(zip(record(law).parameters, law.args, strict=True))
-    args = (own.get(text) or _put_in(law, _template(text), {_COPIES: count}) for text in texts)
+    args = (own.get(text) or _put_in(law, template(text), {_COPIES: count}) for text in texts)
     return Law(title, tuple(args))
 
 
@@ -145,14 +145,14 @@ def multivariate_beta(of: Run) -> Term:
 
 def filled(law: Law, formula: str, value: Term = _X) -> Term:
     """One of the record's formulas, at the law's arguments."""
-    return _put_in(law, _template(formula), _meaning("x", value))
+    return _put_in(law, template(formula), _meaning("x", value))
 
 
-def _put_in(law: Law, template: Term, others: dict[Term, Term] | None = None) -> Term:
+def _put_in(law: Law, formula: Term, others: dict[Term, Term] | None = None) -> Term:
     values = dict(others or {})
     for name, argument in zip(record(law).parameters, law.args, strict=True):
         values |= _meaning(name, argument)
-    return substitute(template, values)
+    return substitute(formula, values)
 
 
 def _meaning(name: str, value: Term) -> dict[Term, Term]:
@@ -163,7 +163,9 @@ def _meaning(name: str, value: Term) -> dict[Term, Term]:
 
 
 @cache
-def _template(formula: str) -> Term:
+def template(formula: str) -> Term:
+    """One of a record's formulas, in the record's own letters."""
+
     def in_parameters(term: Term) -> Term:
         if term == Pow(Symbol(r"\sigma"), TWO):
             return Symbol(r"\sigma^2")

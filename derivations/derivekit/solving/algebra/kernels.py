@@ -1,4 +1,4 @@
-"""The table of normalising integrals, and how an integrand is recognised as one of them."""
+"""How an integrand is recognised as the kernel of a distribution in the catalogue."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derivekit.notation.constructors import beta, exp, gamma, pi, sqrt
 from derivekit.solving.algebra.desk import Desk, factored
 from derivekit.solving.algebra.powers import Powers, parts_of
 from derivekit.solving.algebra.roots import by_dependence
 from derivekit.solving.model import mentions
-from derivekit_verify.core.terms import MINUS_OO, ONE, OO, ZERO, Mul, Symbol, Term
+from derivekit_verify.catalogue.distributions import Distribution
+from derivekit_verify.core.probability import Law
+from derivekit_verify.core.terms import Mul, Symbol, Term
+from derivekit_verify.probability import laws
 
 Limits = tuple[Term, Term]
 
@@ -41,16 +43,22 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Family:
-    """`∫ kernel = integral` over `limits`, when each of the `positive` hyperparameters is."""
+    """`name` is a title in the catalogue. `letters` label its parameters, in the same order."""
 
     name: str
     reason: str
     letters: Mapping[str, str]
     recognise: Callable[[Shape], tuple[Any, ...] | None]
-    kernel: Callable[..., Term]
-    integral: Callable[..., Term]
-    limits: Callable[..., Limits]
-    positive: tuple[int, ...] = (0, 1)
+
+    @property
+    def record(self) -> Distribution:
+        return laws.record(Law(self.name, ()))
+
+    @property
+    def positive(self) -> list[int]:
+        """The places of the parameters that must be positive for the integral to converge."""
+        names = enumerate(self.record.parameters)
+        return [place for place, name in names if f"{name} > 0" in self.record.ranges]
 
 
 def _gamma(s: Shape) -> tuple[Any, ...] | None:
@@ -112,45 +120,26 @@ def _shifted_exponential(s: Shape) -> tuple[Any, ...] | None:
     return (-s.growth[s.x], s.lower) if s.has(set(), {s.x}, None, sympy.oo) else None
 
 
+_CHANGED = "the Gamma integral, after a change of variable"
+_SHAPE_AND_RATE = {"shape": "a", "rate": "b"}
+_SHAPES = {"first shape": "a", "second shape": "b"}
+NORMAL = Family("normal", "the Gaussian integral", {"mean": "m", "variance": "v"}, _normal)
 # fmt: off
-NORMAL = Family(
-    "normal", "the Gaussian integral", {"mean": "m", "variance": "v"}, _normal,
-    lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)), lambda m, v: sqrt(2 * pi * v),
-    lambda m, v: (MINUS_OO, OO), (1,),
-)
 FAMILIES = (
     NORMAL,
-    Family("gamma", "the Gamma integral", {"shape": "a", "rate": "b"}, _gamma,
-           lambda x, a, b: x ** (a - 1) * exp(-b * x), lambda a, b: gamma(a) / b**a,
-           lambda a, b: (ZERO, OO)),
+    Family("gamma", "the Gamma integral", _SHAPE_AND_RATE, _gamma),
     Family("inverse gamma", "the Gamma integral, in the reciprocal", {"shape": "a", "scale": "b"},
-           _inverse_gamma,
-           lambda x, a, b: x ** (-a - 1) * exp(-b / x), lambda a, b: gamma(a) / b**a,
-           lambda a, b: (ZERO, OO)),
-    Family("generalised gamma", "the Gamma integral, after a change of variable",
-           {"shape": "a", "rate": "b", "power": "q"}, _generalised_gamma,
-           lambda x, a, b, q: x ** (q * a - 1) * exp(-b * x**q),
-           lambda a, b, q: gamma(a) / (abs(q) * b**a), lambda a, b, q: (ZERO, OO)),
-    Family("log-gamma", "the Gamma integral, after a change of variable",
-           {"shape": "a", "rate": "b", "scale factor": "q"}, _log_gamma,
-           lambda x, a, b, q: exp(q * a * x - b * exp(q * x)),
-           lambda a, b, q: gamma(a) / (abs(q) * b**a), lambda a, b, q: (MINUS_OO, OO)),
-    Family("Beta", "the Beta integral", {"first shape": "a", "second shape": "b"}, _beta,
-           lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1), beta, lambda a, b: (ZERO, ONE)),
-    Family("Beta prime", "the Beta integral of the second kind",
-           {"first shape": "a", "second shape": "b"}, _beta_prime,
-           lambda x, a, b: x ** (a - 1) * (1 + x) ** (-a - b), beta, lambda a, b: (ZERO, OO)),
-    Family("Pareto", "integrate the power", {"shape": "a", "minimum": "m"}, _pareto,
-           lambda x, a, m: x ** (-a - 1), lambda a, m: 1 / (a * m**a), lambda a, m: (m, OO)),
-    Family("power-function", "integrate the power", {"shape": "a", "maximum": "m"}, _power,
-           lambda x, a, m: x ** (a - 1), lambda a, m: m**a / a, lambda a, m: (ZERO, m)),
+           _inverse_gamma),
+    Family("generalised gamma", _CHANGED, {**_SHAPE_AND_RATE, "power": "q"}, _generalised_gamma),
+    Family("log-gamma", _CHANGED, {**_SHAPE_AND_RATE, "scale factor": "q"}, _log_gamma),
+    Family("Beta", "the Beta integral", _SHAPES, _beta),
+    Family("Beta prime", "the Beta integral of the second kind", _SHAPES, _beta_prime),
+    Family("Pareto", "integrate the power", {"shape": "a", "minimum": "m"}, _pareto),
+    Family("power-function", "integrate the power", {"shape": "a", "maximum": "m"}, _power),
     Family("reflected exponential", "integrate the exponential", {"rate": "b", "maximum": "m"},
-           _reflected_exponential,
-           lambda x, b, m: exp(b * x), lambda b, m: exp(b * m) / b,
-           lambda b, m: (MINUS_OO, m), (0,)),
+           _reflected_exponential),
     Family("shifted exponential", "integrate the exponential", {"rate": "b", "minimum": "m"},
-           _shifted_exponential,
-           lambda x, b, m: exp(-b * x), lambda b, m: exp(-b * m) / b, lambda b, m: (m, OO), (0,)),
+           _shifted_exponential),
 )
 # fmt: on
 
@@ -165,8 +154,13 @@ class Kernel:
     values: tuple[Term, ...]
 
     @property
+    def law(self) -> Law:
+        return Law(self.family.name, self.values)
+
+    @property
     def powers(self) -> Powers:
-        return Powers.of(self.desk, self.family.kernel(self.variable, *self.values))
+        kernel, _ = self.family.record.kernel
+        return Powers.of(self.desk, laws.filled(self.law, kernel, self.variable))
 
     @property
     def integral(self) -> Powers:
@@ -174,11 +168,12 @@ class Kernel:
             is_untidy = isinstance(base, Mul) or base.parts[0] == "abs"
             return Powers(self.desk, {self.desk.tidy(base): exponent}) if is_untidy else None
 
-        return Powers.of(self.desk, self.family.integral(*self.values)).changed(tidied)
+        _, integral = self.family.record.kernel
+        return Powers.of(self.desk, laws.filled(self.law, integral)).changed(tidied)
 
     @property
     def limits(self) -> Limits:
-        return self.family.limits(*self.values)
+        return laws.limits(self.law)
 
     @property
     def density(self) -> Powers:
