@@ -258,7 +258,7 @@ def _operator(term: Term, small: bool) -> str:
                 return rf"\frac{{{sign}{power} {_print(body, small)}}}{{{sign}{below}{power}}}"
             # A bar after a derivative would be taken to evaluate the derivative.
             has_bar = any(isinstance(factor, t.At) for factor in trailing(body))
-            operand = _fenced(_print(body, small)) if has_bar else _body(body, small)
+            operand = fenced(_print(body, small)) if has_bar else _body(body, small)
             return rf"\frac{{{sign}{power}}}{{{sign}{below}{power}}} {operand}"
     raise TypeError(f"there is no LaTeX for a {type(term).__name__}")
 
