@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 from derivekit.cli import main
 from derivekit.solving.algebra import roots
+from derivekit_verify.catalogue.distributions import DISTRIBUTIONS
 
 EXPONENTIAL = r"--density '\lambda e^{-\lambda x}' --data x --parameter '\lambda' --assume 'x > 0' "
 GAMMA_PRIOR = r"--prior '\frac{b^a}{\Gamma(a)} \lambda^{a-1} e^{-b\lambda}' --set a=2 --set b=1 "
@@ -61,10 +62,8 @@ def test_a_wrong_step_withholds_its_formula(monkeypatch):
 
 
 def test_a_wrong_entry_in_the_table_of_integrals_is_caught(monkeypatch):
-    from derivekit.solving.algebra import kernels
-
-    wrong = [replace(f, integral=lambda *v, f=f: 2 * f.integral(*v)) for f in kernels.FAMILIES]
-    monkeypatch.setattr(kernels, "FAMILIES", wrong)
+    wrong = [replace(d, kernel=(d.kernel[0], f"2 {d.kernel[1]}")) for d in DISTRIBUTIONS]
+    monkeypatch.setattr("derivekit_verify.catalogue.distributions.DISTRIBUTIONS", wrong)
     report = json.loads(run(EXPONENTIAL + GAMMA_PRIOR + "--json").stdout)
     assert [each["quantity"] for each in report["results"] if each["latex"]] == ["mle"]
 
