@@ -1,5 +1,11 @@
 """The reader's one way of saying no."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+MAX_DEPTH = 48
+TOO_DEEP = f"a formula may be at most {MAX_DEPTH} levels deep"
+MATRICES = "vectors and matrices are not supported"
 _SHOWN = 60
 
 
@@ -18,3 +24,11 @@ class ReadError(ValueError):
         window = self.text[start : self.column + _SHOWN]
         shown = "".join(each if each.isprintable() else " " for each in window)
         return f"{headline}\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
+
+
+@contextmanager
+def located(text: str) -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        raise ReadError(error.cause, min(error.column, len(text) + 1), text) from None

@@ -1,6 +1,7 @@
 """Names in a step that mean more than the checker would take them to."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from derivekit_verify.catalogue.distributions import distribution_named
 from derivekit_verify.core.binding import Name, free_names, name_of
@@ -10,6 +11,8 @@ from derivekit_verify.core.definitions import match
 from derivekit_verify.core.inference import kind_of, word_of
 from derivekit_verify.core.terms import Apply, Binder, Function, Symbol, Term
 from derivekit_verify.latex.assumptions import free_subscripts
+from derivekit_verify.latex.grammar.names import plain_word
+from derivekit_verify.latex.tokens import Token
 
 _WITH_A_USUAL_MEANING = {"E", "Var", "Cov", "Corr", "P", "Pr", "Gamma", "sigma", "phi", "varphi"}
 _WITH_A_USUAL_MEANING |= {"delta"}
@@ -60,3 +63,22 @@ def _has_a_usual_meaning(call: Apply) -> bool:
     is_worded = len(word) > 1 and call.name.startswith(r"\mathrm")
     is_joint = word in ("p", "q") and len(call.args) > 1
     return word in _WITH_A_USUAL_MEANING or bool(call.given) or is_worded or is_joint
+
+
+def acronym(formulas: Sequence[Sequence[Token]]) -> str | None:
+    """One of two runs of capitals, like `TP` and `FP`, that share a letter which is never alone."""
+    words = {word for tokens in formulas for word in _runs(tokens)}
+    capitals = sorted(word for word in words if len(word) > 1 and word.isupper())
+    for one, other in combinations(capitals, 2):
+        letters = {*one} | {*other}
+        if {*one} != {*other} and {*one} & {*other} and letters.isdisjoint(words):
+            return one
+    return None
+
+
+def _runs(tokens: Sequence[Token]) -> Iterator[str]:
+    place = 0
+    while place < len(tokens):
+        yield from _runs(tokens[place].items)
+        yield (word := plain_word(tokens, place))
+        place += len(word) or 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derivekit_verify.latex import vocabulary as words
-from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.errors import MATRICES, ReadError
 
 MAX_LENGTH = 20_000
 MAX_NESTING = 32
@@ -21,6 +21,15 @@ _CLOSERS = {"(": ")]", "[": "])", "{": "}", r"\{": [r"\}"], r"\lvert": [r"\rvert
 _CLOSERS |= {r"\lfloor": [r"\rfloor"], r"\lceil": [r"\rceil"], r"\langle": [r"\rangle"]}
 _ALL_CLOSERS = {closer for closers in _CLOSERS.values() for closer in closers}
 _BARS = {r"\lvert": "|", r"\rvert": "|"}
+_CAUSES = {
+    "": "something is missing here",
+    "|": "this | is never closed",
+    r"\pm": r"\pm stands for two statements: write them separately",
+    r"\dots": "the pattern that these dots continue is not clear",
+    r"\top": MATRICES,
+    r"\|": "norms are not supported",
+    r"\|\|": "norms are not supported",
+}
 
 
 @dataclass(slots=True)
@@ -40,6 +49,13 @@ class Token:
 
     def error(self, cause: str) -> ReadError:
         return ReadError(cause, self.start + 1)
+
+    def unexpected(self) -> ReadError:
+        if self.words:
+            return self.error("words are not understood here")
+        if "matrix" in self.text:
+            return self.error(MATRICES)
+        return self.error(_CAUSES.get(self.text, f"{self.text} is not understood here"))
 
     def walk(self) -> Iterator["Token"]:
         yield self

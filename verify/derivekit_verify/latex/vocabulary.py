@@ -20,6 +20,9 @@ _GREEK = {
 }
 LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") | {*_GREEK.values()}
 DIGITS = frozenset("0123456789")
+BRACKETS = ("()", "[]", r"\{\}")
+GIVEN_BARS = (r"\mid", "|")
+TIMES = (r"\cdot", "*")
 
 _SPELLINGS = {
     r"\le": r"\leq \leqslant \leqq ≤ ⩽ <=",
@@ -114,6 +117,7 @@ RELATIONS = {"=": "=", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": "
 RELATIONS[r"\approx"] = "~="
 EQUALITIES = frozenset({"=", ":=", "=:", r"\equiv"})
 SIGNS = frozenset({*RELATIONS, *EQUALITIES, r"\propto", r"\in", r"\notin"})
+SET_SIGNS = _commands("cup cap setminus neg bigcup bigcap complement emptyset")
 
 # Operator names, as a command or in upright letters, with the function that each means.
 NAMED_FUNCTIONS = {word: name for name, each in FUNCTIONS.items() for word in each.words.split()}

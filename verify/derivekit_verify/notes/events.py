@@ -10,8 +10,9 @@ from derivekit_verify.core.terms import (
     Relation,
     Term,
 )
-from derivekit_verify.latex import conditions, names, sets
-from derivekit_verify.latex.cursor import Cursor
+from derivekit_verify.latex.elaboration import conditions, names, sets
+from derivekit_verify.latex.elaboration.context import Context
+from derivekit_verify.latex.grammar.phrases import parse
 from derivekit_verify.latex.tokens import Token, spelling, split
 from derivekit_verify.latex.vocabulary import SIGNS
 
@@ -37,26 +38,25 @@ def _ungrouped(token: Token) -> list[Token]:
     return token.items if token.text in ("()", "[]") and token.items[:1] else [token]
 
 
-def event(cursor: Cursor) -> Term:
+def event(tokens: list[Token], context: Context) -> Term:
     """Unions and intersections, as a condition on variables that are 1 when their event occurs."""
-    tokens, cursor.position = list(cursor.tokens), len(cursor.tokens)
     for signs, kind in (((r"\cup", r"\lor"), Or), ((r"\cap", r"\land"), And)):
         if len(runs := split(tokens, *signs)) > 1:
-            return kind(tuple(cursor.parse(run, event) for run in runs))
+            return kind(tuple(event(run, context) for run in runs))
     if len(runs := split(tokens, r"\setminus")) == 2:
-        return And((cursor.parse(runs[0], event), _opposite(cursor.parse(runs[1], event))))
+        return And((event(runs[0], context), _opposite(event(runs[1], context))))
     texts = [token.text for token in tokens]
     if texts in ([r"\Omega"], [r"\emptyset"], [r"\varnothing"]):
         return Relation("=", ONE, ONE if texts == [r"\Omega"] else ZERO)
     if texts[-2:-1] == ["^"] and _is_complement(tokens[-1]):
-        return _opposite(cursor.parse(tokens[:-2], event))
+        return _opposite(event(tokens[:-2], context))
     if texts[:1] in ([r"\bar"], [r"\neg"]):
-        return _opposite(cursor.parse(tokens[1:], event))
+        return _opposite(event(tokens[1:], context))
     if texts in (["()"], ["[]"], ["{}"], [r"\{\}"]):
         inner = tokens[0].items
         stated = any(token.text in SIGNS for token in inner)
-        return cursor.parse(inner, conditions.condition if stated else event)
-    return Relation("=", cursor.parse(tokens, names.variable), ONE)
+        return conditions.condition(parse(inner), context) if stated else event(inner, context)
+    return Relation("=", names.variable(names.only_name(parse(tokens), context), context), ONE)
 
 
 def _opposite(event: Term) -> Term:

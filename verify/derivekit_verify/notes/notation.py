@@ -25,11 +25,15 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
 )
-from derivekit_verify.latex import conditions, expressions, names
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.errors import ReadError
-from derivekit_verify.latex.reading import parse
-from derivekit_verify.latex.scope import Limits, Scope
+from derivekit_verify.latex.elaboration.conditions import condition
+from derivekit_verify.latex.elaboration.context import Context
+from derivekit_verify.latex.elaboration.expressions import expression
+from derivekit_verify.latex.elaboration.formulas import elaborate
+from derivekit_verify.latex.elaboration.names import INDEX_ABOVE
+from derivekit_verify.latex.elaboration.scope import Limits, Scope
+from derivekit_verify.latex.errors import MATRICES, ReadError
+from derivekit_verify.latex.grammar.phrases import parse
+from derivekit_verify.latex.grammar.syntax import Phrase
 from derivekit_verify.latex.tokens import Token, spelling, split, tokenize
 from derivekit_verify.latex.vocabulary import LETTERS
 from derivekit_verify.notes.events import event, is_event
@@ -38,7 +42,6 @@ from derivekit_verify.notes.vocabulary import MOMENTS, looks_random, usual_name
 PLUS_OR_MINUS = Symbol(r"(\pm 1)")
 UNSTATED = Symbol("?")
 _TRANSPOSE = re.compile(r"\\top|\\intercal|T|\\mathrm ?\{?T\}?|\\text\{T\}")
-MATRICES = "vectors and matrices are not supported"
 
 
 def is_unstated(term: Term) -> bool:
@@ -84,17 +87,19 @@ class NoteScope(Scope):
     def integral_limits(self, token: Token, variable: Symbol, over: str) -> Limits:
         return UNSTATED, Symbol(over or "?")
 
-    def argument(self, tokens: list[Token]) -> Term | None:
-        if spelling(tokens) == r"\dots":
+    def argument(self, phrase: Phrase) -> Term | None:
+        if phrase.texts == [r"\dots"]:
             return Symbol(r"\dots")
-        return Cursor((), self, 0).parse(tokens, event) if is_event(tokens) else None
+        return event(phrase.tokens, Context(self)) if is_event(phrase.tokens) else None
 
 
 class Notation:
     """The reader for one document. It has seen every formula before it reads any."""
 
     def __init__(self, sides: Sequence[list[Token]]) -> None:
-        self.scope = NoteScope(surveying=True)
+        self.scope = NoteScope(is_draft=True)
+        # The tokens are kept so that their ids stay their own.
+        self._trees: dict[tuple[int, ...], tuple[list[Token], Phrase]] = {}
         self._sequences = {
             a.text
             for side in sides
@@ -104,22 +109,26 @@ class Notation:
         terms = []
         for side in sides:
             with suppress(ReadError):
-                terms.append(parse(self._prepared(side), self.scope, expressions.expression))
+                terms.append(elaborate(self._tree(side), self.scope, expression))
         self._running = _running_places(terms, self.scope)
 
     def readings(self, tokens: list[Token]) -> tuple[Term, ...]:
         """The usual reading of an expression, and the other one if there is doubt."""
-        prepared, self.scope.doubts = self._prepared(tokens), []
-        found = [parse(prepared, self.scope, expressions.expression)]
+        tree, self.scope.doubts = self._tree(tokens), []
+        found = [elaborate(tree, self.scope, expression)]
         if self.scope.doubts:
             with suppress(ReadError):
-                found.append(
-                    parse(prepared, replace(self.scope, usual=False), expressions.expression)
-                )
+                found.append(elaborate(tree, replace(self.scope, usual=False), expression))
         return tuple(dict.fromkeys(map(self.normal, found)))
 
     def condition(self, tokens: list[Token]) -> Term:
-        return self.normal(parse(self._prepared(tokens), self.scope, conditions.condition))
+        return self.normal(elaborate(self._tree(tokens), self.scope, condition))
+
+    def _tree(self, tokens: list[Token]) -> Phrase:
+        key = "T" in self.scope.alone, *map(id, tokens)
+        if key not in self._trees:
+            self._trees[key] = tokens, parse(self._prepared(tokens))
+        return self._trees[key][1]
 
     def normal(self, term: Term) -> Term:
         """One spelling for each name. A subscript that never runs, as in μ_0, joins its name."""
@@ -137,7 +146,7 @@ class Notation:
                 (term.name, len(term.indices), k) in self._running for k in range(len(term.indices))
             ]
             fixed = tuple(i for i, run in zip(term.indices, runs, strict=True) if not run)
-            if fixed and not term.name.endswith(names.INDEX_ABOVE):
+            if fixed and not term.name.endswith(INDEX_ABOVE):
                 name = str(Indexed(term.name, fixed))
                 rest = tuple(i for i, run in zip(term.indices, runs, strict=True) if run)
                 term = Indexed(name, rest) if rest else Symbol(name)

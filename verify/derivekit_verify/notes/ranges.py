@@ -22,7 +22,7 @@ from derivekit_verify.core.terms import (
     as_term,
     times,
 )
-from derivekit_verify.latex.dots import GAP
+from derivekit_verify.latex.elaboration.dots import GAP
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.goals import Goal
 from derivekit_verify.notes.laws import Law, family_of

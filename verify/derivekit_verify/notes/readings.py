@@ -30,7 +30,7 @@ from derivekit_verify.core.terms import (
     as_term,
 )
 from derivekit_verify.latex.assumptions import close
-from derivekit_verify.latex.dots import GAP
+from derivekit_verify.latex.elaboration.dots import GAP
 from derivekit_verify.notes import vocabulary as names
 from derivekit_verify.notes.context import Context
 from derivekit_verify.notes.densities import Stated, named_densities

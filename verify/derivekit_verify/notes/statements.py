@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from derivekit_verify.core.binding import free_names
 from derivekit_verify.core.terms import ONE, Apply, Indexed, Pow, Symbol, Term
-from derivekit_verify.latex.errors import ReadError
+from derivekit_verify.latex.errors import MATRICES, ReadError
 from derivekit_verify.latex.tokens import Token, spelling, tokenize
 from derivekit_verify.latex.vocabulary import EQUALITIES, LETTERS
 from derivekit_verify.notes.layout import ASIDES, Chain, chains
-from derivekit_verify.notes.notation import MATRICES, Notation
+from derivekit_verify.notes.notation import Notation
 from derivekit_verify.notes.pieces import Display, Inline, Piece
 
 _HEADING = re.compile(r"^#{1,3} |\\(?:chapter|section|subsection)\b", re.MULTILINE)

@@ -19,7 +19,7 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
 )
-from derivekit_verify.latex.scope import Scope
+from derivekit_verify.latex.elaboration.scope import Scope
 from derivekit_verify.latex.tokens import Token
 
 UNCLEAR = "the pattern that the dots continue is not clear"

@@ -1,7 +1,7 @@
 """Membership of intervals, lists and the usual sets of numbers."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, cast
 
 from derivekit_verify.core.offsets import shifted
@@ -17,14 +17,13 @@ from derivekit_verify.core.terms import (
     Relation,
     Term,
 )
-from derivekit_verify.latex import expressions
-from derivekit_verify.latex.cursor import Cursor
-from derivekit_verify.latex.tokens import Token, spelling, split
+from derivekit_verify.latex.elaboration import expressions
+from derivekit_verify.latex.elaboration.context import Context, Items
+from derivekit_verify.latex.grammar.syntax import Group, Phrase
+from derivekit_verify.latex.tokens import Token, spelling
 
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-
 _POSITIVE = {"^+": ">", "_+": ">", "_>0": ">", "^>0": ">", "_++": ">", "_\\ge0": ">=", "_0^+": ">="}
-
 _POSITIVE |= {"^+_0": ">=", "^\\ge0": ">=", "_0": ">=", "^*": ">", "^-": "<", "_<0": "<"}
 
 
@@ -44,41 +43,42 @@ def negated(sign: Token, stated: Term) -> Term:
     raise sign.error(r"\notin is understood only with an interval or a short list")
 
 
-def membership(cursor: Cursor, term: Term) -> Term:
-    token = cursor.peek()
-    runs = split(token.items, ",")
-    if token.text in ("()", "[]", "(]", "[)") and len(runs) == 2:
-        lower, upper = (cursor.parse(run, expressions.expression) for run in runs)
-        ends = (
-            [] if lower == MINUS_OO else [term > lower if token.text[0] == "(" else term >= lower]
-        )
-        ends += [] if upper == OO else [term < upper if token.text[1] == ")" else term <= upper]
+def membership(term: Term, written: Phrase, context: Context) -> Term:
+    items = Items.at_start_of(written, context)
+    first = items.take()
+    brackets = first.token.text
+    members = first.inside.split(",") if isinstance(first, Group) else []
+    if brackets in ("()", "[]", "(]", "[)") and len(members) == 2:
+        lower, upper = (expressions.expression(end, context) for end in members)
+        ends = [] if lower == MINUS_OO else [term > lower if brackets[0] == "(" else term >= lower]
+        ends += [] if upper == OO else [term < upper if brackets[1] == ")" else term <= upper]
         stated = conjunction([*ends] or [Defined(term)])
-        cursor.take()
-    elif token.text == r"\{\}":
-        stated = finite_set(cursor, term, runs)
-        cursor.take()
-    elif cursor.accept(r"\mathbb"):
-        stated = _number_set(cursor, token, term)
+    elif brackets == r"\{\}":
+        stated = finite_set(term, members, context)
+    elif brackets == r"\mathbb":
+        end = items.peek().token
+        stated = _number_set(term, [*takewhile(lambda token: token is not end, written.tokens)])
     else:
-        raise token.error(r"expected an interval, a list in \{ \}, or a set such as \mathbb{Z}")
+        raise first.token.error(
+            r"expected an interval, a list in \{ \}, or a set such as \mathbb{Z}"
+        )
     if isinstance(stated, IntegerIn) and stated.upper != OO:
-        cursor.scope.ranges.setdefault(term, set()).add((stated.lower, stated.upper))
-    if (without := cursor.accept(r"\setminus", r"\backslash")) and cursor.text == r"\{\}":
-        removed = finite_set(cursor, term, split(cursor.take().items, ","))
-        return conjunction([stated, negated(without, removed)])
-    if without:
-        raise cursor.unexpected()
+        context.scope.ranges.setdefault(term, set()).add((stated.lower, stated.upper))
+    if without := items.accept(r"\setminus", r"\backslash"):
+        if not isinstance(listed := items.take(), Group) or listed.token.text != r"\{\}":
+            raise listed.token.unexpected()
+        removed = finite_set(term, listed.inside.split(","), context)
+        stated = conjunction([stated, negated(without.token, removed)])
+    items.finish(written)
     return stated
 
 
-def _number_set(cursor: Cursor, token: Token, term: Term) -> Term:
-    letter = spelling(cursor.argument())
-    marks = ""
-    while cursor.text in ("^", "_"):
-        marks += cursor.text + spelling(cursor.script(cursor.text) or [])
+def _number_set(term: Term, tokens: list[Token]) -> Term:
+    """`\\mathbb{R}` and the like, with marks such as `^+`."""
+    letter, *scripts = [spelling(token.items or [token]) for token in tokens[1:]] or [""]
+    marks = "".join(scripts)
     if letter not in ("R", "Z", "N") or (marks and marks not in _POSITIVE):
-        raise token.error("this set is not known")
+        raise tokens[0].error("this set is not known")
     sign = _POSITIVE.get(marks)
     if letter == "R":
         return Relation(cast(Any, sign), term, ZERO) if sign else Defined(term)
@@ -88,11 +88,9 @@ def _number_set(cursor: Cursor, token: Token, term: Term) -> Term:
     return IntegerIn(term, lower, OO)
 
 
-def finite_set(cursor: Cursor, term: Term, runs: list[list[Token]]) -> Term:
-    gaps = [place for place, run in enumerate(runs) if spelling(run) == r"\dots"]
-    values = [
-        cursor.parse(run, expressions.expression) for run in runs if spelling(run) != r"\dots"
-    ]
+def finite_set(term: Term, members: list[Phrase], context: Context) -> Term:
+    gaps = [place for place, each in enumerate(members) if each.texts == [r"\dots"]]
+    values = [expressions.expression(each, context) for each in members if each.texts != [r"\dots"]]
     steps = [shifted(a, 1) == shifted(b, 0) for a, b in pairwise(values)]
     if not gaps:
         if steps and all(steps) and all(str(value).lstrip("-").isdigit() for value in values):
@@ -101,5 +99,9 @@ def finite_set(cursor: Cursor, term: Term, runs: list[list[Token]]) -> Term:
         return options[0] if len(options) == 1 else Or(options)
     gap = gaps[0]
     if len(gaps) > 1 or gap == 0 or not all(steps[: gap - 1] + steps[gap:]):
-        raise runs[gap][0].error("dots are understood only in a list of consecutive integers")
+        raise (
+            members[gap]
+            .tokens[0]
+            .error("dots are understood only in a list of consecutive integers")
+        )
     return IntegerIn(term, values[0], values[-1] if gap < len(values) else OO)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from derivekit_verify.core.probability import UNSTATED
 from derivekit_verify.core.terms import Symbol, Term
+from derivekit_verify.latex.grammar.syntax import Phrase
 from derivekit_verify.latex.tokens import Token
 
 Limits = tuple[Term, Term]
@@ -13,14 +14,15 @@ Limits = tuple[Term, Term]
 class Scope:
     """Shared by formulas that are read together.
 
-    They are read twice. The first reading only gathers evidence, and lets every doubt pass.
+    What counts as a use of a letter depends on what its neighbours mean. So the evidence comes from
+    a draft of each term, in which every doubt passes, and the terms are then made in its light.
     Evidence about `f_k` is filed under `f_`, apart from `f`.
     """
 
     letters: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     proportional_in: tuple[Term, ...] = ()
-    surveying: bool = False
+    is_draft: bool = False
     alone: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
     free: set[str] = field(default_factory=set)
@@ -48,7 +50,7 @@ class Scope:
 
     def either(self, token: Token, doubt: str) -> bool:
         """Choose between two readings: true for the more usual one. This scope refuses to."""
-        if self.surveying:
+        if self.is_draft:
             return True
         raise token.error(doubt)
 
@@ -80,6 +82,6 @@ class Scope:
     def _is_outcome(self, variable: Symbol) -> bool:
         return not self.outcomes.isdisjoint((variable.name, variable.name.partition("_")[0]))
 
-    def argument(self, tokens: list[Token]) -> Term | None:
+    def argument(self, phrase: Phrase) -> Term | None:
         """A reading of its own for a function's argument, such as `A \\cup B`, if it has one."""
         return None
