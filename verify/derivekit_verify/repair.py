@@ -6,6 +6,7 @@ from derivekit_verify.core.binding import quantifiers
 from derivekit_verify.core.terms import And, Term
 from derivekit_verify.latex import to_latex
 from derivekit_verify.numeric.judging.sampling import FAILURES
+from derivekit_verify.numeric.probability.route import scalar_part
 from derivekit_verify.numeric.repairs.conditions import missing_conditions
 from derivekit_verify.numeric.repairs.edits import simple_edit
 from derivekit_verify.numeric.repairs.survey import Survey
@@ -15,7 +16,9 @@ from derivekit_verify.problem import Problem
 def suggest_repair(problem: Problem) -> str:
     """A phrase such as "the right side is N times the left" or "holds if σ > 0", or ""."""
     with suppress(*FAILURES):
-        survey = Survey(problem)
+        if (plain := scalar_part(problem)) is None:
+            return ""
+        survey = Survey(plain)
         if conditions := missing_conditions(survey):
             return "holds if " + " and ".join(to_latex(quantifiers(c)[1]) for c in conditions)
         return simple_edit(survey)
@@ -28,6 +31,7 @@ def extra_condition(problem: Problem) -> Term | None:
     It never pins a variable to one value, nor caps a size.
     """
     with suppress(*FAILURES):
-        if conditions := missing_conditions(Survey(problem)):
+        plain = scalar_part(problem)
+        if plain and (conditions := missing_conditions(Survey(plain))):
             return And(conditions) if len(conditions) > 1 else conditions[0]
     return None

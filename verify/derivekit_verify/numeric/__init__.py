@@ -1,9 +1,8 @@
 """The numeric route: claims tried at sampled points, and terms put to numbers."""
 
 from derivekit_verify.numeric.effort import EvaluationError, NoValue
-from derivekit_verify.numeric.evaluation import evaluate, float_function
-from derivekit_verify.numeric.judging.sampling import glance, sample
-from derivekit_verify.numeric.judging.scrutiny import scrutinise
+from derivekit_verify.numeric.evaluation import float_function
+from derivekit_verify.numeric.probability.route import evaluate, glance, sample, scrutinise
 
 __all__ = [
     "EvaluationError",

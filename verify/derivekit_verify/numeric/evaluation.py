@@ -45,7 +45,7 @@ def evaluate(term: Term, values: Mapping[Any, Any] | None = None) -> Any:
     """
     effort, term = Effort(WORK), with_meanings(term)
     formula = Precise(effort).compile(with_zero_logs(term, free_names(term)))
-    value = _computed(effort, formula, _given(values or {}), needs_analysis(term))
+    value = _computed(effort, formula, given_values(values or {}), needs_analysis(term))
     if not isinstance(value, Ball):
         return Fraction(value)
     from mpmath import mp
@@ -64,7 +64,7 @@ def float_function(
     term = with_meanings(term)
     effort, analytic = Effort(WORK), needs_analysis(term)
     keys = [_key(variable) for variable in variables]
-    exact = _given(values or {})
+    exact = given_values(values or {})
     rough = _Given({key: as_float(value) for key, value in exact.items()})
     quick, careful = Floats(effort).compile(term), Precise(effort).compile(term)
 
@@ -122,7 +122,7 @@ def _key(variable: Term | str) -> Key:
     raise EvaluationError(f"{variable} is not a single variable")
 
 
-def _given(values: Mapping[Any, Any]) -> _Given:
+def given_values(values: Mapping[Any, Any]) -> _Given:
     given = _Given()
     for variable, value in values.items():
         if isinstance(value, str | Term) or not hasattr(value, "__len__"):

@@ -8,6 +8,7 @@ from derivekit_verify.core.declarations import (
     Copies,
     Distributed,
     Independent,
+    IsDensity,
     IsRandom,
     Regular,
     Surely,
@@ -45,6 +46,7 @@ class Model:
         self.surely, self.independent, self.copies = map(of_kind, (Surely, Independent, Copies))
         sorts = (each.variable for each in cores if isinstance(each, IsRandom))
         self.events = {key_of(each) for each in sorts if isinstance(each, Event)}
+        self.has_densities = any(isinstance(each, IsDensity) for each in cores)
         self.is_regular = Regular() in cores
         self.general: dict[Name, Distributed] = {}
         self.starts: dict[Name, dict[Term, Distributed]] = {}

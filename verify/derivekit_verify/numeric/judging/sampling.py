@@ -49,7 +49,7 @@ def searched(problem: Problem) -> tuple[Evidence, Search | None]:
         search = Search(problem)
         is_general = any(map(free_names, (search.claim, *problem.assumptions)))
         evidence = _sample(search) if is_general else _closed(search)
-        if isinstance(evidence, Counterexample) and (reason := _misleading(search.claim, evidence)):
+        if isinstance(evidence, Counterexample) and (reason := misleading(search.claim, evidence)):
             return Unknown(reason), None
         return evidence, search
     except RecursionError:
@@ -64,7 +64,7 @@ def searched(problem: Problem) -> tuple[Evidence, Search | None]:
     return Unknown(reason), None
 
 
-def _misleading(claim: Term, found: Counterexample) -> str:
+def misleading(claim: Term, found: Counterexample) -> str:
     for part in (each for each in claim.walk() if isinstance(each, Binder)):
         if (is_endless(part) or isinstance(part, Limit | Integral)) and is_too_slow(part):
             return TOO_SLOW

@@ -1,0 +1,1 @@
+"""Claims about random variables, tried as scalar claims about small explicit joint laws."""

@@ -1,0 +1,359 @@
+"""A claim about random variables as a scalar problem, at fixed sizes and under one joint law."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations
+from random import Random as Shuffler
+
+from derivekit_verify.core.binding import (
+    Name,
+    canonical,
+    conjuncts,
+    free_names,
+    is_reflexive,
+    name_of,
+    quantifiers,
+    substitute,
+)
+from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.declarations import Copies, Independent, is_declaration
+from derivekit_verify.core.inference import key_of
+from derivekit_verify.core.probability import (
+    Density,
+    Outcome,
+    Parameter,
+    Probability,
+    Quantity,
+    Random,
+    free_randoms,
+    has_quantity,
+    map_free_randoms,
+)
+from derivekit_verify.core.terms import (
+    ZERO,
+    And,
+    Binder,
+    Derivative,
+    ForAll,
+    Function,
+    Indexed,
+    Indicator,
+    IntegerIn,
+    Relation,
+    Symbol,
+    Term,
+    any_indices,
+    as_term,
+    for_all_of,
+)
+from derivekit_verify.dependence import reach
+from derivekit_verify.numeric.effort import OutOfReach, TooLarge
+from derivekit_verify.numeric.judging.restating import without_endless_ranges
+from derivekit_verify.numeric.probability.graphs import Edge, Independence, ancestors_first, with_edges
+from derivekit_verify.numeric.probability.grounding import (
+    MOST_ELEMENTS,
+    Grounder,
+    Node,
+    Unfixed,
+    equals,
+    number,
+    randoms,
+    replaced,
+)
+from derivekit_verify.numeric.probability.invented import Inventor
+from derivekit_verify.numeric.probability.joint import Joint, Network, by_name
+from derivekit_verify.numeric.probability.plans import Plan, sizes_for
+from derivekit_verify.numeric.probability.values import VALUE, Use, Values, labelled
+from derivekit_verify.numeric.structure import infinity
+from derivekit_verify.probability import laws
+from derivekit_verify.probability.model import model_of
+from derivekit_verify.problem import Problem
+
+MOST_CELLS = 100
+
+
+class Ground:
+    """A problem at fixed sizes: its terms, its variables, and what is declared of those."""
+
+    def __init__(self, problem: Problem, grounder: Grounder) -> None:
+        self.grounder, model = grounder, grounder.model
+        stated = [substitute(x, grounder.sizes) for x in problem.assumptions if not is_declaration(x)]
+        sure = [substitute(each, grounder.sizes) for each in model.surely]
+        self.claim = grounder(substitute(problem.claim, grounder.sizes))
+        single = [grounder(each) for each in (*stated, *sure) if not _is_endless(each)]
+        subscripts = [number(i) for each in randoms(self.claim, *single) for i in each.indices]
+        grounder.span = range(min(subscripts, default=1), max(subscripts, default=1) + 1)
+        self.conditions = list(self._within_span(stated))
+        self.sure = [part for each in self._within_span(sure) for part in conjuncts(each.children[0])]
+        terms = (self.claim, *self.conditions, *self.sure)
+        self.quantities = list(dict.fromkeys(p for x in terms for p in x.walk() if isinstance(p, Quantity)))
+        self.nodes: dict[Random, Node | None] = {}
+        self._add(randoms(*terms))
+        self.declared: list[Independence] = []
+        # Variables with one law have one name here, and are given what their copies are given.
+        self.alike: dict[Random, tuple[str, tuple[Random, ...], tuple[Random, ...]]] = {}
+        for each in self._within_span([substitute(x, grounder.sizes) for x in model.independent]):
+            assert isinstance(each, Independent)
+            groups = (tuple(x for x in randoms(group) if x in self.nodes) for group in each.groups)
+            self._declare(tuple(groups), randoms(*each.given))
+        for each in model.copies:
+            self._copies(quantifiers(substitute(each, grounder.sizes))[1])
+
+    def _within_span(self, stated: Sequence[Term]) -> Iterator[Term]:
+        span = self.grounder.span or ()
+        for each in stated:
+            for part in conjuncts(self.grounder(each)):
+                subscripts = (number(i) for x in randoms(part) for i in x.indices)
+                if not _is_endless(each) or all(n in span for n in subscripts):
+                    yield part
+
+    def _add(self, variables: Sequence[Random]) -> None:
+        for each in (x for x in variables if x not in self.nodes):
+            if len(self.nodes) > MOST_ELEMENTS:
+                raise TooLarge("it has too many random variables")
+            node = self.grounder.node(each)
+            self.nodes |= dict.fromkeys(node.variables if node else [each], node)
+            self._add(node.parents if node else ())
+
+    def _declare(self, groups: Sequence[tuple[Random, ...]], given: tuple[Random, ...]) -> None:
+        if len(groups := tuple(filter(None, groups))) > 1:
+            self._add(given)
+            self.declared.append(Independence(groups, given))
+
+    def _copies(self, stated: Term) -> None:
+        assert isinstance(stated, Copies)
+        members = randoms(*stated.group.members)
+        copies: dict[tuple[Random, ...], tuple[Random, ...]] = {}
+        for member, variable in [(m, x) for m in members for x in self.nodes if key_of(m) == key_of(x)]:
+            at: dict[Term, Term] = dict(zip(member.indices, variable.indices, strict=True))
+            if free_names(member) or member == variable:
+                copy = self.grounder.items([replaced(x, at) for x in members]) if free_names(member) else (member,)
+                copies[randoms(*copy)] = randoms(*self.grounder.items([replaced(x, at) for x in stated.given]))
+        for copy, given in copies.items():
+            self._add((*copy, *given))
+            self._declare((copy, tuple(x for other in copies if other != copy for x in other)), given)
+            for place, each in enumerate(copy if stated.identical else ()):
+                self.alike[each] = members[place].name + "*", given, copy[:place]
+        if stated.identical and not free_names(stated.group):
+            if len({self.grounder.model.has_law(each) for each in members}) > 1:
+                raise OutOfReach("only some of the copies are given a law: give it to each")
+
+
+class Instance:
+    """`problem` is scalar. It has the numbers of invented laws among its variables."""
+
+    def __init__(self, ground: Ground, plan: Plan, prefers_moments: bool = False) -> None:
+        self.ground, self.plan = ground, plan
+        self.inventor = Inventor(plan.has_zeros)
+        self.tables: dict[Name, Values] = {}
+        self.letters: dict[Name, Values] = {}
+        self.limits: dict[Name, tuple[Term, Term]] = {}
+        self.may_mislead = _has_unclear_parameter(ground)
+        self.lawless = [x for x, node in ground.nodes.items() if node is None]
+        self._choose_values()
+        self.masks = [self._labelled(x) for x in ground.sure if not has_quantity(x) and not self._is_bound(x)]
+        others = {each.law for each in ground.quantities if isinstance(each, Density)} - {"p"}
+        self.networks = {"p": self._network()} | {law: self._other(law) for law in sorted(others)}
+        self.is_invented = bool(self.lawless or others)
+        self.has_zeros = self.is_invented and (plan.has_zeros or bool(self.masks))
+        self.joint = Joint(self.networks, self.has_zeros or not self.is_invented)
+        self.joint.prefers_moments = prefers_moments
+        claim = self.joint.scalar(self._labelled(ground.claim))
+        self.joint.prefers_moments = True
+        conditions = [*map(self._labelled, ground.conditions), *self._sure()]
+        # Letters that an assumption such as `E[X] = μ` gives a value.
+        self.named: dict[Symbol, Term] = {}
+        claim, *conditions = self._solved([claim, *map(self.joint.scalar, conditions)], conditions)
+        own = [c for values in self.tables.values() for c in values.conditions]
+        own += [*self.inventor.conditions, *self._letter_ranges(And((claim, *conditions)))]
+        stated = {canonical(each) if needs_name(each) else each: each for each in (*own, *conditions)}
+        self.problem = Problem(claim, tuple(x for x in stated.values() if not is_reflexive(x)))
+
+    def _labelled(self, term: Term) -> Term:
+        return labelled(term, self.tables, self.letters) if self.tables else term
+
+    def _choose_values(self) -> None:
+        ground = self.ground
+        terms = [ground.claim, *ground.conditions, *(x for x in ground.sure if has_quantity(x))]
+        links: dict[object, set[Name]] = {}
+        for each in self.lawless:
+            links.setdefault(ground.alike.get(each, [each])[0], set()).add(key_of(each))
+        for each in (p for q in ground.quantities for p in q.children if isinstance(p, Outcome)):
+            if isinstance(x := each.variable, Random) and x in self.lawless and isinstance(each.value, Symbol):
+                links.setdefault((each.value, ground.grounder.integers(x)), set()).add(key_of(x))
+        groups = list(map(frozenset, links.values()))
+        atoms = self.plan.atoms
+        while atoms > 2 and atoms ** len(self.lawless) > MOST_CELLS:
+            atoms -= 1
+        for names in dict.fromkeys(frozenset(reach({key_of(x)}, groups)) for x in self.lawless):
+            use = Use([x for x in self.lawless if key_of(x) in names], terms, ground.grounder)
+            if use.needs_smooth_law or (self.plan.is_smooth and use.may_mislead and not use.is_discrete):
+                self.limits |= dict.fromkeys(names, _interval(use.bounds))
+                continue
+            self.may_mislead |= use.may_mislead
+            values = use.values(self.plan._replace(atoms=atoms), ground.conditions)
+            self.tables |= dict.fromkeys(names, values)
+            self.letters = dict.fromkeys(use.aliases(), values) | self.letters
+
+    def _is_bound(self, sure: Term) -> bool:
+        first, *others = randoms(sure)
+        return not others and replaced(sure, {first: VALUE}) in self.ground.grounder.bounds(first, VALUE)
+
+    def _network(self) -> Network:
+        ground, plan = self.ground, self.plan
+        fixed = {x: (*node.variables[: node.variables.index(x)], *node.parents) if node else () for x, node in ground.nodes.items()}
+        if not all(each.holds_in(fixed) for each in ground.declared):
+            raise OutOfReach("the laws do not have the independences that are assumed")
+        # What is given comes first, and then what is independent, so that the rest may follow both.
+        first = [x for each in ground.declared for x in each.given]
+        first += [x for each in ground.declared for group in each.groups for x in group]
+        first += [x for q in ground.quantities[::-1] for x in randoms(*q.given)]
+        rest = list(ground.nodes)
+        if plan.turn > 1:
+            Shuffler(plan.turn).shuffle(first), Shuffler(plan.turn).shuffle(rest)
+        before = fixed | {x: (*given, *earlier) for x, (_, given, earlier) in ground.alike.items() if x in self.lawless}
+        order = ancestors_first([*first, *(x for x in rest if x not in self.lawless), *rest], before)
+        shared: dict[object, list[Edge]] = {}
+        for each in (x for x in self.lawless if x in ground.alike):
+            for place, parent in enumerate(before[each]):
+                shared.setdefault((ground.alike[each][0], place), []).append((parent, each))
+        free = (pair for pair in combinations(order, 2) if pair[1] in self.lawless and pair[1] not in ground.alike)
+        candidates = [*shared.values(), *([pair] for pair in free)]
+        parents = with_edges(fixed, () if plan.is_tame else candidates, ground.declared)
+        found = {}
+        for each in order:
+            if node := ground.nodes[each]:
+                found[each] = _restated(node, self._labelled)
+            else:
+                key = ground.alike[each][0] if each in ground.alike else each.name if plan.is_tame else str(order.index(each))
+                found[each] = self._invented("p", f"{key}:{len(each.indices)}", each, parents[each])
+        return found
+
+    def _other(self, law: str) -> Network:
+        """Any joint law of the variables of which it is said to be a density."""
+        densities = [q for q in self.ground.quantities if isinstance(q, Density) and q.law == law]
+        own = [x for q in densities for each in q.of for x in randoms(each.children[0])]
+        listed = [x for q in densities for x in randoms(*q.given) if x not in own] + own
+        found: dict[Random, Node] = {}
+        for each in (x for x in listed if x not in found):
+            node = self._invented(law, str(len(found)), each, () if self.plan.is_tame else tuple(found))
+            found |= dict.fromkeys(node.variables, node)
+        return found
+
+    def _invented(self, law: str, key: str, variable: Random, parents: Sequence[Random]) -> Node:
+        ground, key = self.ground, f"{law}:{key}"
+        model, stated = ground.grounder.model, ground.nodes[variable]
+        own = (q for q in ground.quantities if getattr(q, "law", "p") == law)
+        settings = {Name(each.name, each.rank) for q in own for each in q.settings}
+        settings -= model.parameters(map(key_of, ground.nodes)) if law == "p" else set()
+        inputs: list[Term] = [Parameter(name.text, (as_term(1),) * name.arity) for name in sorted(settings)]
+        rows = [x for x in parents if key_of(x) in self.tables or ((n := ground.nodes[x]) and n.is_finite)]
+        values = self.tables.get(key_of(variable))
+        if stated and stated.is_finite and stated.total is None:
+            values = Values({n: as_term(n) for n in ground.grounder.integers(variable) or ()})
+        if values:
+            family = {variable, *rows}
+            masks = [x for x in self.masks if variable in randoms(x) and family >= {*randoms(x)}]
+            inputs += [each for each in parents if each not in rows]
+            return self.inventor.table(key, variable, values, rows, inputs, masks * (variable not in ground.alike))
+        inputs += map(self._labelled, parents)
+        if stated and stated.total is not None:
+            return self.inventor.on_simplex(key, stated, inputs, ground.grounder)
+        limits = stated.limits if stated else self.limits[key_of(variable)]
+        return self.inventor.smooth(key, variable, limits, bool(stated and stated.is_discrete), inputs)
+
+    def _sure(self) -> Iterator[Term]:
+        for each in self.masks:
+            if not all(key_of(x) in self.tables for x in randoms(each)):
+                raise OutOfReach("no smooth law was found that satisfies the assumptions")
+            yield Probability((equals(Indicator(each), ZERO),)) <= ZERO
+        for each in filter(has_quantity, self.ground.sure):
+            is_positive = isinstance(each, Relation) and each.op[0] == ">" and each.right == ZERO
+            if is_positive and isinstance(each.children[0], Density) and not self.has_zeros:
+                continue
+            variables = list(dict.fromkeys(free_randoms(each)))
+            if not all(key_of(x) in self.tables for x in variables):
+                raise OutOfReach("no smooth law was found that satisfies the assumptions")
+            labels = {x: Symbol(f"#label{place}") for place, x in enumerate(variables)}
+            found = map_free_randoms(self._labelled(each), labels.__getitem__)
+            for x, label in labels.items():
+                found = ForAll(found, label, *self.tables[key_of(x)].limits)
+            yield found
+
+    def _solved(self, terms: list[Term], written: Sequence[Term]) -> list[Term]:
+        """`Var(X) = σ²` gives σ its value, which spares solving it for the table."""
+        parts = [p for each in terms for p in each.walk()] if self.is_invented else []
+        kept = {p.variable for p in parts if isinstance(p, Derivative | Binder)}
+        kept |= {p.term for p in parts if isinstance(p, IntegerIn)}
+        kept |= {x for p in parts if isinstance(p, Maximum | Proportional) for x in p.variables}
+        for place, each in enumerate(written if self.is_invented else (), 1):
+            if not (isinstance(each, Relation) and each.op == "=" and has_quantity(each)):
+                continue
+            for side, value in (terms[place].children, terms[place].children[::-1]):
+                letter = side if isinstance(side, Symbol) else (*side.children, side)[0]
+                is_free = isinstance(letter, Symbol) and letter not in kept and "#" not in letter.name
+                if is_free and side in (letter, letter**2) and name_of(letter) not in (*free_names(value), *self.letters):
+                    root = value if side == letter else Function("sqrt", (value,))
+                    meanings = {side: value, letter: root}
+                    terms = [replaced(x, meanings) for x in terms]
+                    self.named = {x: replaced(y, meanings) for x, y in self.named.items()} | {letter: root}
+                    break
+        return terms
+
+    def _letter_ranges(self, everything: Term) -> Iterator[Term]:
+        for name in sorted(free_names(everything) & set(self.letters)):
+            indices = any_indices(name.arity)
+            letter = Indexed(name.text, indices) if indices else Symbol(name.text)
+            yield for_all_of(indices, IntegerIn(letter, *self.letters[name].limits))
+
+
+def needs_name(term: Term) -> bool:
+    return isinstance(term, Relation) and any(isinstance(p, Binder) for p in term.walk())
+
+
+def _is_endless(stated: Term) -> bool:
+    return any(infinity(end) for each in quantifiers(stated)[0] for end in each.children[2:])
+
+
+def _restated(node: Node, change) -> Node:
+    def each(terms):
+        return tuple(map(change, terms))
+
+    return replace(node, density=change(node.density), support=each(node.support), limits=each(node.limits), moments=each(node.moments))
+
+
+def _interval(bounds: Sequence[Term]) -> tuple[Term, Term]:
+    ends = laws.ends(VALUE, tuple(bounds))
+    if sum(getattr(x, "op", "") != "!=" for x in bounds) != sum(not infinity(x) for x in ends):
+        raise OutOfReach("no smooth law was found that satisfies the assumptions")
+    return ends
+
+
+def _has_unclear_parameter(ground: Ground) -> bool:
+    """Beside `p(x | z, θ)`, it is not said whether `p(z)` changes with θ."""
+    densities = [each for each in ground.quantities if isinstance(each, Density)]
+    densities = [x for x in densities if x.law != "p" or any(ground.nodes[r] is None for r in randoms(x))]
+    parts = [p for each in (ground.claim, *ground.conditions) for p in each.walk()]
+    moving = {p.variable for p in parts if isinstance(p, Derivative | Binder)}
+    moving |= {x for p in parts if isinstance(p, Maximum | Proportional) for x in p.variables}
+    for law, name in {(q.law, x.name) for q in densities for x in q.settings if x.is_shown}:
+        own = [q for q in densities if q.law == law]
+        shown = [x.value for q in own for x in q.settings if x.name == name and x.is_shown]
+        if len(shown) < len(own) and (len({*shown, Symbol(name)}) > 1 or moving & {*shown}):
+            return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def instance(problem: Problem, plan: Plan) -> Instance:
+    """Raises `EvaluationError` if the plan gives none."""
+    claim, ranges = without_endless_ranges(problem.claim, problem)
+    problem = Problem(claim, (*problem.assumptions, *ranges))
+    names: dict[str, bool] = {}
+    while True:
+        sizes = sizes_for(plan, names, problem.assumptions)
+        try:
+            return Instance(Ground(problem, Grounder(model_of(problem.assumptions), sizes, plan.atoms)), plan)
+        except Unfixed as needed:
+            names[needed.name] = needed.is_length

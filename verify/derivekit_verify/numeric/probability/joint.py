@@ -1,0 +1,281 @@
+"""Quantities as plain sums and integrals over a joint law that is given node by node."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivekit_verify.core.binding import Name, degree, free_names, substitute
+from derivekit_verify.core.probability import (
+    Covariance,
+    Density,
+    Expectation,
+    Outcome,
+    Parameter,
+    Probability,
+    value_of,
+    Quantity,
+    Random,
+    free_randoms,
+    map_outside,
+)
+from derivekit_verify.core.terms import (
+    MINUS_OO,
+    ONE,
+    ZERO,
+    Add,
+    And,
+    Binder,
+    Cases,
+    Derivative,
+    Div,
+    Function,
+    Indicator,
+    IntegerIn,
+    Integral,
+    Mul,
+    Sum,
+    Symbol,
+    Term,
+    times,
+    total,
+)
+from derivekit_verify.dependence import reach
+from derivekit_verify.numeric.compiling.derivatives import difference_quotient
+from derivekit_verify.numeric.effort import OutOfReach
+from derivekit_verify.numeric.probability.grounding import Node, equals, randoms, replaced
+from derivekit_verify.numeric.structure import uses
+from derivekit_verify.probability.model import with_settings
+from derivekit_verify.probability.sorts import as_values
+
+# The nodes of one joint law, parents first.
+Network = Mapping[Random, Node]
+
+
+class _Scope(NamedTuple):
+    """The values of the variables that enclosing quantities range over, and what holds here."""
+
+    values: Mapping[Term, Term]
+    known: frozenset[Term]
+    depth: int
+
+
+class _Latent(NamedTuple):
+    """A variable that is summed or integrated out. `weight` is its own density."""
+
+    symbol: Symbol
+    limits: tuple[Term, ...]
+    node: Node
+    weight: Term
+    moments: tuple[Term, ...]
+
+
+class Joint:
+    """`networks` has one for `p`, and one for each other density that is named."""
+
+    def __init__(self, networks: Mapping[str, Network], has_zeros: bool) -> None:
+        self.networks, self.has_zeros = networks, has_zeros
+        # Whether a polynomial is averaged by moments even where one quadrature would do.
+        self.prefers_moments = False
+
+    def scalar(self, term: Term) -> Term:
+        return self._term(term, _Scope({}, frozenset(), 0))
+
+    def _term(self, term: Term, scope: _Scope) -> Term:
+        match term:
+            case Random():
+                return scope.values[term]
+            case Quantity():
+                return self._quantity(term, scope)
+            case _ if not randoms(term):
+                return term
+            case Binder(_, variable):
+                known = {each for each in scope.known if not uses(each, variable)}
+                if isinstance(term, Integral):
+                    x, (lower, upper) = variable, term.children[2:]
+                    known |= {x > lower, x >= lower, lower < x, lower <= x, x < upper, x <= upper}
+                known |= {IntegerIn(*term.children[1:])} if isinstance(term, Sum) else set()
+                scope = scope._replace(known=frozenset(known))
+        found = term.map(lambda child: self._term(child, scope))
+        if isinstance(found, Derivative) and _has_moving_edge(found):
+            if found.order > 1:
+                raise OutOfReach("it has a second derivative of a probability")
+            return difference_quotient(found.body, found.variable)
+        if isinstance(term, Mul) and self.has_zeros and any(map(_needs_weight, term.factors)):
+            weights = (each for each in term.factors if isinstance(each, Density | Probability))
+            for each in sorted(weights, key=lambda each: -len(each.given)):
+                found = _unless_zero(self._term(each, scope), found)
+        return found
+
+    def _quantity(self, written: Quantity, scope: _Scope) -> Term:
+        quantity = map_outside(written, lambda value: self._term(value, scope))
+        assert isinstance(quantity, Quantity)
+        of, given = quantity.of, quantity.given
+        if isinstance(quantity, Covariance):
+            means = (self._quantity(Expectation((x,), given, quantity.settings), scope) for x in of)
+            centred = [Add((x, -mean)) for x, mean in zip(of, means, strict=True)]
+            of = (centred[0] * centred[1] if of[1:] else centred[0] ** 2,)
+        is_average = isinstance(quantity, Expectation | Covariance)
+        events, bodies = ((), of) if is_average else (of, ())
+        above = self._total(quantity, events, bodies, scope)
+        below, tests = [], []
+        for factor in self._total(quantity, (), (), scope) if given else ():
+            if factor in above:
+                above.remove(factor)
+                tests += factor.conditions if isinstance(factor, Cases) else ()
+            else:
+                below.append(factor)
+        ratio = Div(times(*above), times(*below)) if below else times(*above)
+        return Cases((ratio,), (And(tuple(tests)),)) if tests else ratio
+
+    def _total(
+        self, quantity: Quantity, events: Sequence[Term], bodies: Sequence[Term], scope: _Scope
+    ) -> list[Term]:
+        """The factors of the total of the bodies, where the events and what is given happen."""
+        network = self.networks[quantity.law if isinstance(quantity, Density) else "p"]
+        nodes = _ancestry(network, (*quantity.given, *events, *bodies))
+        order = [each for node in nodes for each in node.variables]
+        symbols = {x: Symbol(f"#{scope.depth}:{place}") for place, x in enumerate(network)}
+        values: dict[Term, Term] = {x: symbols[x] for x in order}
+        inner = scope._replace(values=values, depth=scope.depth + 1)
+        listed = [(x, True) for x in quantity.given] + [(x, isinstance(quantity, Density)) for x in events]
+        factors: list[Term] = []
+        for event, is_density in sorted(listed, key=lambda pair: not _is_plain(pair[0])):
+            free = [x for x in order if values[x] == symbols[x]]
+            factors += self._pin(event, is_density, free, network, values)
+        factors += (x for each in bodies for x in (each.factors if isinstance(each, Mul) else [each]))
+
+        def at_values(term: Term) -> Term:
+            return self._term(by_name(with_settings(term, quantity.settings)), inner)
+
+        latents: list[_Latent] = []
+        scoped: list[tuple[Term, frozenset[Name]]] = []
+        for node in nodes:
+            free = [x for x in node.variables if values[x] == symbols[x]]
+            limits = [tuple(map(at_values, node.limits))] * len(free)
+            if node.total is not None and free:
+                left = at_values(node.total)
+                for each in (x for x in node.variables if x not in free):
+                    left -= values[each]
+                for place, each in enumerate(free[:-1]):
+                    limits[place], left = (ZERO, left), left - symbols[each]
+                values[free.pop()] = left
+            weight = at_values(node.density)
+            is_pinned = len(free) < len(node.variables) - (node.total is not None)
+            tests = [x for x in map(at_values, node.support * is_pinned) if x not in scope.known]
+            weight = Cases((weight, ZERO), (And(tuple(tests)),)) if tests else weight
+            own = [symbols[each] for each in free]
+            ends = (end for pair in limits[: len(free)] for end in pair)
+            scoped.append((weight, free_names(And((weight, *own, *ends)))))
+            moments = tuple(map(at_values, node.moments)) if own else ()
+            latents += (_Latent(x, pair, node, weight, moments) for x, pair in zip(own, limits, strict=False))
+        scoped += ((x, free_names(x)) for x in (self._term(each, inner) for each in factors))
+        is_costly = sum(not each.node.is_finite for each in latents) > 1
+        return _nested(latents, scoped, is_costly or self.prefers_moments)
+
+    @staticmethod
+    def _pin(
+        event: Term, is_density: bool, free: list[Random], network: Network, values: dict[Term, Term]
+    ) -> list[Term]:
+        """Give a variable the value that makes the event happen, or else a factor that tests it."""
+        if not isinstance(event, Outcome):
+            return [Indicator(event)]
+        function, value = event.children
+        own = [x for x in free if x in randoms(function)]
+        if function in own:
+            values.update({x: substitute(y, {values[function]: value}) for x, y in values.items()})
+            return [] if is_density or network[own[0]].is_discrete else [ZERO]
+        for each in (x for x in own[-1:] if not network[x].is_finite and network[x].total is None):
+            unknown = Symbol("#unknown")
+            line = replaced(function, {each: unknown})
+            if degree(line, unknown) == 1 and not any(isinstance(p, Quantity) for p in line.walk()):
+                start, end = (substitute(line, {unknown: x}) for x in (ZERO, ONE))
+                solved = replaced(Div(Add((value, -start)), Add((end, -start))), values)
+                values.update({x: substitute(y, {values[each]: solved}) for x, y in values.items()})
+                if network[each].is_discrete:
+                    return []
+                return [1 / abs(Add((end, -start))) if is_density else ZERO]
+        if is_density and not all(network[x].is_discrete for x in _outside_tests(function)):
+            raise OutOfReach(f"the density of {function} is not known")
+        return [Indicator(equals(function, value))]
+
+
+def by_name(term: Term) -> Term:
+    """A parameter that has no setting has the value of its own name."""
+    term = term.map(by_name)
+    return value_of(term) if isinstance(term, Parameter) else term
+
+
+def _is_plain(event: Term) -> bool:
+    return isinstance(event, Outcome) and isinstance(event.variable, Random)
+
+
+def _outside_tests(term: Term) -> list[Random]:
+    if isinstance(term, Random | Indicator):
+        return [term] if isinstance(term, Random) else []
+    return [found for child in term.children for found in _outside_tests(child)]
+
+
+def _ancestry(network: Network, terms: Sequence[Term]) -> list[Node]:
+    wanted = {each for term in terms for each in free_randoms(term)}
+    for variable, node in reversed(list(network.items())):
+        if variable in wanted:
+            wanted.update(node.parents, node.variables)
+    return [node for x, node in network.items() if x in wanted and x == node.variables[0]]
+
+
+def _nested(
+    latents: Sequence[_Latent], factors: Sequence[tuple[Term, frozenset[Name]]], by_moments: bool
+) -> list[Term]:
+    """The factors with the latents summed out, each sum over no more than depends on it."""
+    names = {Name(each.symbol.name) for each in latents}
+    found = [term for term, scope in factors if names.isdisjoint(scope)]
+    scopes = [scope & names for _, scope in factors]
+    while latents:
+        first, *latents = latents
+        linked = reach({Name(first.symbol.name)}, scopes)
+        inside = [each for each in latents if Name(each.symbol.name) in linked]
+        latents = [each for each in latents if Name(each.symbol.name) not in linked]
+        body = _nested(inside, [each for each in factors if each[1] & linked], by_moments)
+        found.append(_summed_out(first, body, by_moments))
+    return found
+
+
+def _summed_out(latent: _Latent, factors: list[Term], by_moments: bool) -> Term:
+    x, node, body = latent.symbol, latent.node, times(*factors)
+    if latent.weight in factors and node.total is None:
+        place = factors.index(latent.weight)
+        rest = times(*factors[:place], *factors[place + 1 :])
+        if by_moments and latent.moments and not node.is_finite and degree(rest, x) <= 2:
+            # These weights at m - 1, m and m + 1 have the law's mean and variance.
+            mean, variance = latent.moments
+            weight = Cases((Add((ONE, -variance)), Div(variance, ONE + ONE)), (equals(x, 0),))
+            return Sum(Mul((weight, substitute(rest, {x: Add((mean, x))}))), x, -ONE, ONE)
+        is_partial = any(isinstance(part, Div) or _is_logarithm(part) for part in rest.walk())
+        if node.is_finite and node.may_be_zero and is_partial:
+            body = _unless_zero(latent.weight, body)
+    return (Sum if node.is_discrete else Integral)(body, x, *latent.limits)
+
+
+def _is_logarithm(term: Term) -> bool:
+    return isinstance(term, Function) and term.name == "log"
+
+
+def _needs_weight(factor: Term) -> bool:
+    return bool(isinstance(factor, Quantity) and factor.given) or any(map(_is_logarithm, factor.walk()))
+
+
+def _unless_zero(weight: Term, product: Term) -> Term:
+    """What has no weight counts for nothing, even if it has no value."""
+    return Cases((ZERO, product), (equals(weight, 0),))
+
+
+def _has_moving_edge(slope: Derivative) -> bool:
+    """The rules of calculus miss what an integral gains where an indicator in it moves."""
+    integrals = (part for part in slope.body.walk() if isinstance(part, Integral))
+    return any(
+        uses(test, each.variable) and free_names(slope.variable) <= free_names(test)
+        for each in integrals
+        for part in each.body.walk()
+        if isinstance(part, Indicator | Cases)
+        for test in (part.conditions if isinstance(part, Cases) else part.children)
+    )
