@@ -15,8 +15,10 @@ class Independence(NamedTuple):
     given: tuple[Random, ...]
 
     def holds_in(self, parents: Parents) -> bool:
-        """By d-separation: what is given cuts the moral graph of the ancestors between the groups."""
-        ancestors = ancestors_first([*self.given, *(x for each in self.groups for x in each)], parents)
+        """By d-separation: what is given cuts the groups apart in their ancestors' moral graph."""
+        ancestors = ancestors_first(
+            [*self.given, *(x for each in self.groups for x in each)], parents
+        )
         families = [{each, *parents[each]}.difference(self.given) for each in ancestors]
         reached = [connected(set(each).difference(self.given), families) for each in self.groups]
         return all(one.isdisjoint(other) for one, other in combinations(reached, 2))

@@ -133,7 +133,7 @@ class Grounder:
         return found
 
     def integers(self, variable: Random) -> range | None:
-        """The values of a variable with a finite law, or those that an integer with none is given."""
+        """The values of a variable with a finite law, or those given to an integer with none."""
         if family := self.model.family(key_of(variable)):
             law = family[-1].law
             return self.between(*laws.limits(law)) if laws.is_discrete(law) else None
@@ -155,9 +155,9 @@ class Grounder:
             own, bound = randoms(core), {Name(each.variable.name) for each in ranges}
             if len(own) == 1 and key_of(own[0]) == key_of(variable):
                 condition = replaced(core.children[0], {own[0]: value})
-                if not any(isinstance(p, Quantity | Event) for p in condition.walk()):
-                    if bound.isdisjoint(free_names(condition)):
-                        yield from conjuncts(substitute(condition, self.sizes))
+                is_plain = not any(isinstance(p, Quantity | Event) for p in condition.walk())
+                if is_plain and bound.isdisjoint(free_names(condition)):
+                    yield from conjuncts(substitute(condition, self.sizes))
 
     def __call__(self, term: Term) -> Term:
         if not _randoms(term):
@@ -176,12 +176,18 @@ class Grounder:
             case Entropy():
                 return self._entropy(term)
             case Quantity(of, given, settings):
-                of, given, settings = self.items(of), self.items(given), tuple(map(self, settings))  # type: ignore[assignment, arg-type]
-                return replace(term, of=of, given=given, settings=settings)
+                return replace(
+                    term,
+                    of=self.items(of),
+                    given=self.items(given),
+                    settings=tuple(x.map(self) for x in settings),
+                )
             case Group(members):
                 return Group(self.items(members))
             case Independent(groups, given):
-                return replace(term.map(lambda x: self(x) if x in groups else x), given=self.items(given))
+                return replace(
+                    term.map(lambda x: self(x) if x in groups else x), given=self.items(given)
+                )
             case Binder() if _counts_variables(term.body, Name(term.variable.name)):
                 return self._unrolled(term)
         return term.map(self)
@@ -225,11 +231,17 @@ class Grounder:
         parts = tuple(self(_at(term, i)) for i in indices)
         if isinstance(term, Extreme):
             return Function(term.kind, parts[:1] + parts)
-        return And(parts) if isinstance(term, ForAll) else (total if isinstance(term, Sum) else times)(*parts)
+        return (
+            And(parts)
+            if isinstance(term, ForAll)
+            else (total if isinstance(term, Sum) else times)(*parts)
+        )
 
     def _entropy(self, term: Entropy) -> Term:
         def joint(*listed: Term) -> Term:
-            outcomes = tuple(Outcome(x, x) for x in dict.fromkeys(self.items((*listed, *term.given))))
+            outcomes = tuple(
+                Outcome(x, x) for x in dict.fromkeys(self.items((*listed, *term.given)))
+            )
             surprise = -Function("log", (Density(outcomes, (), term.settings),))
             return Expectation((surprise,), (), term.settings) if outcomes else ZERO
 
@@ -256,10 +268,21 @@ class Grounder:
             whole = support[-1].children[1]
             # Rounding would hide whether a point is on the simplex.
             support = tuple(conjuncts(And(support))) if laws.is_discrete(law) else ()
-            return Node(variables, density, support, (ZERO, whole), laws.is_discrete(law), parents, (), whole)
+            return Node(
+                variables,
+                density,
+                support,
+                (ZERO, whole),
+                laws.is_discrete(law),
+                parents,
+                (),
+                whole,
+            )
         lower, upper = map(self, laws.limits(law))
         moments = tuple(map(self, laws.moments(law) or ()))
-        return Node(variables, density, support, (lower, upper), laws.is_discrete(law), parents, moments)
+        return Node(
+            variables, density, support, (lower, upper), laws.is_discrete(law), parents, moments
+        )
 
 
 def replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
@@ -281,7 +304,8 @@ def _counts_variables(term: Term, index: Name) -> bool:
         return False
     if isinstance(term, Random):
         return True
-    if isinstance(term, Ranged) and any(index in free_names(end) for end in term.children[2:]):
-        if _counts_variables(term.body, Name(term.variable.name)):
-            return True
+    if isinstance(term, Ranged) and index in free_names(And(term.children[2:])):
+        return _counts_variables(term.body, Name(term.variable.name)) or _counts_variables(
+            term.body, index
+        )
     return any(_counts_variables(child, index) for child in term.children)

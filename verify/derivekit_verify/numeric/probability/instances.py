@@ -1,6 +1,6 @@
 """A claim about random variables as a scalar problem, at fixed sizes and under one joint law."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
@@ -50,7 +50,12 @@ from derivekit_verify.core.terms import (
 from derivekit_verify.dependence import reach
 from derivekit_verify.numeric.effort import OutOfReach, TooLarge
 from derivekit_verify.numeric.judging.restating import without_endless_ranges
-from derivekit_verify.numeric.probability.graphs import Edge, Independence, ancestors_first, with_edges
+from derivekit_verify.numeric.probability.graphs import (
+    Edge,
+    Independence,
+    ancestors_first,
+    with_edges,
+)
 from derivekit_verify.numeric.probability.grounding import (
     MOST_ELEMENTS,
     Grounder,
@@ -62,7 +67,7 @@ from derivekit_verify.numeric.probability.grounding import (
     replaced,
 )
 from derivekit_verify.numeric.probability.invented import Inventor
-from derivekit_verify.numeric.probability.joint import Joint, Network, by_name
+from derivekit_verify.numeric.probability.joint import Joint, Network
 from derivekit_verify.numeric.probability.plans import Plan, sizes_for
 from derivekit_verify.numeric.probability.values import VALUE, Use, Values, labelled
 from derivekit_verify.numeric.structure import infinity
@@ -78,16 +83,22 @@ class Ground:
 
     def __init__(self, problem: Problem, grounder: Grounder) -> None:
         self.grounder, model = grounder, grounder.model
-        stated = [substitute(x, grounder.sizes) for x in problem.assumptions if not is_declaration(x)]
+        stated = [
+            substitute(x, grounder.sizes) for x in problem.assumptions if not is_declaration(x)
+        ]
         sure = [substitute(each, grounder.sizes) for each in model.surely]
         self.claim = grounder(substitute(problem.claim, grounder.sizes))
         single = [grounder(each) for each in (*stated, *sure) if not _is_endless(each)]
         subscripts = [number(i) for each in randoms(self.claim, *single) for i in each.indices]
         grounder.span = range(min(subscripts, default=1), max(subscripts, default=1) + 1)
         self.conditions = list(self._within_span(stated))
-        self.sure = [part for each in self._within_span(sure) for part in conjuncts(each.children[0])]
+        self.sure = [
+            part for each in self._within_span(sure) for part in conjuncts(each.children[0])
+        ]
         terms = (self.claim, *self.conditions, *self.sure)
-        self.quantities = list(dict.fromkeys(p for x in terms for p in x.walk() if isinstance(p, Quantity)))
+        self.quantities = list(
+            dict.fromkeys(p for x in terms for p in x.walk() if isinstance(p, Quantity))
+        )
         self.nodes: dict[Random, Node | None] = {}
         self._add(randoms(*terms))
         self.declared: list[Independence] = []
@@ -125,19 +136,29 @@ class Ground:
         assert isinstance(stated, Copies)
         members = randoms(*stated.group.members)
         copies: dict[tuple[Random, ...], tuple[Random, ...]] = {}
-        for member, variable in [(m, x) for m in members for x in self.nodes if key_of(m) == key_of(x)]:
+        for member, variable in [
+            (m, x) for m in members for x in self.nodes if key_of(m) == key_of(x)
+        ]:
             at: dict[Term, Term] = dict(zip(member.indices, variable.indices, strict=True))
             if free_names(member) or member == variable:
-                copy = self.grounder.items([replaced(x, at) for x in members]) if free_names(member) else (member,)
-                copies[randoms(*copy)] = randoms(*self.grounder.items([replaced(x, at) for x in stated.given]))
+                copy = (
+                    self.grounder.items([replaced(x, at) for x in members])
+                    if free_names(member)
+                    else (member,)
+                )
+                copies[randoms(*copy)] = randoms(
+                    *self.grounder.items([replaced(x, at) for x in stated.given])
+                )
         for copy, given in copies.items():
             self._add((*copy, *given))
-            self._declare((copy, tuple(x for other in copies if other != copy for x in other)), given)
+            self._declare(
+                (copy, tuple(x for other in copies if other != copy for x in other)), given
+            )
             for place, each in enumerate(copy if stated.identical else ()):
                 self.alike[each] = members[place].name + "*", given, copy[:place]
-        if stated.identical and not free_names(stated.group):
-            if len({self.grounder.model.has_law(each) for each in members}) > 1:
-                raise OutOfReach("only some of the copies are given a law: give it to each")
+        is_mixed = len({self.grounder.model.has_law(each) for each in members}) > 1
+        if is_mixed and stated.identical and not free_names(stated.group):
+            raise OutOfReach("only some of the copies are given a law: give it to each")
 
 
 class Instance:
@@ -152,7 +173,9 @@ class Instance:
         self.may_mislead = _has_unclear_parameter(ground)
         self.lawless = [x for x, node in ground.nodes.items() if node is None]
         self._choose_values()
-        self.masks = [self._labelled(x) for x in ground.sure if not has_quantity(x) and not self._is_bound(x)]
+        self.masks = [
+            self._labelled(x) for x in ground.sure if not has_quantity(x) and not self._is_bound(x)
+        ]
         others = {each.law for each in ground.quantities if isinstance(each, Density)} - {"p"}
         self.networks = {"p": self._network()} | {law: self._other(law) for law in sorted(others)}
         self.is_invented = bool(self.lawless or others)
@@ -163,11 +186,13 @@ class Instance:
         self.joint.prefers_moments = True
         conditions = [*map(self._labelled, ground.conditions), *self._sure()]
         # Letters that an assumption such as `E[X] = μ` gives a value.
-        self.named: dict[Symbol, Term] = {}
+        self.named: dict[Term, Term] = {}
         claim, *conditions = self._solved([claim, *map(self.joint.scalar, conditions)], conditions)
         own = [c for values in self.tables.values() for c in values.conditions]
         own += [*self.inventor.conditions, *self._letter_ranges(And((claim, *conditions)))]
-        stated = {canonical(each) if needs_name(each) else each: each for each in (*own, *conditions)}
+        stated = {
+            canonical(each) if needs_name(each) else each: each for each in (*own, *conditions)
+        }
         self.problem = Problem(claim, tuple(x for x in stated.values() if not is_reflexive(x)))
 
     def _labelled(self, term: Term) -> Term:
@@ -179,16 +204,19 @@ class Instance:
         links: dict[object, set[Name]] = {}
         for each in self.lawless:
             links.setdefault(ground.alike.get(each, [each])[0], set()).add(key_of(each))
-        for each in (p for q in ground.quantities for p in q.children if isinstance(p, Outcome)):
-            if isinstance(x := each.variable, Random) and x in self.lawless and isinstance(each.value, Symbol):
-                links.setdefault((each.value, ground.grounder.integers(x)), set()).add(key_of(x))
+        for part in (p for q in ground.quantities for p in q.children):
+            match part:
+                case Outcome(Random() as x, Symbol() as letter) if x in self.lawless:
+                    links.setdefault((letter, ground.grounder.integers(x)), set()).add(key_of(x))
         groups = list(map(frozenset, links.values()))
         atoms = self.plan.atoms
         while atoms > 2 and atoms ** len(self.lawless) > MOST_CELLS:
             atoms -= 1
         for names in dict.fromkeys(frozenset(reach({key_of(x)}, groups)) for x in self.lawless):
             use = Use([x for x in self.lawless if key_of(x) in names], terms, ground.grounder)
-            if use.needs_smooth_law or (self.plan.is_smooth and use.may_mislead and not use.is_discrete):
+            if use.needs_smooth_law or (
+                self.plan.is_smooth and use.may_mislead and not use.is_discrete
+            ):
                 self.limits |= dict.fromkeys(names, _interval(use.bounds))
                 continue
             self.may_mislead |= use.may_mislead
@@ -198,11 +226,16 @@ class Instance:
 
     def _is_bound(self, sure: Term) -> bool:
         first, *others = randoms(sure)
-        return not others and replaced(sure, {first: VALUE}) in self.ground.grounder.bounds(first, VALUE)
+        return not others and replaced(sure, {first: VALUE}) in self.ground.grounder.bounds(
+            first, VALUE
+        )
 
     def _network(self) -> Network:
         ground, plan = self.ground, self.plan
-        fixed = {x: (*node.variables[: node.variables.index(x)], *node.parents) if node else () for x, node in ground.nodes.items()}
+        fixed = {
+            x: (*node.variables[: node.variables.index(x)], *node.parents) if node else ()
+            for x, node in ground.nodes.items()
+        }
         if not all(each.holds_in(fixed) for each in ground.declared):
             raise OutOfReach("the laws do not have the independences that are assumed")
         # What is given comes first, and then what is independent, so that the rest may follow both.
@@ -211,14 +244,25 @@ class Instance:
         first += [x for q in ground.quantities[::-1] for x in randoms(*q.given)]
         rest = list(ground.nodes)
         if plan.turn > 1:
-            Shuffler(plan.turn).shuffle(first), Shuffler(plan.turn).shuffle(rest)
-        before = fixed | {x: (*given, *earlier) for x, (_, given, earlier) in ground.alike.items() if x in self.lawless}
-        order = ancestors_first([*first, *(x for x in rest if x not in self.lawless), *rest], before)
+            Shuffler(plan.turn).shuffle(first)
+            Shuffler(plan.turn).shuffle(rest)
+        before = fixed | {
+            x: (*given, *earlier)
+            for x, (_, given, earlier) in ground.alike.items()
+            if x in self.lawless
+        }
+        order = ancestors_first(
+            [*first, *(x for x in rest if x not in self.lawless), *rest], before
+        )
         shared: dict[object, list[Edge]] = {}
         for each in (x for x in self.lawless if x in ground.alike):
             for place, parent in enumerate(before[each]):
                 shared.setdefault((ground.alike[each][0], place), []).append((parent, each))
-        free = (pair for pair in combinations(order, 2) if pair[1] in self.lawless and pair[1] not in ground.alike)
+        free = (
+            pair
+            for pair in combinations(order, 2)
+            if pair[1] in self.lawless and pair[1] not in ground.alike
+        )
         candidates = [*shared.values(), *([pair] for pair in free)]
         parents = with_edges(fixed, () if plan.is_tame else candidates, ground.declared)
         found = {}
@@ -226,7 +270,13 @@ class Instance:
             if node := ground.nodes[each]:
                 found[each] = _restated(node, self._labelled)
             else:
-                key = ground.alike[each][0] if each in ground.alike else each.name if plan.is_tame else str(order.index(each))
+                key = (
+                    ground.alike[each][0]
+                    if each in ground.alike
+                    else each.name
+                    if plan.is_tame
+                    else str(order.index(each))
+                )
                 found[each] = self._invented("p", f"{key}:{len(each.indices)}", each, parents[each])
         return found
 
@@ -237,7 +287,9 @@ class Instance:
         listed = [x for q in densities for x in randoms(*q.given) if x not in own] + own
         found: dict[Random, Node] = {}
         for each in (x for x in listed if x not in found):
-            node = self._invented(law, str(len(found)), each, () if self.plan.is_tame else tuple(found))
+            node = self._invented(
+                law, str(len(found)), each, () if self.plan.is_tame else tuple(found)
+            )
             found |= dict.fromkeys(node.variables, node)
         return found
 
@@ -247,8 +299,14 @@ class Instance:
         own = (q for q in ground.quantities if getattr(q, "law", "p") == law)
         settings = {Name(each.name, each.rank) for q in own for each in q.settings}
         settings -= model.parameters(map(key_of, ground.nodes)) if law == "p" else set()
-        inputs: list[Term] = [Parameter(name.text, (as_term(1),) * name.arity) for name in sorted(settings)]
-        rows = [x for x in parents if key_of(x) in self.tables or ((n := ground.nodes[x]) and n.is_finite)]
+        inputs: list[Term] = [
+            Parameter(name.text, (as_term(1),) * name.arity) for name in sorted(settings)
+        ]
+        rows = [
+            x
+            for x in parents
+            if key_of(x) in self.tables or ((n := ground.nodes[x]) and n.is_finite)
+        ]
         values = self.tables.get(key_of(variable))
         if stated and stated.is_finite and stated.total is None:
             values = Values({n: as_term(n) for n in ground.grounder.integers(variable) or ()})
@@ -256,12 +314,16 @@ class Instance:
             family = {variable, *rows}
             masks = [x for x in self.masks if variable in randoms(x) and family >= {*randoms(x)}]
             inputs += [each for each in parents if each not in rows]
-            return self.inventor.table(key, variable, values, rows, inputs, masks * (variable not in ground.alike))
+            return self.inventor.table(
+                key, variable, values, rows, inputs, masks * (variable not in ground.alike)
+            )
         inputs += map(self._labelled, parents)
         if stated and stated.total is not None:
             return self.inventor.on_simplex(key, stated, inputs, ground.grounder)
         limits = stated.limits if stated else self.limits[key_of(variable)]
-        return self.inventor.smooth(key, variable, limits, bool(stated and stated.is_discrete), inputs)
+        return self.inventor.smooth(
+            key, variable, limits, bool(stated and stated.is_discrete), inputs
+        )
 
     def _sure(self) -> Iterator[Term]:
         for each in self.masks:
@@ -292,12 +354,20 @@ class Instance:
                 continue
             for side, value in (terms[place].children, terms[place].children[::-1]):
                 letter = side if isinstance(side, Symbol) else (*side.children, side)[0]
-                is_free = isinstance(letter, Symbol) and letter not in kept and "#" not in letter.name
-                if is_free and side in (letter, letter**2) and name_of(letter) not in (*free_names(value), *self.letters):
+                is_free = (
+                    isinstance(letter, Symbol) and letter not in kept and "#" not in letter.name
+                )
+                if (
+                    is_free
+                    and side in (letter, letter**2)
+                    and name_of(letter) not in (*free_names(value), *self.letters)
+                ):
                     root = value if side == letter else Function("sqrt", (value,))
                     meanings = {side: value, letter: root}
                     terms = [replaced(x, meanings) for x in terms]
-                    self.named = {x: replaced(y, meanings) for x, y in self.named.items()} | {letter: root}
+                    self.named = {x: replaced(y, meanings) for x, y in self.named.items()} | {
+                        letter: root
+                    }
                     break
         return terms
 
@@ -316,11 +386,12 @@ def _is_endless(stated: Term) -> bool:
     return any(infinity(end) for each in quantifiers(stated)[0] for end in each.children[2:])
 
 
-def _restated(node: Node, change) -> Node:
-    def each(terms):
-        return tuple(map(change, terms))
-
-    return replace(node, density=change(node.density), support=each(node.support), limits=each(node.limits), moments=each(node.moments))
+def _restated(node: Node, change: Callable[[Term], Term]) -> Node:
+    lower, upper = map(change, node.limits)
+    support, moments = (tuple(map(change, each)) for each in (node.support, node.moments))
+    return replace(
+        node, density=change(node.density), support=support, limits=(lower, upper), moments=moments
+    )
 
 
 def _interval(bounds: Sequence[Term]) -> tuple[Term, Term]:
@@ -333,7 +404,9 @@ def _interval(bounds: Sequence[Term]) -> tuple[Term, Term]:
 def _has_unclear_parameter(ground: Ground) -> bool:
     """Beside `p(x | z, θ)`, it is not said whether `p(z)` changes with θ."""
     densities = [each for each in ground.quantities if isinstance(each, Density)]
-    densities = [x for x in densities if x.law != "p" or any(ground.nodes[r] is None for r in randoms(x))]
+    densities = [
+        x for x in densities if x.law != "p" or any(ground.nodes[r] is None for r in randoms(x))
+    ]
     parts = [p for each in (ground.claim, *ground.conditions) for p in each.walk()]
     moving = {p.variable for p in parts if isinstance(p, Derivative | Binder)}
     moving |= {x for p in parts if isinstance(p, Maximum | Proportional) for x in p.variables}
@@ -354,6 +427,8 @@ def instance(problem: Problem, plan: Plan) -> Instance:
     while True:
         sizes = sizes_for(plan, names, problem.assumptions)
         try:
-            return Instance(Ground(problem, Grounder(model_of(problem.assumptions), sizes, plan.atoms)), plan)
+            return Instance(
+                Ground(problem, Grounder(model_of(problem.assumptions), sizes, plan.atoms)), plan
+            )
         except Unfixed as needed:
             names[needed.name] = needed.is_length

@@ -59,22 +59,36 @@ class Inventor:
         density = Div(weight, Sum(replaced(weight, {variable: VALUE}), VALUE, *values.limits))
         parents = tuple(each for each in randoms(density) if each != variable)
         support = (IntegerIn(variable, *values.limits),)
-        return Node((variable,), density, support, values.limits, True, parents, may_be_zero=has_zeros or bool(masks))
+        return Node(
+            (variable,),
+            density,
+            support,
+            values.limits,
+            True,
+            parents,
+            may_be_zero=has_zeros or bool(masks),
+        )
 
     def smooth(
-        self, key: str, variable: Random, limits: tuple[Term, Term], is_discrete: bool, inputs: Sequence[Term]
+        self,
+        key: str,
+        variable: Random,
+        limits: tuple[Term, Term],
+        is_discrete: bool,
+        inputs: Sequence[Term],
     ) -> Node:
         """A normal, gamma, Beta or Poisson law, moved to fill the limits."""
         lower, upper = limits
         if randoms(*limits) or (is_discrete and infinity(lower)):
             raise OutOfReach(f"no other law could be found for {variable}")
         first, second = self._positive(key, inputs)
-        start, scale = lower, ONE
+        start = lower
+        scale: Term = ONE
         if is_discrete:
             law = Law("Poisson", (first,))
         elif infinity(lower) and infinity(upper):
             slopes = (Symbol(f"#{key}:{n}") * x for n, x in enumerate(inputs))
-            spread = self._positive(key, [x for x in inputs if not randoms(x)])[1]
+            _, spread = self._positive(key, [x for x in inputs if not randoms(x)])
             law, start = Law("normal", (total(Symbol(f"#{key}"), *slopes), spread)), ZERO
         elif infinity(lower) or infinity(upper):
             law = Law("gamma", (first + 2, second))
@@ -83,8 +97,10 @@ class Inventor:
             law, scale = Law("Beta", (first + 1, second + 1)), Add((upper, -lower))
         moved = variable if start == ZERO else variable - start
         density = laws.density(law, moved if scale == ONE else Div(moved, scale))
-        mean, variance = laws.moments(law) or ()
-        support = (variable > lower,) * (not infinity(lower)) + (variable < upper,) * (not infinity(upper))
+        mean, variance = laws.moments(law) or (ZERO, ZERO)
+        support = (variable > lower,) * (not infinity(lower)) + (variable < upper,) * (
+            not infinity(upper)
+        )
         return Node(
             (variable,),
             density if scale == ONE else Div(density, abs(scale)),

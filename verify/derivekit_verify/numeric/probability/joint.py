@@ -1,7 +1,6 @@
 """Quantities as plain sums and integrals over a joint law that is given node by node."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from derivekit_verify.core.binding import Name, degree, free_names, substitute
@@ -12,14 +11,13 @@ from derivekit_verify.core.probability import (
     Outcome,
     Parameter,
     Probability,
-    value_of,
     Quantity,
     Random,
     free_randoms,
     map_outside,
+    value_of,
 )
 from derivekit_verify.core.terms import (
-    MINUS_OO,
     ONE,
     ZERO,
     Add,
@@ -37,7 +35,6 @@ from derivekit_verify.core.terms import (
     Symbol,
     Term,
     times,
-    total,
 )
 from derivekit_verify.dependence import reach
 from derivekit_verify.numeric.compiling.derivatives import difference_quotient
@@ -45,7 +42,6 @@ from derivekit_verify.numeric.effort import OutOfReach
 from derivekit_verify.numeric.probability.grounding import Node, equals, randoms, replaced
 from derivekit_verify.numeric.structure import uses
 from derivekit_verify.probability.model import with_settings
-from derivekit_verify.probability.sorts import as_values
 
 # The nodes of one joint law, parents first.
 Network = Mapping[Random, Node]
@@ -117,7 +113,8 @@ class Joint:
         is_average = isinstance(quantity, Expectation | Covariance)
         events, bodies = ((), of) if is_average else (of, ())
         above = self._total(quantity, events, bodies, scope)
-        below, tests = [], []
+        below: list[Term] = []
+        tests: list[Term] = []
         for factor in self._total(quantity, (), (), scope) if given else ():
             if factor in above:
                 above.remove(factor)
@@ -137,12 +134,16 @@ class Joint:
         symbols = {x: Symbol(f"#{scope.depth}:{place}") for place, x in enumerate(network)}
         values: dict[Term, Term] = {x: symbols[x] for x in order}
         inner = scope._replace(values=values, depth=scope.depth + 1)
-        listed = [(x, True) for x in quantity.given] + [(x, isinstance(quantity, Density)) for x in events]
+        listed = [(x, True) for x in quantity.given] + [
+            (x, isinstance(quantity, Density)) for x in events
+        ]
         factors: list[Term] = []
         for event, is_density in sorted(listed, key=lambda pair: not _is_plain(pair[0])):
             free = [x for x in order if values[x] == symbols[x]]
             factors += self._pin(event, is_density, free, network, values)
-        factors += (x for each in bodies for x in (each.factors if isinstance(each, Mul) else [each]))
+        factors += (
+            x for each in bodies for x in (each.factors if isinstance(each, Mul) else [each])
+        )
 
         def at_values(term: Term) -> Term:
             return self._term(by_name(with_settings(term, quantity.settings)), inner)
@@ -167,14 +168,21 @@ class Joint:
             ends = (end for pair in limits[: len(free)] for end in pair)
             scoped.append((weight, free_names(And((weight, *own, *ends)))))
             moments = tuple(map(at_values, node.moments)) if own else ()
-            latents += (_Latent(x, pair, node, weight, moments) for x, pair in zip(own, limits, strict=False))
+            latents += (
+                _Latent(x, pair, node, weight, moments)
+                for x, pair in zip(own, limits, strict=False)
+            )
         scoped += ((x, free_names(x)) for x in (self._term(each, inner) for each in factors))
         is_costly = sum(not each.node.is_finite for each in latents) > 1
         return _nested(latents, scoped, is_costly or self.prefers_moments)
 
     @staticmethod
     def _pin(
-        event: Term, is_density: bool, free: list[Random], network: Network, values: dict[Term, Term]
+        event: Term,
+        is_density: bool,
+        free: list[Random],
+        network: Network,
+        values: dict[Term, Term],
     ) -> list[Term]:
         """Give a variable the value that makes the event happen, or else a factor that tests it."""
         if not isinstance(event, Outcome):
@@ -261,7 +269,9 @@ def _is_logarithm(term: Term) -> bool:
 
 
 def _needs_weight(factor: Term) -> bool:
-    return bool(isinstance(factor, Quantity) and factor.given) or any(map(_is_logarithm, factor.walk()))
+    return bool(isinstance(factor, Quantity) and factor.given) or any(
+        map(_is_logarithm, factor.walk())
+    )
 
 
 def _unless_zero(weight: Term, product: Term) -> Term:

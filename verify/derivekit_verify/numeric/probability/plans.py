@@ -47,10 +47,12 @@ THOROUGH = (
 
 
 def sizes_for(plan: Plan, names: Mapping[str, bool], conditions: Sequence[Term]) -> dict[str, int]:
-    """Small values that the conditions allow. `names` says which are lengths, and not subscripts."""
+    """Small values that the conditions allow. `names` tells lengths from subscripts."""
     order = sorted(names, key=lambda name: (not names[name], name))
     own = {(name, 0) for name in names}
-    tests = [c for c in conditions if own >= free_names(c) and not randoms(c) and not needs_analysis(c)]
+    tests = [
+        c for c in conditions if own >= free_names(c) and not randoms(c) and not needs_analysis(c)
+    ]
     stated = {int(p.value) for each in tests for p in each.walk() if isinstance(p, Number)}
     options = sorted({*range(1, 8), *stated, *(each + 1 for each in stated)})
 
@@ -67,10 +69,14 @@ def sizes_for(plan: Plan, names: Mapping[str, bool], conditions: Sequence[Term])
             return sizes
         lengths = [n for name, n in sizes.items() if names[name]]
         if names[order[place]]:
-            wanted = plan.size - (plan.size > 2 and sum(names.values()) > 1 and (place + plan.turn) % 2)
+            wanted = plan.size - (
+                plan.size > 2 and sum(names.values()) > 1 and (place + plan.turn) % 2
+            )
         else:
             # A subscript is within every length, whether or not that was said.
-            wanted = 1 + (plan.size - 1 + place * (plan.turn + 1)) % max(1, min(lengths, default=plan.size + 1))
+            wanted = 1 + (plan.size - 1 + place * (plan.turn + 1)) % max(
+                1, min(lengths, default=plan.size + 1)
+            )
         nearest = sorted(options, key=lambda n: (n < 1, abs(n - wanted)))
         wider = (sizes | {order[place]: n} for n in nearest)
         return next(filter(None, (extended(each) for each in wider if allows(each))), None)

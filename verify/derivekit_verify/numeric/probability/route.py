@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations
 from typing import Any
 
 from derivekit_verify.core.binding import free_names, is_reflexive
 from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.inference import key_of
-from derivekit_verify.core.probability import Density, Entropy, Probability, Quantity, Random, has_quantity
-from derivekit_verify.core.terms import Defined, Relation, Symbol, Term
+from derivekit_verify.core.probability import (
+    Density,
+    Probability,
+    Random,
+    has_quantity,
+)
+from derivekit_verify.core.terms import Defined, Relation, Term
 from derivekit_verify.dependence import reach
 from derivekit_verify.numeric import evaluation
 from derivekit_verify.numeric.effort import EvaluationError, OutOfReach
@@ -38,11 +41,13 @@ STYLES = (
     Style("generic", 3, full=True, signs="positive"),
     Style("edge", 1, share=0.5),
 )
-MISLEADING = "it fails for a small table, which may not be a law that is meant: give the law with \\sim"
+MISLEADING = (
+    "it fails for a small table, which may not be a law that is meant: give the law with \\sim"
+)
 
 
 def scalar_part(problem: Problem) -> Problem | None:
-    """What is left without probability, if that holds only when the problem does, or is all of it."""
+    """The problem without its declarations, if the claim has no need of them."""
     kept = [each for each in problem.assumptions if not is_declaration(each)]
     if len(kept) == len(problem.assumptions):
         return problem
@@ -107,7 +112,9 @@ class _Search(Search):
 def _may_be_vacuous(found: Instance, failure: Failure | Counterexample) -> bool:
     claim = found.ground.claim
     sides = claim.children if isinstance(claim, Relation) else (claim, claim)
-    is_risky = found.has_zeros or any(q.given or isinstance(q, Density | Probability) for q in found.ground.quantities)
+    is_risky = found.has_zeros or any(
+        q.given or isinstance(q, Density | Probability) for q in found.ground.quantities
+    )
     texts = zip(sides, (failure.left, failure.right), strict=True)
     return is_risky and any("undefined" in text and has_quantity(side) for side, text in texts)
 
@@ -117,7 +124,7 @@ def _tried(problem: Problem, plan: Plan, work: float = 0) -> Counterexample | in
     found = instance(problem, plan)
     search = _Search(found, work + WORK / 2)
     if not any(map(free_names, (found.problem.claim, *found.problem.assumptions))):
-        evidence, closed = sampling.searched(found.problem)
+        evidence = sampling.sample(found.problem)
         if isinstance(evidence, Unknown):
             raise OutOfReach(evidence.reason)
         if isinstance(evidence, Held) or _may_be_vacuous(found, evidence):
@@ -125,9 +132,15 @@ def _tried(problem: Problem, plan: Plan, work: float = 0) -> Counterexample | in
         return in_authors_terms(evidence, found, search.space.draw(STYLES[0]))
     failure = _first_failure(search, work)
     if failure is None:
-        if not (held := search.tally.held) and (doubts := [*search.tally.doubts, *search.tally.too_large]):
+        if not (held := search.tally.held) and (
+            doubts := [*search.tally.doubts, *search.tally.too_large]
+        ):
             raise doubts[0]
-        return len(held) * any(map(search.is_allowed, held if search.space.remote else ())) if search.space.remote else len(held)
+        return (
+            len(held) * any(map(search.is_allowed, held if search.space.remote else ()))
+            if search.space.remote
+            else len(held)
+        )
     if found.may_mislead:
         if plan.is_smooth or instance(problem, plan._replace(is_smooth=True)).may_mislead:
             raise _Misleading(MISLEADING)
@@ -173,7 +186,11 @@ def _distinct(problem: Problem, listed: Sequence[Plan], errors: list[Exception])
 
 def _simplest(problem: Problem, found: Counterexample) -> Counterexample:
     first = next(_distinct(problem, plans.LIGHT, []), None)
-    if first and not instance(problem, first).is_invented and not instance(problem, first).ground.grounder.sizes:
+    if (
+        first
+        and not instance(problem, first).is_invented
+        and not instance(problem, first).ground.grounder.sizes
+    ):
         return found
     for plan in _distinct(problem, plans.SIMPLEST, []):
         with suppress(*FAILURES):
@@ -238,7 +255,11 @@ def _what_is_open(found: Instance) -> str:
         if stated is None or stated.independently == "all":
             return None
         is_lone = not stated.independently and stated.variable == variable
-        return variable if is_lone and variable.indices else frozenset(reach({key_of(variable)}, families))
+        return (
+            variable
+            if is_lone and variable.indices
+            else frozenset(reach({key_of(variable)}, families))
+        )
 
     for quantity in ground.quantities:
         parts: dict[object, set[Random]] = {}

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import product
 
-from derivekit_verify.core.binding import free_names, name_of
+from derivekit_verify.core.binding import free_names, substitute
 from derivekit_verify.core.inference import key_of
-from derivekit_verify.core.probability import Density, Outcome, Random, value_of
-from derivekit_verify.core.terms import ONE, Indexed, Sum, Symbol, Term, as_term, total
-from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.probability import Random
+from derivekit_verify.core.terms import ONE, Sum, Term, as_term, total
 from derivekit_verify.numeric.arithmetic.balls import Real, as_fraction
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.display import show, show_key
@@ -33,7 +31,7 @@ def in_authors_terms(found: Counterexample, instance: Instance, point: Point) ->
     values = {name: text for name, text in found.values if "#" not in name}
     for key in (each for each in list(point) if show_key(each) in values):
         if table := instance.letters.get(name_of_key(key)):
-            values[show_key(key)] = page.text(table.labelled[int(point[key])])
+            values[show_key(key)] = page.text(table.labelled[int(as_fraction(point[key]))])
     named = [(str(letter), page.text(value)) for letter, value in instance.named.items()]
     laws = (row for law in instance.networks for row in page.rows(law))
     widths = {name.text: x.width for name, x in instance.tables.items() if x.width != ONE}
@@ -80,18 +78,28 @@ class _Page:
         return not is_finite or any("#" not in x.text and x not in known for x in names)
 
     def _cells(self, law: str, variables: Sequence[Random]) -> Iterator[dict[Term, Term]]:
-        ends = ([int(self.at(as_values(end))) for end in self.instance.networks[law][x].limits] for x in variables)
+        ends = (
+            [
+                int(as_fraction(self.at(as_values(end))))
+                for end in self.instance.networks[law][x].limits
+            ]
+            for x in variables
+        )
         for labels in product(*(range(lower, upper + 1) for lower, upper in ends)):
             yield dict(zip(variables, map(as_term, labels), strict=True))
 
-    def _name(self, law: str, of: Sequence[Random], given: Sequence[Random], cell: dict[Term, Term]) -> str:
+    def _name(
+        self, law: str, of: Sequence[Random], given: Sequence[Random], cell: dict[Term, Term]
+    ) -> str:
         def item(variable: Random) -> str:
             if variable not in cell:
                 return str(variable)
             if key_of(variable) in self.instance.ground.grounder.model.events:
                 return str(variable) + "^c" * (cell[variable] != ONE)
             table = self.instance.tables.get(key_of(variable))
-            return f"{variable} = {self.text(table.at(cell[variable]) if table else cell[variable])}"
+            return (
+                f"{variable} = {self.text(table.at(cell[variable]) if table else cell[variable])}"
+            )
 
         sides = (", ".join(map(item, each)) for each in (of, given) if each)
         return ("P" if law == "p" and of[0] in cell else law) + "(" + r" \mid ".join(sides) + ")"
@@ -100,7 +108,7 @@ class _Page:
         network = self.instance.networks[law]
         for cell in self._cells(law, [*given, *of]) if of else ():
             with suppress(EvaluationError):
-                chance = ONE
+                chance: Term = ONE
                 for each in of:
                     chance *= replaced(network[each].density, cell)
                 if (text := self.text(chance)) != "0":

@@ -36,13 +36,22 @@ from derivekit_verify.core.terms import (
     times,
 )
 from derivekit_verify.numeric.effort import OutOfReach
-from derivekit_verify.numeric.probability.grounding import Grounder, chosen, is_true, randoms, replaced
+from derivekit_verify.numeric.probability.grounding import (
+    Grounder,
+    chosen,
+    is_true,
+    randoms,
+    replaced,
+)
 from derivekit_verify.numeric.probability.plans import Plan
 from derivekit_verify.numeric.structure import infinity, uses
 from derivekit_verify.probability import laws
+from derivekit_verify.numeric.sampler.drawing import ROUND
 
 VALUE = Symbol("#value")
-_ROUND = tuple(as_term(Fraction(each)) for each in "0 1 2 -1 3 -2 1/2 1/4 3/4 4".split())
+_ROUND = tuple(map(as_term, (0, *ROUND[:10])))
+    as_term(Fraction(each)) for each in ["0", "1", "2", "-1", "3", "-2", "1/2", "1/4", "3/4", "4"]
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,9 @@ class Values:
 class Use:
     """How the terms, the claim first, speak of some variables that share their values."""
 
-    def __init__(self, variables: Sequence[Random], terms: Sequence[Term], grounder: Grounder) -> None:
+    def __init__(
+        self, variables: Sequence[Random], terms: Sequence[Term], grounder: Grounder
+    ) -> None:
         self.names, self.grounder = set(map(key_of, variables)), grounder
         self.parts = parts = list(dict.fromkeys(part for each in terms for part in each.walk()))
         self.bounds = tuple(dict.fromkeys(b for x in variables for b in grounder.bounds(x, VALUE)))
@@ -81,7 +92,9 @@ class Use:
         with_laws = (each for each in terms[1:] if randoms(each))
         bare = [_without_outcomes(each) for each in (terms[0], *with_laws)]
         letters = (name_of(p) for x in bare for p in x.walk() if isinstance(p, Symbol | Indexed))
-        self.uses_values = any(map(self._is_in, bare)) or not (self.letters | self.names).isdisjoint(letters)
+        self.uses_values = any(map(self._is_in, bare)) or not (
+            self.letters | self.names
+        ).isdisjoint(letters)
         self.claim = terms[0]
 
     def _is_in(self, term: Term) -> bool:
@@ -97,9 +110,14 @@ class Use:
         moving = [p.variable for p in self.parts if isinstance(p, Derivative | Limit)]
         moving += self.claim.variables if isinstance(self.claim, Maximum) else ()
         whole = laws.ends(VALUE, self.bounds)
-        is_partial = any(x.children[2:] != whole and not all(map(infinity, x.children[2:])) for x in self.integrals)
+        is_partial = any(
+            x.children[2:] != whole and not all(map(infinity, x.children[2:]))
+            for x in self.integrals
+        )
         is_local = not self.letters.isdisjoint(map(name_of, moving))
-        return not self.is_discrete and (is_local or is_partial or bool(self.integrals and self.is_compound))
+        return not self.is_discrete and (
+            is_local or is_partial or bool(self.integrals and self.is_compound)
+        )
 
     @property
     def may_mislead(self) -> bool:
@@ -107,7 +125,10 @@ class Use:
         endless = [each for each in self.sums if infinity(each.upper)]
         if not all(_is_weighted(each.body, each.variable) for each in (*endless, *self.integrals)):
             return True
-        if any(isinstance(x.value, Indexed) and len(x.value.indices) > len(x.variable.children) for x in self.outcomes):
+        if any(
+            isinstance(x.value, Indexed) and len(x.value.indices) > len(x.variable.children)
+            for x in self.outcomes
+        ):
             return True
         if self.is_discrete:
             below = (p.denominator for x in endless for p in x.walk() if isinstance(p, Div))
@@ -129,24 +150,39 @@ class Use:
         tests = (p for each in self.bounds for p in each.walk() if isinstance(p, Relation))
         named += (each.right for each in tests if each.op == "=")
         numbers = allowed([each for each in named if not free_names(each) and not randoms(each)])
-        whole = {name_of(c.term) for c in conditions if isinstance(c, IntegerIn) and isinstance(c.term, Symbol)}
+        whole = {
+            name_of(c.term)
+            for c in conditions
+            if isinstance(c, IntegerIn) and isinstance(c.term, Symbol)
+        }
         is_round = plan.is_round or self.is_compound or not self.uses_values or whole & self.letters
         if integers:
             numbers = allowed(list(map(as_term, integers)))
         elif (is_round or isinstance(self.claim, Proportional)) and closed == list(self.bounds):
-            numbers = list(dict.fromkeys((*numbers, *allowed(_ROUND))))[: max(plan.atoms, len(set(numbers)))]
+            numbers = list(dict.fromkeys((*numbers, *allowed(_ROUND))))[
+                : max(plan.atoms, len(set(numbers)))
+            ]
         numbers = sorted(_distinct(numbers), key=lambda x: sum(is_true(y < x) for y in numbers))
         free = [Symbol(f"#{name}:{n}") for n in range(len(numbers), 0 if integers else plan.atoms)]
         if not (terms := [*numbers, *free]):
             raise OutOfReach(f"{name} can take no value")
-        stated = [replaced(c, {VALUE: x}) for c in self.bounds for x in terms if x in free or c not in closed]
+        stated = [
+            replaced(c, {VALUE: x})
+            for c in self.bounds
+            for x in terms
+            if x in free or c not in closed
+        ]
         stated += [later > earlier for earlier, later in pairwise(free)]
         stated += [Relation("!=", one, other) for one in free for other in numbers]
         first = next((n for n in (*(integers or ()), -2, -1, 0, 1, 2) if as_term(n) == terms[0]), 1)
         kinds = {type(part) for part in self.parts if isinstance(part, Quantity)}
         is_density = self.integrals or (self.grounder.model.has_densities and kinds == {Density})
-        width = ONE if self.is_discrete or plan.is_round or not is_density else Symbol(f"#{name}:width")
-        return Values(dict(enumerate(terms, first)), (*stated, *[width > 0] * (width != ONE)), width)
+        width = (
+            ONE if self.is_discrete or plan.is_round or not is_density else Symbol(f"#{name}:width")
+        )
+        return Values(
+            dict(enumerate(terms, first)), (*stated, *[width > 0] * (width != ONE)), width
+        )
 
     def _summed_range(self, plan: Plan) -> range | None:
         """A variable that is summed from 1 to K is taken to lie there."""
@@ -161,12 +197,18 @@ class Use:
         """The letters that stand for values."""
         yield from self.names
         for each in filter(_is_simple, self.outcomes):
-            if isinstance(each.value, Symbol | Indexed) and len(each.value.children) <= len(each.variable.children):
+            if isinstance(each.value, Symbol | Indexed) and len(each.value.children) <= len(
+                each.variable.children
+            ):
                 yield name_of(each.value)
 
 
 def _distinct(numbers: Sequence[Term]) -> list[Term]:
-    return [x for n, x in enumerate(numbers) if not any(is_true(Relation("=", x, y)) for y in numbers[:n])]
+    return [
+        x
+        for n, x in enumerate(numbers)
+        if not any(is_true(Relation("=", x, y)) for y in numbers[:n])
+    ]
 
 
 def _is_simple(outcome: Outcome) -> bool:
@@ -193,7 +235,9 @@ def _is_weighted(term: Term, x: Symbol) -> bool:
             return any(_is_weighted(each, x) for each in factors)
         case Add() | Neg() | Function("abs" | "sqrt" | "min" | "max"):
             return all(_is_weighted(each, x) for each in term.children)
-    return isinstance(term, Div | Pow | Sum | Integral | Derivative) and _is_weighted(term.children[0], x)
+    return isinstance(term, Div | Pow | Sum | Integral | Derivative) and _is_weighted(
+        term.children[0], x
+    )
 
 
 def labelled(term: Term, tables: Mapping[Name, Values], letters: Mapping[Name, Values]) -> Term:
@@ -210,17 +254,27 @@ def labelled(term: Term, tables: Mapping[Name, Values], letters: Mapping[Name, V
     match term:
         case Random() | Symbol() | Indexed() if values := table_of(term):
             return values.at(term.map(inside))
-        case Outcome(variable, value) if isinstance(variable, Random) and (values := table_of(variable)):
+        case Outcome(variable, value) if isinstance(variable, Random) and (
+            values := table_of(variable)
+        ):
             if table_of(value) is values:
                 return Outcome(variable, value.map(inside))
             for label in (n for n, each in values.labelled.items() if each == value):
                 return Outcome(variable, as_term(label))
         case Density(of):
-            widths = (x.width for each in of if (x := table_of(each.children[0])) and x.width != ONE)
-            return Div(term.map(inside), below) if (below := times(*widths)) != ONE else term.map(inside)
+            widths = (
+                x.width for each in of if (x := table_of(each.children[0])) and x.width != ONE
+            )
+            return (
+                Div(term.map(inside), below)
+                if (below := times(*widths)) != ONE
+                else term.map(inside)
+            )
         case Proportional(left, right, variables):
             return Proportional(inside(left), inside(right), variables)
-        case Maximum() | Derivative() if any(table_of(x) and inside(x) != x for x in term.children[1:]):
+        case Maximum() | Derivative() if any(
+            table_of(x) and inside(x) != x for x in term.children[1:]
+        ):
             raise OutOfReach("it varies the value of a variable that has no law")
         case Binder(body, x):
             outcomes = (p for p in body.walk() if isinstance(p, Outcome) and p.value == x)
@@ -229,9 +283,16 @@ def labelled(term: Term, tables: Mapping[Name, Values], letters: Mapping[Name, V
             inner = {name: each for name, each in letters.items() if name != name_of(x)}
             if values and (isinstance(term, Integral) or any(map(infinity, term.children[2:]))):
                 body = labelled(body, tables, inner | {name_of(x): values})
-                is_whole = isinstance(term, Integral) or infinity(term.children[2]) or values.at(x) != x
+                is_whole = (
+                    isinstance(term, Integral) or infinity(term.children[2]) or values.at(x) != x
+                )
                 lower = values.limits[0] if is_whole else inside(term.children[2])
-                return Sum(body if values.width == ONE else Mul((values.width, body)), x, lower, values.limits[1])
+                return Sum(
+                    body if values.width == ONE else Mul((values.width, body)),
+                    x,
+                    lower,
+                    values.limits[1],
+                )
             others = (inside(p) if isinstance(p, Term) else p for p in term.parts[2:])
             return type(term)(labelled(body, tables, inner), x, *others)
     return term.map(inside)
