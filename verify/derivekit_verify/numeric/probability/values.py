@@ -6,7 +6,6 @@ letter for its value both come to stand for the label, and a term looks the valu
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import pairwise
 
 from derivekit_verify.core.binding import Name, free_names, name_of
@@ -44,14 +43,12 @@ from derivekit_verify.numeric.probability.grounding import (
     replaced,
 )
 from derivekit_verify.numeric.probability.plans import Plan
+from derivekit_verify.numeric.sampler.drawing import ROUND
 from derivekit_verify.numeric.structure import infinity, uses
 from derivekit_verify.probability import laws
-from derivekit_verify.numeric.sampler.drawing import ROUND
 
 VALUE = Symbol("#value")
 _ROUND = tuple(map(as_term, (0, *ROUND[:10])))
-    as_term(Fraction(each)) for each in ["0", "1", "2", "-1", "3", "-2", "1/2", "1/4", "3/4", "4"]
-)
 
 
 @dataclass(frozen=True)
