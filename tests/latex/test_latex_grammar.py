@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from derivekit_verify.core.terms import Sum
 from derivekit_verify.latex import ReadError, read, read_assumptions, read_step
 from derivekit_verify.latex.elaboration.expressions import expression
 from derivekit_verify.latex.elaboration.formulas import elaborate
@@ -78,6 +79,14 @@ def test_the_first_mistake_is_reported_whichever_stage_finds_it():
 )
 def test_reach_and_braces(text, same):
     assert read(text) == read(same)
+
+
+@pytest.mark.parametrize("outer", [r"\sum_{i<j}", r"\sum_{i,j=1}^n"])
+@pytest.mark.parametrize(("inner", "indices"), [(r"\sum_{i<j}", "ji"), (r"\sum_{k<j}", "k")])
+def test_a_pair_is_summed_again_but_not_half_of_it(outer, inner, indices):
+    claim, _ = read_step(rf"{outer} \frac{{1}}{{{inner} a_j}} = \sum_{{i=1}}^n \sum_{{k=1}}^n a_k")
+    sums = [part.variable.name for part in claim.left.walk() if isinstance(part, Sum)]
+    assert "".join(sums[2:]) == indices
 
 
 @pytest.mark.parametrize(

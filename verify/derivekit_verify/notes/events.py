@@ -29,7 +29,7 @@ def _is_complement(token: Token) -> bool:
 
 
 def _is_about_sets(tokens: list[Token]) -> bool:
-    texts = {part.text for token in tokens for part in _ungrouped(token)}
+    texts = {part.text for token in tokens for part in _ungrouped(token) if not part.words}
     joins_events = texts & {r"\land", r"\lor"} and texts.isdisjoint(SIGNS)
     return bool(texts & _SET_SIGNS or joins_events)
 

@@ -1,6 +1,6 @@
 """Where in a formula the elaborator stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from derivekit_verify.core.terms import Term
 from derivekit_verify.latex.elaboration.scope import Scope
@@ -20,10 +20,10 @@ from derivekit_verify.latex.vocabulary import TIMES
 
 @dataclass
 class Context:
-    """`bound` holds the indices of the sums around this place."""
+    """`bound` has the indices of the sums around this place: true for a sum's only index."""
 
     scope: Scope
-    bound: tuple[Term, ...] = ()
+    bound: dict[Term, bool] = field(default_factory=dict)
     in_arguments: bool = False
     depth: int = 0
 

@@ -34,6 +34,8 @@ class _Range:
     excluded: Term | None = None
     # Whether the way that it is written shows it to be of integers.
     is_counted: bool = False
+    # Whether it is the j of `\sum_{i<j}`.
+    is_implied: bool = False
 
 
 def as_bound(variable: Term, body: Term) -> tuple[Term, Symbol]:
@@ -58,7 +60,8 @@ def big(written: BigOperator, context: Context) -> Term:
     token, kind = written.token, written.kind
     upper = expressions.expression(written.above, context) if written.above else None
     ranges = _Ranges(token, upper, context).listed(written.below)
-    bound = (*context.bound, *(each.index for each in ranges))
+    stated = [each.index for each in ranges if not each.is_implied]
+    bound = context.bound | {each.index: stated == [each.index] for each in ranges}
     body = expressions.whole(written.body, replace(context, bound=bound))
     for each in reversed(ranges):
         if kind == "sum" or kind == "prod":
@@ -123,7 +126,7 @@ class _Ranges:
         if sign in (r"\ge", ">") and not isinstance(other, Symbol):
             return [_Range(index, _above(other) if sign == ">" else other, self.upper or OO)]
         whole = self._unstated(index, other)
-        second = _Range(other, whole.lower, whole.upper)
+        second = _Range(other, whole.lower, whole.upper, is_implied=True)
         if sign == r"\ne":
             whole.excluded = other
         elif sign in ("<", r"\le"):
@@ -132,11 +135,19 @@ class _Ranges:
             return [replace(whole, lower=_above(other) if sign == ">" else other)]
         else:
             raise self.token.error(f"{self.token.text} needs an upper limit")
-        return [second, whole] if self._is_second_index(other) else [whole]
+        return [second, whole] if self._is_second_index(index, other) else [whole]
 
-    def _is_second_index(self, other: Term) -> bool:
-        """In `\\sum_{i<j}`, j is summed over too, unless it has a value already."""
-        if not isinstance(other, Symbol) or other in self.context.bound:
+    def _is_second_index(self, index: Term, other: Term) -> bool:
+        """In `\\sum_{i<j}`, j is summed over too, unless it has a value already.
+
+        Inside a sum over both i and j, it is the pair that is summed over again.
+        """
+        bound = self.context.bound
+        if (
+            not isinstance(other, Symbol)
+            or bound.get(other)
+            or (other in bound and index not in bound)
+        ):
             return False
         return other.name in "ijklmn" and not self.context.scope.has_value(other.name)
 
