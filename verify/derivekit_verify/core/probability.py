@@ -8,7 +8,8 @@ be substituted, differentiated or summed over, and `p(θ̂)` is still the densit
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from derivekit_verify.core.terms import Condition, Indexed, Ranged, Symbol, Term, node
+from derivekit_verify.core.binding import depends_on, fresh_symbol, rebind
+from derivekit_verify.core.terms import Binder, Condition, Indexed, Ranged, Symbol, Term, node
 
 # Both limits of a sum or integral that is written with none, until its variable has a sort.
 UNSTATED = Symbol(r"\text{all}")
@@ -197,6 +198,11 @@ def map_free_randoms(term: Term, change: Callable[[Random], Term]) -> Term:
     """The term with each random variable on which it depends replaced, innermost first."""
     if isinstance(term, Quantity):
         return map_outside(term, lambda value: map_free_randoms(value, change))
+    if isinstance(term, Binder):
+        x = term.variable
+        brought = [change(each) for each in free_randoms(term.body) if not depends_on(each, x)]
+        if any(depends_on(each, x) for each in brought):
+            term = rebind(term, fresh_symbol(x, term, *brought))
     term = term.map(lambda child: map_free_randoms(child, change))
     return change(term) if isinstance(term, Random) else term
 

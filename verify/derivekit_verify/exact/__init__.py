@@ -6,6 +6,7 @@ forms. `facts` lists all that is taken on trust. A sign can depend on a sum and 
 the modules call each other in circles, and import each other whole rather than name by name.
 """
 
+from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Proof, Unknown
 
@@ -19,8 +20,11 @@ def prove(
     """
     from derivekit_verify.exact import proving
 
+    prove = proving.prove
+    if any(map(is_declaration, problem.assumptions)):
+        from derivekit_verify.exact.probability.attempts import prove
     try:
-        return proving.prove(problem, without, proving.SMALL_BUDGET if briefly else proving.BUDGET)
+        return prove(problem, without, proving.SMALL_BUDGET if briefly else proving.BUDGET)
     except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
         # A fault here must not take down a run, and "no proof" is always a safe answer.
         return Unknown(f"the exact route failed, which is a bug in derivekit: {error!r}")

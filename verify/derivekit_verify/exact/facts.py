@@ -107,6 +107,7 @@ THEOREMS = (
         "by-parts",
         "Integration by parts, where both parts are smooth and the boundary term exists.",
     ),
+    NamedFact("cauchy-schwarz", "Cov(X, Y)² ≤ Var(X) Var(Y)."),
     NamedFact(
         "change-of-variables",
         "Substitution in an integral, by a smooth monotone map. In the plane, by a smooth map that "
@@ -115,6 +116,11 @@ THEOREMS = (
     NamedFact(
         "dirichlet-integral",
         "The integral of Π θ_k^(α_k − 1) over the simplex is Π Γ(α_k) / Γ(Σ α_k), for α_k > 0.",
+    ),
+    NamedFact(
+        "finite-laws",
+        "Finitely many means under any law are also their means under a law with finitely many "
+        "values (Richter).",
     ),
     NamedFact(
         "fundamental-theorem",
@@ -126,16 +132,25 @@ THEOREMS = (
     ),
     NamedFact("growth", "Logarithms grow more slowly than powers, and powers than exponentials."),
     NamedFact("induction", "Induction on an integer, such as the length of a sum or product."),
+    NamedFact("jensen", "A variance is not negative, whatever is given."),
     NamedFact(
         "leibniz",
         "A smooth integrand over a finite range, and the gamma, beta and Dirichlet integrals in "
         "their parameters, may be differentiated under the integral sign.",
     ),
+    NamedFact("markov", "P(X ≥ a) and P(−X ≥ a) together are at most E[X²] / a², for a > 0."),
     NamedFact("mean-value", "A function rises on an interval where its derivative is positive."),
+    NamedFact("moments", "The mean and variance of a named law, as the catalogue gives them."),
     NamedFact(
         "polygamma-values", "ψ(1/2) = ψ(1) − 2 log 2, and the derivatives of ψ at 1 and 1/2 by ζ."
     ),
     NamedFact("power-sums", "Faulhaber's formula for 1^m + … + n^m."),
+    NamedFact("shannon", "No conditional mutual information or discrete entropy is negative."),
+    NamedFact(
+        "sum-of-copies",
+        "The law of a sum of independent copies, as the catalogue gives it: binomial for Bernoulli "
+        "ones, and multinomial for the counts of categorical ones.",
+    ),
     NamedFact("taylor", "A smooth function is its Taylor polynomial plus a smaller remainder."),
     NamedFact("zeta-even", "Euler's values of ζ(2), ζ(4), … by Bernoulli numbers."),
 )

@@ -249,6 +249,8 @@ class Elaborator:
         """Two densities of the same variables, however briefly they are written."""
         pair = (*call.args, *call.given)
         named = [each for each in pair if isinstance(each, Symbol | Indexed | Apply)]
+        if len(pair) == 2 and named == [pair[0]] and isinstance(pair[0], Apply):
+            return pair
         if len(pair) != 2 or len(named) != 2:
             raise NotationError(f"{call} needs two densities")
         calls = [
@@ -289,7 +291,7 @@ class Elaborator:
         if isinstance(written, Symbol | Indexed):
             (call,) = self._calls_of([written])
             written = replace(call, name=written.name, indices=call.indices or written.children)
-        if not isinstance(written, Apply | Density | LawDensity):
+        if not isinstance(written, Apply | Density | LawDensity | Mul):
             raise NotationError(f"{written} in {within} is no density")
         return self(written)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from derivekit_verify.core.binding import Name, quantifiers, substitute
+from derivekit_verify.core.binding import Name, canonical, quantifiers, substitute
 from derivekit_verify.core.declarations import (
     Copies,
     Distributed,
@@ -14,6 +14,7 @@ from derivekit_verify.core.declarations import (
     Surely,
     is_declaration,
 )
+from derivekit_verify.core.definitions import match
 from derivekit_verify.core.inference import key_of
 from derivekit_verify.core.probability import (
     Event,
@@ -24,7 +25,8 @@ from derivekit_verify.core.probability import (
     leaves_of,
     value_of,
 )
-from derivekit_verify.core.terms import MINUS_OO, OO, Number, Term, any_indices
+from derivekit_verify.core.terms import MINUS_OO, OO, IntegerIn, Number, Term, any_indices
+from derivekit_verify.probability import laws
 
 
 class Model:
@@ -70,11 +72,39 @@ class Model:
         if found is None and (general := self.general.get(key_of(variable))) is not None:
             plate = subject(general).indices[: None if subject(general) == general.variable else -1]
             found = substitute(general, dict(zip(plate, variable.indices, strict=False)))  # type: ignore[assignment]
-        return None if found is None else with_settings(found, settings)  # type: ignore[return-value]
+        if found is None:
+            return None
+        # With its bound variables renamed, no value that is put in can be captured.
+        renamed = with_settings(canonical(found), settings)
+        assert isinstance(renamed, Distributed)
+        return renamed
 
     def family(self, name: Name) -> list[Distributed]:
         general = [self.general[name]] if name in self.general else []
         return [*self.starts.get(name, {}).values(), *general]
+
+    def ends(self, variable: Random) -> tuple[Term, Term]:
+        """The bounds that a variable with no law is said to keep to."""
+        return laws.ends(variable, tuple(self._said_of(variable)))
+
+    def integer_range(self, variable: Random) -> tuple[Term, Term] | None:
+        said = self._said_of(variable)
+        is_integer = any(isinstance(each, IntegerIn) and each.term == variable for each in said)
+        return (
+            laws.ends(variable, tuple(x for x in said if isinstance(x, IntegerIn)))
+            if is_integer
+            else None
+        )
+
+    def _said_of(self, variable: Random) -> list[Term]:
+        found = []
+        for ranges, sure in map(quantifiers, self.surely):
+            letters = [each.variable for each in ranges]
+            for part in (each for each in sure.children[0].children if isinstance(each, Random)):
+                is_whole = all(each.lower == MINUS_OO for each in ranges)
+                if is_whole and (values := match(part, variable, letters)) is not None:
+                    found.append(substitute(sure.children[0], values))
+        return found
 
     def ancestors(self, names: Iterable[Name]) -> set[Name]:
         """These sequences and variables, and all on which their laws depend."""
@@ -85,6 +115,22 @@ class Model:
             found |= above
             pending += above
         return found
+
+    def linked(self, name: Name) -> set[Name]:
+        """The variables that a path of parents and children joins to this one."""
+        links = [{key_of(each.variable), *map(key_of, parents(each))} for each in self.statements]
+        found = {name}
+        for _ in links:
+            found = found.union(*(each for each in links if each & found))
+        return found
+
+    def is_chain(self, name: Name) -> bool:
+        return name in self.ancestors(key_of(p) for s in self.family(name) for p in parents(s))
+
+    def is_plate(self, name: Name) -> bool:
+        """Whether the model fixes the joint law of the elements of this sequence."""
+        is_said = all(each.independently for each in self.family(name))
+        return is_said or len(self.linked(name)) > 1 or self.is_chain(name)
 
     def parameters(self, names: Iterable[Name]) -> set[Name]:
         statements = (each for name in self.ancestors(names) for each in self.family(name))
@@ -126,6 +172,12 @@ def own_setting(name: Name, spelt: str = "") -> Setting:
     for index in reversed(indices):
         value = Run(value, index, MINUS_OO, OO, "bold")
     return Setting(name.text, name.arity, value)
+
+
+def is_unchanged(setting: Setting) -> bool:
+    return canonical(setting.value) == canonical(
+        own_setting(Name(setting.name, setting.rank)).value
+    )
 
 
 @lru_cache(maxsize=64)

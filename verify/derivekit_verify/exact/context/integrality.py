@@ -19,22 +19,31 @@ from derivekit_verify.exact.algebra.masks import (
     NONNEGATIVE,
     NOUGHT,
 )
+from derivekit_verify.exact.work import spend
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
 
 
-def is_integer(scope: Scope, form: Form) -> bool:
+def is_integer(scope: Scope, form: Form, used: tuple[Form, ...] = ()) -> bool:
+    """Each fact is `used` once at most, since two equations can undo each other."""
     if all(c.denominator == 1 and _is_whole(scope, m) for m, c in form.terms.items()):
         return True
+    if form.number is not None:
+        return False
     if _is_whole_by_residues(scope, form):
         return True
     first = next(m for m in form.terms if m)
     for fact in scope.facts_about(forms.main_atom(first)):
-        if fact.property in (INTEGER, NOUGHT) and first in fact.form.terms:
+        if (
+            fact.property in (INTEGER, NOUGHT)
+            and first in fact.form.terms
+            and fact.form not in used
+        ):
             times = Fraction(form.terms[first], fact.form.terms[first])
             fits = times.denominator == 1 or fact.property == NOUGHT
-            if fits and scope.is_integer(form - fact.form * times):
+            spend(1)
+            if fits and is_integer(scope, form - fact.form * times, (*used, fact.form)):
                 return True
     return False
 
