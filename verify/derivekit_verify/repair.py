@@ -1,11 +1,13 @@
 """What would mend a refuted step. Every suggestion is sampled before it is made."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from derivekit_verify.core.binding import quantifiers
 from derivekit_verify.core.terms import And, Term
 from derivekit_verify.latex import to_latex
 from derivekit_verify.numeric.judging.sampling import FAILURES
+from derivekit_verify.numeric.probability.hints import missing_declaration, whole_problem
 from derivekit_verify.numeric.probability.route import scalar_part
 from derivekit_verify.numeric.repairs.conditions import missing_conditions
 from derivekit_verify.numeric.repairs.edits import simple_edit
@@ -16,13 +18,18 @@ from derivekit_verify.problem import Problem
 def suggest_repair(problem: Problem) -> str:
     """A phrase such as "the right side is N times the left" or "holds if σ > 0", or ""."""
     with suppress(*FAILURES):
-        if (plain := scalar_part(problem)) is None:
-            return ""
+        if (plain := scalar_part(problem) or whole_problem(problem)) is None:
+            missing = missing_declaration(problem)
+            return "" if missing is None else _holds_if([missing])
         survey = Survey(plain)
-        if conditions := missing_conditions(survey):
-            return "holds if " + " and ".join(to_latex(quantifiers(c)[1]) for c in conditions)
-        return simple_edit(survey)
+        hint = _holds_if(found) if (found := missing_conditions(survey)) else simple_edit(survey)
+        # A sum over a joint law has variables that the author never wrote.
+        return "" if "#" in hint else hint
     return ""
+
+
+def _holds_if(conditions: Iterable[Term]) -> str:
+    return "holds if " + " and ".join(to_latex(quantifiers(c)[1]) for c in conditions)
 
 
 def extra_condition(problem: Problem) -> Term | None:

@@ -26,6 +26,7 @@ NO_VALUE = "neither side had a value at any point tried; check the step and its 
 NO_PARTNER = "the variables of ∝ could not be varied alone; write the others in terms of them"
 TOO_SLOW = "a logarithm in it changes too slowly for any sample to show where it is going"
 CHIRP = "a wave that changes its frequency may cancel beyond the reach of any sample"
+BUG = "this is a bug in derivekit, please report it: sampling raised"
 FAILURES = (EvaluationError, SubstitutionError, ArithmeticError, RecursionError)
 
 
@@ -60,7 +61,7 @@ def searched(problem: Problem) -> tuple[Evidence, Search | None]:
         reason = f"it could not be evaluated, as {error}; {ADVICE}"
     except Exception as error:
         # One step that trips the sampler must not stop the others in its file from being checked.
-        reason = f"this is a bug in derivekit, please report it: sampling raised {error!r}"
+        reason = f"{BUG} {error!r}"
     return Unknown(reason), None
 
 

@@ -3,34 +3,31 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from random import Random as Shuffler
 
 from derivekit_verify.core.binding import (
     Name,
     canonical,
-    conjuncts,
     free_names,
     is_reflexive,
     name_of,
-    quantifiers,
-    substitute,
 )
 from derivekit_verify.core.claims import Maximum, Proportional
-from derivekit_verify.core.declarations import Copies, Independent, is_declaration
 from derivekit_verify.core.inference import key_of
 from derivekit_verify.core.probability import (
     Density,
     Outcome,
     Parameter,
     Probability,
-    Quantity,
     Random,
     free_randoms,
     has_quantity,
     map_free_randoms,
 )
 from derivekit_verify.core.terms import (
+    MINUS_OO,
+    OO,
     ZERO,
     And,
     Binder,
@@ -46,119 +43,35 @@ from derivekit_verify.core.terms import (
     any_indices,
     as_term,
     for_all_of,
+    total,
 )
 from derivekit_verify.dependence import reach
-from derivekit_verify.numeric.effort import OutOfReach, TooLarge
+from derivekit_verify.numeric.effort import OutOfReach
 from derivekit_verify.numeric.judging.restating import without_endless_ranges
 from derivekit_verify.numeric.probability.graphs import (
     Edge,
-    Independence,
     ancestors_first,
     with_edges,
 )
+from derivekit_verify.numeric.probability.ground_problem import Ground, has_unclear_parameter
 from derivekit_verify.numeric.probability.grounding import (
-    MOST_ELEMENTS,
     Grounder,
     Node,
     Unfixed,
     equals,
-    number,
     randoms,
     replaced,
 )
 from derivekit_verify.numeric.probability.invented import Inventor
 from derivekit_verify.numeric.probability.joint import Joint, Network
-from derivekit_verify.numeric.probability.plans import Plan, sizes_for
+from derivekit_verify.numeric.probability.plans import Plan, is_far_bound, sizes_for
 from derivekit_verify.numeric.probability.values import VALUE, Use, Values, labelled
 from derivekit_verify.numeric.structure import infinity
 from derivekit_verify.probability import laws
 from derivekit_verify.probability.model import model_of
 from derivekit_verify.problem import Problem
 
-MOST_CELLS = 100
-
-
-class Ground:
-    """A problem at fixed sizes: its terms, its variables, and what is declared of those."""
-
-    def __init__(self, problem: Problem, grounder: Grounder) -> None:
-        self.grounder, model = grounder, grounder.model
-        stated = [
-            substitute(x, grounder.sizes) for x in problem.assumptions if not is_declaration(x)
-        ]
-        sure = [substitute(each, grounder.sizes) for each in model.surely]
-        self.claim = grounder(substitute(problem.claim, grounder.sizes))
-        single = [grounder(each) for each in (*stated, *sure) if not _is_endless(each)]
-        subscripts = [number(i) for each in randoms(self.claim, *single) for i in each.indices]
-        grounder.span = range(min(subscripts, default=1), max(subscripts, default=1) + 1)
-        self.conditions = list(self._within_span(stated))
-        self.sure = [
-            part for each in self._within_span(sure) for part in conjuncts(each.children[0])
-        ]
-        terms = (self.claim, *self.conditions, *self.sure)
-        self.quantities = list(
-            dict.fromkeys(p for x in terms for p in x.walk() if isinstance(p, Quantity))
-        )
-        self.nodes: dict[Random, Node | None] = {}
-        self._add(randoms(*terms))
-        self.declared: list[Independence] = []
-        # Variables with one law have one name here, and are given what their copies are given.
-        self.alike: dict[Random, tuple[str, tuple[Random, ...], tuple[Random, ...]]] = {}
-        for each in self._within_span([substitute(x, grounder.sizes) for x in model.independent]):
-            assert isinstance(each, Independent)
-            groups = (tuple(x for x in randoms(group) if x in self.nodes) for group in each.groups)
-            self._declare(tuple(groups), randoms(*each.given))
-        for each in model.copies:
-            self._copies(quantifiers(substitute(each, grounder.sizes))[1])
-
-    def _within_span(self, stated: Sequence[Term]) -> Iterator[Term]:
-        span = self.grounder.span or ()
-        for each in stated:
-            for part in conjuncts(self.grounder(each)):
-                subscripts = (number(i) for x in randoms(part) for i in x.indices)
-                if not _is_endless(each) or all(n in span for n in subscripts):
-                    yield part
-
-    def _add(self, variables: Sequence[Random]) -> None:
-        for each in (x for x in variables if x not in self.nodes):
-            if len(self.nodes) > MOST_ELEMENTS:
-                raise TooLarge("it has too many random variables")
-            node = self.grounder.node(each)
-            self.nodes |= dict.fromkeys(node.variables if node else [each], node)
-            self._add(node.parents if node else ())
-
-    def _declare(self, groups: Sequence[tuple[Random, ...]], given: tuple[Random, ...]) -> None:
-        if len(groups := tuple(filter(None, groups))) > 1:
-            self._add(given)
-            self.declared.append(Independence(groups, given))
-
-    def _copies(self, stated: Term) -> None:
-        assert isinstance(stated, Copies)
-        members = randoms(*stated.group.members)
-        copies: dict[tuple[Random, ...], tuple[Random, ...]] = {}
-        for member, variable in [
-            (m, x) for m in members for x in self.nodes if key_of(m) == key_of(x)
-        ]:
-            at: dict[Term, Term] = dict(zip(member.indices, variable.indices, strict=True))
-            if free_names(member) or member == variable:
-                copy = (
-                    self.grounder.items([replaced(x, at) for x in members])
-                    if free_names(member)
-                    else (member,)
-                )
-                copies[randoms(*copy)] = randoms(
-                    *self.grounder.items([replaced(x, at) for x in stated.given])
-                )
-        for copy, given in copies.items():
-            self._add((*copy, *given))
-            self._declare(
-                (copy, tuple(x for other in copies if other != copy for x in other)), given
-            )
-            for place, each in enumerate(copy if stated.identical else ()):
-                self.alike[each] = members[place].name + "*", given, copy[:place]
-        is_mixed = len({self.grounder.model.has_law(each) for each in members}) > 1
-        if is_mixed and stated.identical and not free_names(stated.group):
-            raise OutOfReach("only some of the copies are given a law: give it to each")
+MOST_CELLS = 30
 
 
 class Instance:
@@ -166,34 +79,36 @@ class Instance:
 
     def __init__(self, ground: Ground, plan: Plan, prefers_moments: bool = False) -> None:
         self.ground, self.plan = ground, plan
-        self.inventor = Inventor(plan.has_zeros)
+        self.inventor = Inventor(plan)
         self.tables: dict[Name, Values] = {}
         self.letters: dict[Name, Values] = {}
         self.limits: dict[Name, tuple[Term, Term]] = {}
-        self.may_mislead = _has_unclear_parameter(ground)
+        self.may_mislead = has_unclear_parameter(ground)
         self.lawless = [x for x, node in ground.nodes.items() if node is None]
         self._choose_values()
         self.masks = [
             self._labelled(x) for x in ground.sure if not has_quantity(x) and not self._is_bound(x)
         ]
+        if plan.has_parity:
+            self.masks.append(self._parity())
         others = {each.law for each in ground.quantities if isinstance(each, Density)} - {"p"}
         self.networks = {"p": self._network()} | {law: self._other(law) for law in sorted(others)}
         self.is_invented = bool(self.lawless or others)
+        # Whether this one instance is all that the problem says.
+        self.is_whole = not self.is_invented and not ground.grounder.sizes
         self.has_zeros = self.is_invented and (plan.has_zeros or bool(self.masks))
-        self.joint = Joint(self.networks, self.has_zeros or not self.is_invented)
-        self.joint.prefers_moments = prefers_moments
-        claim = self.joint.scalar(self._labelled(ground.claim))
-        self.joint.prefers_moments = True
+        claim = Joint(self.networks, self.has_zeros, prefers_moments).scalar(
+            self._labelled(ground.claim)
+        )
+        scalar = Joint(self.networks, self.has_zeros, prefers_moments=True).scalar
         conditions = [*map(self._labelled, ground.conditions), *self._sure()]
         # Letters that an assumption such as `E[X] = μ` gives a value.
         self.named: dict[Term, Term] = {}
-        claim, *conditions = self._solved([claim, *map(self.joint.scalar, conditions)], conditions)
+        claim, *conditions = self._solved([claim, *map(scalar, conditions)], conditions)
         own = [c for values in self.tables.values() for c in values.conditions]
         own += [*self.inventor.conditions, *self._letter_ranges(And((claim, *conditions)))]
-        stated = {
-            canonical(each) if needs_name(each) else each: each for each in (*own, *conditions)
-        }
-        self.problem = Problem(claim, tuple(x for x in stated.values() if not is_reflexive(x)))
+        stated = {canonical(each): each for each in conditions if not is_reflexive(each)}
+        self.problem = Problem(claim, (*dict.fromkeys(own), *stated.values()))
 
     def _labelled(self, term: Term) -> Term:
         return labelled(term, self.tables, self.letters) if self.tables else term
@@ -214,6 +129,7 @@ class Instance:
             atoms -= 1
         for names in dict.fromkeys(frozenset(reach({key_of(x)}, groups)) for x in self.lawless):
             use = Use([x for x in self.lawless if key_of(x) in names], terms, ground.grounder)
+            self.may_mislead |= use.has_list_of_values
             if use.needs_smooth_law or (
                 self.plan.is_smooth and use.may_mislead and not use.is_discrete
             ):
@@ -229,6 +145,15 @@ class Instance:
         return not others and replaced(sure, {first: VALUE}) in self.ground.grounder.bounds(
             first, VALUE
         )
+
+    def _parity(self) -> Term:
+        """Fair coins with an even total are independent in every way but all together."""
+        ground, everything = self.ground, set(self.lawless)
+        are_coins = all(len(x.labelled) == 2 for x in self.tables.values()) and not self.limits
+        covers = (everything <= {*x.given, *chain(*x.groups)} for x in ground.declared)
+        if not are_coins or self.masks or ground.alike or not ground.declared or any(covers):
+            raise OutOfReach("no variables are independent only in pairs")
+        return IntegerIn(total(*self.lawless) / 2, MINUS_OO, OO)
 
     def _network(self) -> Network:
         ground, plan = self.ground, self.plan
@@ -265,6 +190,9 @@ class Instance:
         )
         candidates = [*shared.values(), *([pair] for pair in free)]
         parents = with_edges(fixed, () if plan.is_tame else candidates, ground.declared)
+        if plan.has_parity:
+            *others, last = (x for x in order if x in self.lawless)
+            parents = fixed | {last: tuple(others)}
         found = {}
         for each in order:
             if node := ground.nodes[each]:
@@ -378,14 +306,6 @@ class Instance:
             yield for_all_of(indices, IntegerIn(letter, *self.letters[name].limits))
 
 
-def needs_name(term: Term) -> bool:
-    return isinstance(term, Relation) and any(isinstance(p, Binder) for p in term.walk())
-
-
-def _is_endless(stated: Term) -> bool:
-    return any(infinity(end) for each in quantifiers(stated)[0] for end in each.children[2:])
-
-
 def _restated(node: Node, change: Callable[[Term], Term]) -> Node:
     lower, upper = map(change, node.limits)
     support, moments = (tuple(map(change, each)) for each in (node.support, node.moments))
@@ -401,34 +321,19 @@ def _interval(bounds: Sequence[Term]) -> tuple[Term, Term]:
     return ends
 
 
-def _has_unclear_parameter(ground: Ground) -> bool:
-    """Beside `p(x | z, θ)`, it is not said whether `p(z)` changes with θ."""
-    densities = [each for each in ground.quantities if isinstance(each, Density)]
-    densities = [
-        x for x in densities if x.law != "p" or any(ground.nodes[r] is None for r in randoms(x))
-    ]
-    parts = [p for each in (ground.claim, *ground.conditions) for p in each.walk()]
-    moving = {p.variable for p in parts if isinstance(p, Derivative | Binder)}
-    moving |= {x for p in parts if isinstance(p, Maximum | Proportional) for x in p.variables}
-    for law, name in {(q.law, x.name) for q in densities for x in q.settings if x.is_shown}:
-        own = [q for q in densities if q.law == law]
-        shown = [x.value for q in own for x in q.settings if x.name == name and x.is_shown]
-        if len(shown) < len(own) and (len({*shown, Symbol(name)}) > 1 or moving & {*shown}):
-            return True
-    return False
-
-
 @lru_cache(maxsize=64)
 def instance(problem: Problem, plan: Plan) -> Instance:
     """Raises `EvaluationError` if the plan gives none."""
     claim, ranges = without_endless_ranges(problem.claim, problem)
-    problem = Problem(claim, (*problem.assumptions, *ranges))
+    stated, model = (*problem.assumptions, *ranges), model_of(problem.assumptions)
     names: dict[str, bool] = {}
     while True:
-        sizes = sizes_for(plan, names, problem.assumptions)
+        kept = tuple(each for each in stated if not is_far_bound(each, names))
+        grounder = Grounder(model, sizes_for(plan, names, kept), plan.atoms)
         try:
-            return Instance(
-                Ground(problem, Grounder(model_of(problem.assumptions), sizes, plan.atoms)), plan
-            )
+            found = Instance(Ground(Problem(claim, kept), grounder), plan)
         except Unfixed as needed:
             names[needed.name] = needed.is_length
+            continue
+        found.may_mislead |= len(kept) < len(stated)
+        return found

@@ -24,6 +24,7 @@ from derivekit_verify.core.terms import (
 )
 from derivekit_verify.numeric.effort import OutOfReach
 from derivekit_verify.numeric.probability.grounding import Grounder, Node, randoms, replaced
+from derivekit_verify.numeric.probability.plans import Plan
 from derivekit_verify.numeric.probability.values import VALUE, Values
 from derivekit_verify.numeric.structure import infinity
 from derivekit_verify.probability import laws
@@ -35,9 +36,11 @@ class Inventor:
     A law changes with each of its `inputs`, which are parameters and the values of parents.
     """
 
-    def __init__(self, has_zeros: bool) -> None:
-        self.has_zeros = has_zeros
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self.conditions: dict[Term, None] = {}
+        # The names of the arrays whose rows are in proportion to probabilities.
+        self.weights: set[str] = set()
 
     def table(
         self,
@@ -50,11 +53,12 @@ class Inventor:
     ) -> Node:
         """It has a row for each label of the `rows`, and is 0 where one of the `masks` fails."""
         cell, every = (*rows, variable), any_indices(len(rows) + 1)
-        has_zeros = self.has_zeros and not inputs
+        has_zeros = self.plan.has_zeros and not inputs
         sign = Relation(">=" if has_zeros else ">", Indexed(f"#{key}", every), ZERO)
         self.conditions[for_all_of(every, sign)] = None
+        self.weights.add(f"#{key}")
         bends = ((x - Indexed(f"#{key}:{n}", cell)) ** 2 for n, x in enumerate(inputs))
-        weight = total(Indexed(f"#{key}", cell), *bends)
+        weight = ONE if self.plan.has_parity else total(Indexed(f"#{key}", cell), *bends)
         weight = Mul((weight, Indicator(And(tuple(masks))))) if masks else weight
         density = Div(weight, Sum(replaced(weight, {variable: VALUE}), VALUE, *values.limits))
         parents = tuple(each for each in randoms(density) if each != variable)

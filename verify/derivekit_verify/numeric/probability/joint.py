@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from derivekit_verify.core.binding import Name, degree, free_names, substitute
+from derivekit_verify.core.binding import Name, conjuncts, degree, free_names, substitute
 from derivekit_verify.core.probability import (
     Covariance,
     Density,
@@ -14,6 +14,7 @@ from derivekit_verify.core.probability import (
     Quantity,
     Random,
     free_randoms,
+    has_quantity,
     map_outside,
     value_of,
 )
@@ -22,6 +23,7 @@ from derivekit_verify.core.terms import (
     ZERO,
     Add,
     And,
+    At,
     Binder,
     Cases,
     Derivative,
@@ -31,6 +33,7 @@ from derivekit_verify.core.terms import (
     IntegerIn,
     Integral,
     Mul,
+    Relation,
     Sum,
     Symbol,
     Term,
@@ -53,6 +56,7 @@ class _Scope(NamedTuple):
     values: Mapping[Term, Term]
     known: frozenset[Term]
     depth: int
+    in_integral: bool = False
 
 
 class _Latent(NamedTuple):
@@ -63,15 +67,19 @@ class _Latent(NamedTuple):
     node: Node
     weight: Term
     moments: tuple[Term, ...]
+    skips_zeros: bool
 
 
 class Joint:
-    """`networks` has one for `p`, and one for each other density that is named."""
+    """`networks` has one for `p`, and one for each other density that is named.
 
-    def __init__(self, networks: Mapping[str, Network], has_zeros: bool) -> None:
-        self.networks, self.has_zeros = networks, has_zeros
-        # Whether a polynomial is averaged by moments even where one quadrature would do.
-        self.prefers_moments = False
+    If it `prefers_moments`, a polynomial is averaged by them even where one quadrature would do.
+    """
+
+    def __init__(
+        self, networks: Mapping[str, Network], has_zeros: bool, prefers_moments: bool
+    ) -> None:
+        self.networks, self.has_zeros, self.prefers_moments = networks, has_zeros, prefers_moments
 
     def scalar(self, term: Term) -> Term:
         return self._term(term, _Scope({}, frozenset(), 0))
@@ -80,6 +88,12 @@ class Joint:
         match term:
             case Random():
                 return scope.values[term]
+            case Density((Outcome(function, value),), given, settings, "p") if self._is_curved(
+                function
+            ):
+                edge = Symbol(f"#edge{scope.depth}")
+                below = Probability((function <= edge,), given, settings)
+                return self._term(At(Derivative(below, edge), edge, value), scope)
             case Quantity():
                 return self._quantity(term, scope)
             case _ if not randoms(term):
@@ -90,17 +104,40 @@ class Joint:
                     x, (lower, upper) = variable, term.children[2:]
                     known |= {x > lower, x >= lower, lower < x, lower <= x, x < upper, x <= upper}
                 known |= {IntegerIn(*term.children[1:])} if isinstance(term, Sum) else set()
-                scope = scope._replace(known=frozenset(known))
+                scope = scope._replace(
+                    known=frozenset(known),
+                    in_integral=scope.in_integral or isinstance(term, Integral),
+                )
         found = term.map(lambda child: self._term(child, scope))
         if isinstance(found, Derivative) and _has_moving_edge(found):
             if found.order > 1:
                 raise OutOfReach("it has a second derivative of a probability")
             return difference_quotient(found.body, found.variable)
-        if isinstance(term, Mul) and self.has_zeros and any(map(_needs_weight, term.factors)):
+        if (
+            isinstance(term, Mul)
+            and not scope.in_integral
+            and any(map(_needs_weight, term.factors))
+        ):
             weights = (each for each in term.factors if isinstance(each, Density | Probability))
-            for each in sorted(weights, key=lambda each: -len(each.given)):
+            for each in sorted(filter(self._may_be_zero, weights), key=lambda x: -len(x.given)):
                 found = _unless_zero(self._term(each, scope), found)
         return found
+
+    def _may_be_zero(self, weight: Quantity) -> bool:
+        nodes = _ancestry(self._network(weight), weight.of)
+        return all(x.is_finite for x in nodes) and any(x.may_be_zero for x in nodes)
+
+    def _network(self, quantity: Quantity) -> Network:
+        return self.networks[quantity.law if isinstance(quantity, Density) else "p"]
+
+    def _is_curved(self, function: Term) -> bool:
+        """Whether it is a function of continuous variables that is not linear in the last."""
+        own = [
+            x
+            for x, node in self.networks["p"].items()
+            if x in _outside_tests(function) and not node.is_discrete
+        ]
+        return bool(own) and not _is_linear(function, own[-1])
 
     def _quantity(self, written: Quantity, scope: _Scope) -> Term:
         quantity = map_outside(written, lambda value: self._term(value, scope))
@@ -116,7 +153,8 @@ class Joint:
         below: list[Term] = []
         tests: list[Term] = []
         for factor in self._total(quantity, (), (), scope) if given else ():
-            if factor in above:
+            # Where a table has zeros, what cancels may be 0 over 0.
+            if factor in above and not self.has_zeros:
                 above.remove(factor)
                 tests += factor.conditions if isinstance(factor, Cases) else ()
             else:
@@ -128,12 +166,11 @@ class Joint:
         self, quantity: Quantity, events: Sequence[Term], bodies: Sequence[Term], scope: _Scope
     ) -> list[Term]:
         """The factors of the total of the bodies, where the events and what is given happen."""
-        network = self.networks[quantity.law if isinstance(quantity, Density) else "p"]
+        network = self._network(quantity)
         nodes = _ancestry(network, (*quantity.given, *events, *bodies))
         order = [each for node in nodes for each in node.variables]
         symbols = {x: Symbol(f"#{scope.depth}:{place}") for place, x in enumerate(network)}
         values: dict[Term, Term] = {x: symbols[x] for x in order}
-        inner = scope._replace(values=values, depth=scope.depth + 1)
         listed = [(x, True) for x in quantity.given] + [
             (x, isinstance(quantity, Density)) for x in events
         ]
@@ -144,6 +181,11 @@ class Joint:
         factors += (
             x for each in bodies for x in (each.factors if isinstance(each, Mul) else [each])
         )
+
+        in_integral = scope.in_integral or any(
+            values[x] == symbols[x] and not network[x].is_discrete for x in order
+        )
+        inner = _Scope(values, scope.known, scope.depth + 1, in_integral)
 
         def at_values(term: Term) -> Term:
             return self._term(by_name(with_settings(term, quantity.settings)), inner)
@@ -169,7 +211,14 @@ class Joint:
             scoped.append((weight, free_names(And((weight, *own, *ends)))))
             moments = tuple(map(at_values, node.moments)) if own else ()
             latents += (
-                _Latent(x, pair, node, weight, moments)
+                _Latent(
+                    x,
+                    pair,
+                    node,
+                    weight,
+                    moments,
+                    node.is_finite and node.may_be_zero and not in_integral,
+                )
                 for x, pair in zip(own, limits, strict=False)
             )
         scoped += ((x, free_names(x)) for x in (self._term(each, inner) for each in factors))
@@ -186,17 +235,15 @@ class Joint:
     ) -> list[Term]:
         """Give a variable the value that makes the event happen, or else a factor that tests it."""
         if not isinstance(event, Outcome):
-            return [Indicator(event)]
+            return list(map(Indicator, _separate_tests(event)))
         function, value = event.children
         own = [x for x in free if x in randoms(function)]
         if function in own:
             values.update({x: substitute(y, {values[function]: value}) for x, y in values.items()})
             return [] if is_density or network[own[0]].is_discrete else [ZERO]
         for each in (x for x in own[-1:] if not network[x].is_finite and network[x].total is None):
-            unknown = Symbol("#unknown")
-            line = replaced(function, {each: unknown})
-            if degree(line, unknown) == 1 and not any(isinstance(p, Quantity) for p in line.walk()):
-                start, end = (substitute(line, {unknown: x}) for x in (ZERO, ONE))
+            if _is_linear(function, each):
+                start, end = (replaced(function, {each: x}) for x in (ZERO, ONE))
                 solved = replaced(Div(Add((value, -start)), Add((end, -start))), values)
                 values.update({x: substitute(y, {values[each]: solved}) for x, y in values.items()})
                 if network[each].is_discrete:
@@ -215,6 +262,24 @@ def by_name(term: Term) -> Term:
 
 def _is_plain(event: Term) -> bool:
     return isinstance(event, Outcome) and isinstance(event.variable, Random)
+
+
+def _is_linear(function: Term, variable: Random) -> bool:
+    unknown = Symbol("#unknown")
+    return (
+        not has_quantity(function) and degree(replaced(function, {variable: unknown}), unknown) == 1
+    )
+
+
+def _separate_tests(event: Term) -> list[Term]:
+    """`min(X, Y) > t` is a test of each, which lets their integrals come apart."""
+    match event:
+        case Relation(op, Function(name, args), bound) if (name, op[0]) in (
+            ("min", ">"),
+            ("max", "<"),
+        ):
+            return [Relation(op, each, bound) for each in args]
+    return list(conjuncts(event))
 
 
 def _outside_tests(term: Term) -> list[Random]:
@@ -259,7 +324,7 @@ def _summed_out(latent: _Latent, factors: list[Term], by_moments: bool) -> Term:
             weight = Cases((Add((ONE, -variance)), Div(variance, ONE + ONE)), (equals(x, 0),))
             return Sum(Mul((weight, substitute(rest, {x: Add((mean, x))}))), x, -ONE, ONE)
         is_partial = any(isinstance(part, Div) or _is_logarithm(part) for part in rest.walk())
-        if node.is_finite and node.may_be_zero and is_partial:
+        if latent.skips_zeros and is_partial:
             body = _unless_zero(latent.weight, body)
     return (Sum if node.is_discrete else Integral)(body, x, *latent.limits)
 

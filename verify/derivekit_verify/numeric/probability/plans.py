@@ -1,11 +1,11 @@
 """Which instances a claim is tried in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from derivekit_verify.core.binding import free_names, substitute
-from derivekit_verify.core.terms import Number, Symbol, Term, as_term
+from derivekit_verify.core.terms import Number, Relation, Symbol, Term, as_term
 from derivekit_verify.numeric.effort import EvaluationError, OutOfReach
 from derivekit_verify.numeric.probability.grounding import is_true, randoms
 from derivekit_verify.numeric.structure import needs_analysis
@@ -16,17 +16,19 @@ class Plan(NamedTuple):
     size: int
     # How many values a variable with no law takes.
     atoms: int
-    # Changes which sizes are the larger, and the order in which variables are drawn.
+    # Changes which sizes are larger, and the order of drawing. At 1, subscripts coincide.
     turn: int = 0
     # Whether the values are 0, 1 and so on, rather than sampled.
     is_round: bool = False
     has_zeros: bool = False
     # Whether all is independent and alike, which meets many assumptions with no solving.
     is_tame: bool = False
+    # Whether a variable that a table may misrepresent gets a density instead.
     is_smooth: bool = False
+    has_parity: bool = False
 
 
-# The first two of these that give a sample are enough beside a proof.
+# The first of these that gives a sample is enough beside a proof, or two if there are sizes.
 LIGHT = (
     Plan(2, 3),
     Plan(3, 2, turn=1),
@@ -35,7 +37,12 @@ LIGHT = (
     Plan(1, 2),
     Plan(2, 4),
 )
-SIMPLEST = (Plan(1, 2, is_round=True), Plan(2, 2, is_round=True), Plan(1, 2), Plan(2, 2))
+SIMPLEST = (
+    Plan(1, 2, is_round=True),
+    Plan(2, 2, is_round=True),
+    Plan(2, 3, is_round=True),
+    Plan(2, 2),
+)
 THOROUGH = (
     *SIMPLEST,
     Plan(2, 2, is_round=True, has_zeros=True),
@@ -43,7 +50,19 @@ THOROUGH = (
     Plan(2, 2, turn=2),
     Plan(3, 3, turn=3, has_zeros=True),
     Plan(4, 2, turn=4),
+    Plan(3, 2, is_round=True, has_parity=True),
 )
+LARGEST_SIZE = 12
+
+
+def is_far_bound(condition: Term, sizes: Collection[str]) -> bool:
+    """Whether it asks for more variables than can be listed, as `n ≥ 30` does."""
+    match condition:
+        case Relation(">" | ">=", Symbol(name), Number(n)) | Relation(
+            "<" | "<=", Number(n), Symbol(name)
+        ):
+            return name in sizes and n > LARGEST_SIZE
+    return False
 
 
 def sizes_for(plan: Plan, names: Mapping[str, bool], conditions: Sequence[Term]) -> dict[str, int]:
@@ -74,7 +93,7 @@ def sizes_for(plan: Plan, names: Mapping[str, bool], conditions: Sequence[Term])
             )
         else:
             # A subscript is within every length, whether or not that was said.
-            wanted = 1 + (plan.size - 1 + place * (plan.turn + 1)) % max(
+            wanted = 1 + (plan.size - 1 + place * abs(plan.turn - 1)) % max(
                 1, min(lengths, default=plan.size + 1)
             )
         nearest = sorted(options, key=lambda n: (n < 1, abs(n - wanted)))

@@ -8,8 +8,9 @@ from itertools import product
 from derivekit_verify.core.binding import free_names, substitute
 from derivekit_verify.core.inference import key_of
 from derivekit_verify.core.probability import Random
-from derivekit_verify.core.terms import ONE, Sum, Term, as_term, total
+from derivekit_verify.core.terms import ONE, Indexed, Sum, Symbol, Term, as_term, total
 from derivekit_verify.numeric.arithmetic.balls import Real, as_fraction
+from derivekit_verify.numeric.compiling.formulas import Key
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.display import show, show_key
 from derivekit_verify.numeric.effort import Effort, EvaluationError
@@ -24,13 +25,19 @@ Row = tuple[str, str]
 LARGEST_JOINT = 9
 
 
-def in_authors_terms(found: Counterexample, instance: Instance, point: Point) -> Counterexample:
+def in_authors_terms(
+    found: Counterexample, instance: Instance, point: Point, read: Sequence[Key]
+) -> Counterexample:
     """The sizes, then the laws that were invented, and then the other values."""
     page = _Page(instance, point)
     sizes = [(str(name), str(value)) for name, value in instance.ground.grounder.sizes.items()]
     values = {name: text for name, text in found.values if "#" not in name}
+    rows = {key[:-1] for key in read}
     for key in (each for each in list(point) if show_key(each) in values):
-        if table := instance.letters.get(name_of_key(key)):
+        if not isinstance(key, str) and len(key) > 2 and key[:-1] not in rows:
+            # The sampler also fills rows that no state reaches.
+            del values[show_key(key)]
+        elif table := instance.letters.get(name_of_key(key)):
             values[show_key(key)] = page.text(table.labelled[int(as_fraction(point[key]))])
     named = [(str(letter), page.text(value)) for letter, value in instance.named.items()]
     laws = (row for law in instance.networks for row in page.rows(law))
@@ -59,7 +66,7 @@ class _Page:
         formulas = [x for x in invented if self._has_formula(law, x)]
         is_whole = len(invented) == len(network) and not formulas and not instance.ground.alike
         if is_whole and len(list(self._cells(law, invented))) <= LARGEST_JOINT:
-            yield from self._table(law, invented, ())
+            yield from self._table(law, sorted(invented, key=str), ())
             return
         seen = set()
         for each in (x for x in invented if x == network[x].variables[0]):
@@ -123,7 +130,7 @@ class _Page:
             yield self._name(law, node.variables, node.parents, cell), str(formula)
 
     def _with_numbers(self, term: Term) -> Term:
-        if all("#" in name.text for name in free_names(term)) and free_names(term):
+        if isinstance(term, Symbol | Indexed) and all("#" in x.text for x in free_names(term)):
             return as_term(as_fraction(self.at(term)).limit_denominator(10**6))
         if isinstance(term, Sum) and "#" in term.variable.name:
             indices = range(number(term.lower), number(term.upper) + 1)

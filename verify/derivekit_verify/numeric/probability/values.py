@@ -117,23 +117,28 @@ class Use:
         )
 
     @property
+    def has_list_of_values(self) -> bool:
+        """In `P(X = x_k)`, the author may mean that the `x_k` are all the values."""
+        listed = (x for x in self.outcomes if isinstance(x.value, Indexed) and _is_simple(x))
+        return any(len(x.value.children) > len(x.variable.children) for x in listed)
+
+    @property
     def may_mislead(self) -> bool:
         """Whether a table may fail where every law that the author has in mind would not."""
         endless = [each for each in self.sums if infinity(each.upper)]
         if not all(_is_weighted(each.body, each.variable) for each in (*endless, *self.integrals)):
             return True
-        if any(
-            isinstance(x.value, Indexed) and len(x.value.indices) > len(x.variable.children)
-            for x in self.outcomes
-        ):
-            return True
+
         if self.is_discrete:
             below = (p.denominator for x in endless for p in x.walk() if isinstance(p, Div))
             return self.uses_values and any(map(self._is_in, below))
         is_bounded = not any(map(infinity, laws.ends(VALUE, self.bounds)))
         atoms = (x for p in self.parts if isinstance(p, Probability) for x in p.of)
         has_atom = ZERO in self.claim.children and any(each in self.outcomes for each in atoms)
-        return has_atom or bool(self.integrals and (self.uses_values or is_bounded))
+        is_transformed = self.is_compound and Density in map(type, self.parts)
+        return (
+            has_atom or is_transformed or bool(self.integrals and (self.uses_values or is_bounded))
+        )
 
     def values(self, plan: Plan, conditions: Sequence[Term]) -> Values:
         name = min(self.names).text
