@@ -63,13 +63,16 @@ from derivekit.notation.variables import (
     simplex,
 )
 from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
+from derivekit.rules.constraints import eliminate, use_totals
 from derivekit.rules.definitions import fold, unfold
-from derivekit.rules.derivatives import differentiate
+from derivekit.rules.derivatives import chain_rule, differentiate
 from derivekit.rules.equations import (
     add,
     both_sides,
+    clear_denominators,
     divide,
     multiply,
+    put_into,
     solve_for,
     subtract,
     sum_both_sides,
@@ -78,6 +81,7 @@ from derivekit.rules.indicators import count_indicators
 from derivekit.rules.integrals import by_parts, change_variables, integrate, take_limit
 from derivekit.rules.logs import expand_log
 from derivekit.rules.rule import rule
+from derivekit.rules.squares import complete_square
 from derivekit.rules.sums import merge, merge_integrals, peel, pull_out, shift_index, split, swap
 from derivekit.sheet import (
     Choices,
@@ -152,11 +156,14 @@ __all__ = [
     "by_parts",
     "cancel",
     "ceiling",
+    "chain_rule",
     "change_variables",
     "check",
     "check_files",
     "cite",
+    "clear_denominators",
     "combine_powers",
+    "complete_square",
     "cos",
     "count_indicators",
     "definition",
@@ -165,6 +172,7 @@ __all__ = [
     "digamma",
     "display",
     "divide",
+    "eliminate",
     "erf",
     "exp",
     "expand",
@@ -193,6 +201,7 @@ __all__ = [
     "polygamma",
     "positive",
     "pull_out",
+    "put_into",
     "real",
     "rounded",
     "rule",
@@ -214,6 +223,7 @@ __all__ = [
     "term",
     "together",
     "unfold",
+    "use_totals",
 ]
 __all__ += sorted(KNOWN_FUNCTIONS.keys() - set(__all__))
 globals().update(KNOWN_FUNCTIONS)

@@ -71,10 +71,10 @@ class Context:
     def _for_every_index(self, condition: Term) -> Term:
         if isinstance(condition, Definition):
             return condition
-        running = (each for each in running_indices(condition) if not self._is_particular(each))
+        running = (each for each in running_indices(condition) if not self.is_particular(each))
         return for_all_of(running, condition)
 
-    def _is_particular(self, index: Term) -> bool:
+    def is_particular(self, index: Term) -> bool:
         return (
             bool(self._declared.get(name_of(index)))
             or self.definition_of(index) is not None
@@ -90,7 +90,7 @@ class Context:
         else:
             ranges, bare = quantifiers(closed)
             indices = [each.variable for each in ranges]
-        if any(self._is_particular(each) for each in running_indices(bare) if each in indices):
+        if any(self.is_particular(each) for each in running_indices(bare) if each in indices):
             with suppress(ReadError):
                 if bare in conjuncts(self.adopt(text)):
                     return self._for_every_index(bare)

@@ -5,19 +5,32 @@ from dataclasses import replace
 from typing import Any
 
 from derivekit.authoring.chains import Calculation, Equations, support
-from derivekit.authoring.citing import known_from
+from derivekit.authoring.citing import cite, known_from
 from derivekit.authoring.induction import InductionProof
 from derivekit.authoring.known import Known
 from derivekit.authoring.page import Page, line_for
 from derivekit.authoring.working import Line
 from derivekit.errors import InputError
 from derivekit.notation import constructors
+from derivekit.notation.variables import running_indices
+from derivekit.rules.definitions import unfold
+from derivekit.rules.derivatives import differentiate
 from derivekit.rules.equations import solve_for
-from derivekit.rules.rule import apply_in_turn
-from derivekit_verify.core.binding import depends_on
+from derivekit.rules.rule import Rule, apply_in_turn
+from derivekit.rules.stationary import lagrangian, refuse_ill_posed
+from derivekit_verify.core.binding import canonical, depends_on
 from derivekit_verify.core.claims import Definition, Maximum
 from derivekit_verify.core.definitions import define, unfold_once
-from derivekit_verify.core.terms import And, Condition, Indexed, Operand, Relation, Symbol, Term
+from derivekit_verify.core.terms import (
+    ZERO,
+    And,
+    Condition,
+    Indexed,
+    Operand,
+    Relation,
+    Symbol,
+    Term,
+)
 from derivekit_verify.proofs import Cite, Lemma
 
 
@@ -66,6 +79,49 @@ class Writer:
         chain = Equations(self._page, Known(statement, ()))
         chain.known = self._page.suppose(chain, statement, because)
         return chain
+
+    def stationary(
+        self,
+        objective: Operand,
+        variable: Any,
+        *for_all: constructors.Limits,
+        subject_to: Any = (),
+        multiplier: Any = (),
+        using: Any = (),
+        gap: bool = False,
+        partial: bool = True,
+    ) -> Any:
+        """Suppose that the objective's derivative is zero, and work that derivative out.
+
+        Returns the chain of equations, or one for each of a list of variables. With constraints
+        it is the derivative of the Lagrangian, and the constraints are assumed from here on.
+        """
+        context = self._page.context
+        target = self._adopt(objective)
+        unknowns = [context.adopt_name(each) for each in _several(variable)]
+        constraints = [self._adopt(each) for each in _several(subject_to)]
+        multipliers = [context.adopt_name(each) for each in _several(multiplier)]
+        refuse_ill_posed(context, target, unknowns, constraints, multipliers)
+        ranged = [constructors.variable(limits[0]) for limits in for_all]
+        for index in (i for each in unknowns for i in running_indices(each)):
+            if index not in ranged and not context.is_particular(index):
+                raise InputError(f"give the range of {index} after the variable: ({index}, 1, K)")
+        rules: list[Rule] = [u if isinstance(u, Rule) else cite(u) for u in _several(using)]
+        if constraints:
+            made = lagrangian(context, target, constraints, multipliers)
+            if not context.is_standing(made):
+                self._page.define(self, made, "the Lagrangian")
+            for each in constraints:
+                if canonical(each) not in map(canonical, context.bearing_on(each)):
+                    context.assume(each)
+            target, rules = made.head, [unfold(made), *rules]
+        chains = []
+        for each in unknowns:
+            slope = constructors.Derivative(target, each, partial=partial)
+            chain = self.suppose(Relation("=", slope, ZERO), *for_all, because="a stationary point")
+            chain.by(*rules, differentiate(), because="differentiate", gap=gap)
+            chains.append(chain)
+        return tuple(chains) if isinstance(variable, list | tuple) else chains[0]
 
     def show(
         self,
@@ -178,6 +234,10 @@ class Writer:
             raise InputError(f"induction needs an equation or inequality, but got {found}")
         variable = constructors.variable(self._adopt(on))
         return InductionProof(self._page, found, variable, self._adopt(start))
+
+
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _in_brief(conditions: list[Term]) -> str:

@@ -13,15 +13,12 @@ STARTER = '''\
 """Build this sheet with `derivekit build`, or only check its steps with `derivekit check`."""
 
 from derivekit import (
-    Derivative,
-    Eq,
     Integers,
     Lists,
     Product,
     Sheet,
     Sum,
     derivation,
-    differentiate,
     exp,
     indices,
     integer,
@@ -45,11 +42,9 @@ def exponential_rate(d):
     # State the next line, and it is checked. Try changing the minus to a plus.
     c.equals(N * log(rate) - rate * Sum(x[n], (n, 1, N)), because="laws of logarithms")
 
-    d.say("Differentiate it, and set the derivative to zero.")
+    d.say("Set its derivative to zero.")
+    e = d.stationary(ell, rate, using=c, gap=True)
     # Or name a rule, and it works out the next line for you.
-    slope = d.calc(Derivative(c.line, rate))
-    slope.by(differentiate(), gap=True)
-    e = d.suppose(Eq(slope.line, 0), because="a stationary point")
     return e.by(solve_for(rate))
 
 

@@ -1,5 +1,6 @@
 """Differentiating, through sums and products of any length."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
@@ -8,7 +9,14 @@ from derivekit.notation.tidy import negated, sign_and_factors, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
 from derivekit.rules.sums import constant_and_rest, constants_out
-from derivekit_verify.core.binding import depends_on, fresh_symbol, name_of, rebind, substitute
+from derivekit_verify.core.binding import (
+    canonical,
+    depends_on,
+    fresh_symbol,
+    name_of,
+    rebind,
+    substitute,
+)
 from derivekit_verify.core.definitions import unfold_once
 from derivekit_verify.core.terms import (
     ONE,
@@ -24,8 +32,10 @@ from derivekit_verify.core.terms import (
     Ranged,
     Relation,
     Sum,
+    Symbol,
     Term,
     times,
+    total,
 )
 
 
@@ -46,6 +56,51 @@ def differentiate() -> Rule:
         return outcome(term, everywhere(term, change), "differentiate")
 
     return Rule("differentiate", "a derivative", apply)
+
+
+def chain_rule() -> Rule:
+    """`∂L/∂w = ∂L/∂a ∂a/∂w`, added up over the names `a` in the definition of `L` that vary."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        def change(part: Term) -> Term | None:
+            if not isinstance(part, Derivative) or part.order != 1:
+                return None
+            name, x = part.body, part.variable
+            if (meaning := unfold_once(name, context.definitions)) is None:
+                return None
+            links = dict(_links(meaning, part, context))
+            if links and depends_on(meaning, x):
+                raise InputError(
+                    f"{name} depends on {x} directly as well as through {next(iter(links))}: "
+                    "give that part a name too, or use differentiate()"
+                )
+            terms: dict[Term, Term] = {}
+            for link, ranges in links.items():
+                product: Term = replace(part, variable=link) * replace(part, body=link)
+                for each in ranges:
+                    product = Sum(product, *each.parts[1:])
+                terms.setdefault(canonical(product), product)
+            return total(*terms.values()) if terms else None
+
+        return outcome(term, everywhere(term, change), "the chain rule")
+
+    needs = "the derivative of a name whose definition has another name that varies"
+    return Rule("chain_rule", needs, apply)
+
+
+def _links(
+    term: Term, asked: Derivative, context: Context, around: tuple[Ranged, ...] = ()
+) -> Iterator[tuple[Term, tuple[Ranged, ...]]]:
+    """The names in the term that vary, each with the ranges of its indices, innermost first."""
+    if isinstance(term, Sum | Product):
+        if depends_on(asked, term.variable):
+            term = rebind(term, fresh_symbol(term.variable, term, asked))
+        around = (term, *around)
+    if isinstance(term, Symbol | Indexed) and _exposed(term, asked.variable, context) != term:
+        yield term, tuple(each for each in around if depends_on(term, each.variable))
+    else:
+        for child in term.children:
+            yield from _links(child, asked, context, around)
 
 
 def _exposed(term: Term, x: Term, context: Context) -> Term:

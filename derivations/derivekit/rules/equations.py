@@ -8,11 +8,25 @@ from derivekit.errors import InputError
 from derivekit.notation.tidy import addends, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.algebra import cancelled, multiplied_out, rearranged
-from derivekit.rules.rule import Context, Outcome, Rule, everywhere
+from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome, swap_in
 from derivekit.rules.sums import split_up
-from derivekit_verify.core.terms import ForAll, Indexed, Operand, Relation, Sum, Symbol, Term, total
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.terms import (
+    ONE,
+    ZERO,
+    ForAll,
+    Indexed,
+    Neg,
+    Operand,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    times,
+    total,
+)
 
-_NEEDS = "an equation: start one with d.suppose or d.show"
+_NEEDS = "an equation: start one with d.stationary, d.suppose or d.show"
 
 
 def _on_relation(name: str, work: Callable[[Relation, Context], Outcome]) -> Rule:
@@ -51,6 +65,60 @@ def multiply(amount: Operand) -> Rule:
 
 def divide(amount: Operand) -> Rule:
     return _arithmetic("divide", "divide by {}", amount, lambda side, x: side / x)
+
+
+def clear_denominators() -> Rule:
+    """Multiply an equation by its denominators. If a side is 0, minus terms move over to it."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        relation = quantifiers(term)[1]
+        if not isinstance(relation, Relation) or relation.op != "=":
+            return None
+        sides = [list(addends(side)) for side in relation.children]
+        if (common := _common_denominator((*sides[0], *sides[1]))) == ONE:
+            return None
+        left, right = ([cancelled(each * common) for each in side] for side in sides)
+        if right == [ZERO] and not all(isinstance(each, Neg) for each in left):
+            right = [each.term for each in left if isinstance(each, Neg)]
+            left = [each for each in left if not isinstance(each, Neg)]
+        cleared = Relation("=", total(*left), total(*right))
+        return outcome(term, swap_in(term, relation, cleared), "clear the denominators")
+
+    return Rule("clear_denominators", "an equation with a fraction in it", apply)
+
+
+@remembered
+def _common_denominator(terms: tuple[Term, ...]) -> Term:
+    """Brackets stay whole, so that each cancels against the denominator that it came from."""
+    import sympy
+
+    from derivekit.rules.workbench import Workbench
+
+    bench = Workbench(total(*terms))
+    number, powers = 1, dict[Any, Any]()
+    for each in terms:
+        coefficient, below = sympy.fraction(bench.write(each))[1].as_coeff_Mul()
+        number = sympy.lcm(number, coefficient)
+        for base, exponent in below.as_powers_dict().items():
+            powers[base] = sympy.Max(powers.get(base, exponent), exponent)
+    return tidy(times(*map(bench.read, (sympy.S(number), *(b**e for b, e in powers.items())))))
+
+
+def put_into(earlier: Any) -> Rule:
+    """Go back to an earlier equation, with the value that the current line gives to a variable."""
+
+    def apply(term: Term, context: Context) -> Outcome | None:
+        if not getattr(known := getattr(earlier, "known", None), "is_premise", False):
+            raise InputError("put_into needs an earlier line of a chain of equations")
+        assert known
+        if isinstance(term, Relation) and term.op == "=":
+            for x, value in (term.children, term.children[::-1]):
+                if isinstance(x, Symbol | Indexed) and x in known.statement.walk():
+                    new = tidy(swap_in(known.statement, x, value))
+                    return Outcome(new, f"put in ${Relation('=', x, value)}$", using=(known,))
+        return None
+
+    return Rule("put_into", "a line that gives a value to a variable of the earlier one", apply)
 
 
 def both_sides(function: Callable[[Term], Any], because: str = "") -> Rule:
