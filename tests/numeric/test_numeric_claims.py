@@ -20,6 +20,7 @@ from derivekit_verify.core.terms import (
     Vector,
 )
 from derivekit_verify.latex import read, read_assumptions
+from derivekit_verify.numeric.judging import sampling
 from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample, Held, Unknown
 
@@ -176,7 +177,8 @@ def test_counterexample_satisfies_solved_equations(sampled):
 def test_sampling_repeats_and_reaches_large_sizes(sampled):
     step = (r"\sum_{n=1}^N (x_n + 1) = N + \sum_{n=1}^N x_n", r"N \ge 0")
     first = sampled(*step)
-    numeric.sample.cache_clear()
+    sampling.sample.cache_clear()
+    sampling.searched.cache_clear()
     assert sampled(*step) == first
     assert "N from 0 to 24" in sampled(*step).description
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from derivekit_verify.core.binding import depends_on, free_names, name_of
 from derivekit_verify.core.definitions import define
@@ -12,6 +13,7 @@ from derivekit_verify.core.terms import (
     Defined,
     Indexed,
     Number,
+    Or,
     Relation,
     Symbol,
     Term,
@@ -19,11 +21,12 @@ from derivekit_verify.core.terms import (
 )
 
 _VARIABLES = frozenset("stuvxyz")
+_OPPOSITES: dict[str, Any] = {"!=": "=", "<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _MARKED = re.compile(r"\^\*|\\hat")
 
 
 def close(stated: Iterable[Term]) -> tuple[Term, ...]:
-    parts = [x for each in stated for x in (each.conditions if isinstance(each, And) else (each,))]
+    parts = [x for each in stated for x in (_guarded(each) if isinstance(each, And) else (each,))]
     # Given j = 1, `w_j = c` is about one element.
     equations = (each for each in parts if isinstance(each, Relation) and each.op == "=")
     pinned = {each.left for each in equations if isinstance(each.right, Number)}
@@ -33,6 +36,16 @@ def close(stated: Iterable[Term]) -> tuple[Term, ...]:
         for part in parts
         if not (isinstance(part, Defined) and isinstance(part.term, trivial))
     )
+
+
+def _guarded(listed: And) -> Iterator[Term]:
+    """In `a_{ij} = 0, i ≠ j`, the first says nothing of `a_{ii}`."""
+    relations = [each for each in listed.conditions if isinstance(each, Relation)]
+    for each in listed.conditions:
+        own = set(free_subscripts(each)) if isinstance(each, Relation) else set()
+        guards = (x for x in relations if x.op in _OPPOSITES and {x.left, x.right} <= own)
+        exceptions = [Relation(_OPPOSITES[x.op], x.left, x.right) for x in guards]
+        yield Or((*exceptions, each)) if exceptions else each
 
 
 def _closed(condition: Term) -> Term:

@@ -181,8 +181,12 @@ class Sorts:
 
     def has_meaning(self, head: Term) -> bool:
         """Whether the joint law already gives this a value, so that it cannot be a new name."""
-        if not isinstance(head, Apply) or head.name == "q":
+        if not isinstance(head, Apply):
             return False
+        if head.name == "q":
+            # `q(y, z) = q(y) q(z)` says something of q, and does not define it.
+            parts = (p for each in self.definitions if each.head == head for p in each.body.walk())
+            return any(isinstance(part, Apply) and part.name == "q" for part in parts)
         kind = kind_of(head)
         texts = {name.text for name in self.random}
         texts |= {text.lower() for text in texts}

@@ -66,6 +66,7 @@ from derivekit_verify.core.terms import (
     for_every,
     times,
 )
+from derivekit_verify.latex.assumptions import free_subscripts
 from derivekit_verify.probability import arguments, laws
 from derivekit_verify.probability.elaboration import Elaborator
 from derivekit_verify.probability.model import Model, parents, subject
@@ -388,7 +389,9 @@ def _as_equation(assumption: Term) -> Term:
     if not isinstance(assumption, Definition):
         return assumption
     equation = Relation("=", assumption.head, assumption.body)
-    return for_all_of((x for x in assumption.variables if isinstance(x, Symbol)), equation)
+    running = (each for each in free_subscripts(equation) if not each.name.isupper())
+    letters = (each for each in assumption.variables if isinstance(each, Symbol))
+    return for_all_of(dict.fromkeys((*letters, *running)), equation)
 
 
 def _merged(statements: list[Term]) -> list[Term]:

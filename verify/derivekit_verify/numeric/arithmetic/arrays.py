@@ -207,7 +207,9 @@ def choose(condition: Any, yes: Array, no: Array) -> Logs:
 
 def order(left: Array, right: Array) -> Any:
     gap = (left - right).logs
-    return np.where(gap.log == -math.inf, 0.0, gap.sign)
+    # Steps such as `[x > 1]` and 1 tie on a whole interval, where rounding must not choose a sign.
+    has_cancelled = (gap.error > 0.3) & (gap.log < left.logs.log - 30)
+    return np.where((gap.log == -math.inf) | has_cancelled, 0.0, gap.sign)
 
 
 def as_linear(value: Array) -> Linear:

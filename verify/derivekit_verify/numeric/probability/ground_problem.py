@@ -53,6 +53,8 @@ class Ground:
         single = [grounder(each) for each in (*stated, *sure) if not _is_endless(each)]
         subscripts = [number(i) for each in randoms(self.claim, *single) for i in each.indices]
         grounder.span = range(min(subscripts, default=1), max(subscripts, default=1) + 1)
+        # Whether an assumption ties the variables to others that are left out.
+        self.is_cut = False
         self.conditions = list(self._within_span(stated))
         self.sure = [
             part for each in self._within_span(sure) for part in conjuncts(each.children[0])
@@ -63,15 +65,25 @@ class Ground:
         )
         self.nodes: dict[Random, Node | None] = {}
         self._add(randoms(*terms))
+        is_cut, count = self.is_cut, -1
         self.declared: list[Independence] = []
         # Variables with one law have one name here, and are given what their copies are given.
         self.alike: dict[Random, tuple[str, tuple[Random, ...], tuple[Random, ...]]] = {}
-        for each in self._within_span([substitute(x, grounder.sizes) for x in model.independent]):
-            assert isinstance(each, Independent)
-            groups = (tuple(x for x in randoms(group) if x in self.nodes) for group in each.groups)
-            self._declare(tuple(groups), randoms(*each.given))
-        for each in model.copies:
-            self._copies(quantifiers(substitute(each, grounder.sizes))[1])
+        independent = list(
+            self._within_span([substitute(x, grounder.sizes) for x in model.independent])
+        )
+        # What one declaration is given may be a variable that another speaks of.
+        while count < (count := len(self.nodes)):
+            self.declared.clear()
+            for each in independent:
+                assert isinstance(each, Independent)
+                groups = (
+                    tuple(x for x in randoms(group) if x in self.nodes) for group in each.groups
+                )
+                self._declare(tuple(dict.fromkeys(groups)), randoms(*each.given))
+            for each in model.copies:
+                self._copies(quantifiers(substitute(each, grounder.sizes))[1])
+        self.is_cut = is_cut
 
     def _within_span(self, stated: Sequence[Term]) -> Iterator[Term]:
         span = self.grounder.span or ()
@@ -80,6 +92,8 @@ class Ground:
                 subscripts = (number(i) for x in randoms(part) for i in x.indices)
                 if not _is_endless(each) or all(n in span for n in subscripts):
                     yield part
+                else:
+                    self.is_cut = True
 
     def _add(self, variables: Sequence[Random]) -> None:
         for each in (x for x in variables if x not in self.nodes):
@@ -118,8 +132,12 @@ class Ground:
             )
             for place, each in enumerate(copy if stated.identical else ()):
                 self.alike[each] = members[place].name + "*", given, copy[:place]
-        is_mixed = len({self.grounder.model.has_law(each) for each in members}) > 1
-        if is_mixed and stated.identical and not free_names(stated.group):
+        own = [x for copy in copies for x in copy] if free_names(stated.group) else members
+        has_law = self.grounder.model.has_law
+        lacking = [x for x in own if x in self.nodes and self.nodes[x] is None]
+        if stated.identical and any(
+            has_law(x) for x in (lacking if free_names(stated.group) or not lacking else own)
+        ):
             raise OutOfReach("only some of the copies are given a law: give it to each")
 
 

@@ -83,7 +83,7 @@ class Instance:
         self.tables: dict[Name, Values] = {}
         self.letters: dict[Name, Values] = {}
         self.limits: dict[Name, tuple[Term, Term]] = {}
-        self.may_mislead = has_unclear_parameter(ground)
+        self.may_mislead = ground.is_cut or has_unclear_parameter(ground)
         self.lawless = [x for x, node in ground.nodes.items() if node is None]
         self._choose_values()
         self.masks = [
@@ -188,7 +188,10 @@ class Instance:
             for pair in combinations(order, 2)
             if pair[1] in self.lawless and pair[1] not in ground.alike
         )
-        candidates = [*shared.values(), *([pair] for pair in free)]
+        # A variable that a law is given may have been meant to be independent of those with laws.
+        inputs = {x for node in ground.nodes.values() if node for x in node.parents}
+        singles = ([(x, y)] for x, y in free if x in self.lawless or y not in inputs)
+        candidates = [*shared.values(), *singles]
         parents = with_edges(fixed, () if plan.is_tame else candidates, ground.declared)
         if plan.has_parity:
             *others, last = (x for x in order if x in self.lawless)

@@ -1,6 +1,7 @@
 """Quantities as plain sums and integrals over a joint law that is given node by node."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from derivekit_verify.core.binding import Name, conjuncts, degree, free_names, substitute
@@ -37,17 +38,30 @@ from derivekit_verify.core.terms import (
     Sum,
     Symbol,
     Term,
+    as_term,
     times,
 )
 from derivekit_verify.dependence import reach
-from derivekit_verify.numeric.compiling.derivatives import difference_quotient
+from derivekit_verify.numeric.compiling.derivatives import derivative, difference_quotient
 from derivekit_verify.numeric.effort import OutOfReach
-from derivekit_verify.numeric.probability.grounding import Node, equals, randoms, replaced
-from derivekit_verify.numeric.structure import uses
+from derivekit_verify.numeric.functions import call
+from derivekit_verify.numeric.probability.grounding import (
+    Node,
+    chosen,
+    equals,
+    is_true,
+    randoms,
+    replaced,
+)
+from derivekit_verify.numeric.structure import infinity, uses
 from derivekit_verify.probability.model import with_settings
 
 # The nodes of one joint law, parents first.
 Network = Mapping[Random, Node]
+
+
+HIGHEST_MOMENT = 6
+_FLAT = ("floor", "ceiling", "sign", "min", "max")
 
 
 class _Scope(NamedTuple):
@@ -131,13 +145,11 @@ class Joint:
         return self.networks[quantity.law if isinstance(quantity, Density) else "p"]
 
     def _is_curved(self, function: Term) -> bool:
-        """Whether it is a function of continuous variables that is not linear in the last."""
-        own = [
-            x
-            for x, node in self.networks["p"].items()
-            if x in _outside_tests(function) and not node.is_discrete
-        ]
-        return bool(own) and not _is_linear(function, own[-1])
+        """Whether it is a function of continuous variables that is nowhere flat, nor linear."""
+        if any(isinstance(p, Cases) or getattr(p, "name", "") in _FLAT for p in function.walk()):
+            return False
+        nodes = (self.networks["p"][each] for each in _outside_tests(function))
+        return not all(each.is_discrete for each in nodes) and not _is_linear(function)
 
     def _quantity(self, written: Quantity, scope: _Scope) -> Term:
         quantity = map_outside(written, lambda value: self._term(value, scope))
@@ -156,7 +168,7 @@ class Joint:
             # Where a table has zeros, what cancels may be 0 over 0.
             if factor in above and not self.has_zeros:
                 above.remove(factor)
-                tests += factor.conditions if isinstance(factor, Cases) else ()
+                tests += factor.children[2:] if _is_on_support(factor) else ()
             else:
                 below.append(factor)
         ratio = Div(times(*above), times(*below)) if below else times(*above)
@@ -242,13 +254,11 @@ class Joint:
             values.update({x: substitute(y, {values[function]: value}) for x, y in values.items()})
             return [] if is_density or network[own[0]].is_discrete else [ZERO]
         for each in (x for x in own[-1:] if not network[x].is_finite and network[x].total is None):
-            if _is_linear(function, each):
+            if (is_density or network[each].is_discrete) and _is_linear(function):
                 start, end = (replaced(function, {each: x}) for x in (ZERO, ONE))
                 solved = replaced(Div(Add((value, -start)), Add((end, -start))), values)
                 values.update({x: substitute(y, {values[each]: solved}) for x, y in values.items()})
-                if network[each].is_discrete:
-                    return []
-                return [1 / abs(Add((end, -start))) if is_density else ZERO]
+                return [] if network[each].is_discrete else [1 / abs(Add((end, -start)))]
         if is_density and not all(network[x].is_discrete for x in _outside_tests(function)):
             raise OutOfReach(f"the density of {function} is not known")
         return [Indicator(equals(function, value))]
@@ -264,11 +274,14 @@ def _is_plain(event: Term) -> bool:
     return isinstance(event, Outcome) and isinstance(event.variable, Random)
 
 
-def _is_linear(function: Term, variable: Random) -> bool:
+def _is_on_support(weight: Term) -> bool:
+    return isinstance(weight, Cases) and weight.values[1:] == (ZERO,)
+
+
+def _is_linear(function: Term) -> bool:
     unknown = Symbol("#unknown")
-    return (
-        not has_quantity(function) and degree(replaced(function, {variable: unknown}), unknown) == 1
-    )
+    line = replaced(function, dict.fromkeys(randoms(function), unknown))
+    return not has_quantity(function) and degree(line, unknown) == 1
 
 
 def _separate_tests(event: Term) -> list[Term]:
@@ -314,19 +327,65 @@ def _nested(
 
 
 def _summed_out(latent: _Latent, factors: list[Term], by_moments: bool) -> Term:
-    x, node, body = latent.symbol, latent.node, times(*factors)
+    x, node, (lower, upper) = latent.symbol, latent.node, latent.limits
+    for test in [] if node.is_discrete else [f for f in factors if isinstance(f, Indicator)]:
+        match _solved_for(x, test.condition):
+            case "=", _:
+                return ZERO
+            case way, bound:
+                # As a limit it costs less, and a derivative in it follows the rules of calculus.
+                bound = bound if infinity(lower) else call("max", lower, bound)
+                bound = bound if infinity(upper) else call("min", upper, bound)
+                narrower = (lower, bound) if way == "<" else (bound, upper)
+                rest_of = [each for each in factors if each is not test]
+                return _summed_out(
+                    latent._replace(limits=narrower, moments=()), rest_of, by_moments
+                )
+    body = times(*factors)
     if latent.weight in factors and node.total is None:
         place = factors.index(latent.weight)
         rest = times(*factors[:place], *factors[place + 1 :])
-        if by_moments and latent.moments and not node.is_finite and degree(rest, x) <= 2:
-            # These weights at m - 1, m and m + 1 have the law's mean and variance.
-            mean, variance = latent.moments
-            weight = Cases((Add((ONE, -variance)), Div(variance, ONE + ONE)), (equals(x, 0),))
-            return Sum(Mul((weight, substitute(rest, {x: Add((mean, x))}))), x, -ONE, ONE)
+        highest = 2 if node.parents else HIGHEST_MOMENT
+        if by_moments and latent.moments and not node.is_finite and degree(rest, x) <= highest:
+            weights = _matching_weights(latent, ceil(degree(rest, x) / 2))
+            at_step = substitute(rest, {x: Add((latent.moments[0], x))})
+            return Sum(
+                Mul((chosen(x, weights), at_step)), x, as_term(min(weights)), as_term(max(weights))
+            )
         is_partial = any(isinstance(part, Div) or _is_logarithm(part) for part in rest.walk())
         if latent.skips_zeros and is_partial:
             body = _unless_zero(latent.weight, body)
-    return (Sum if node.is_discrete else Integral)(body, x, *latent.limits)
+    return (Sum if node.is_discrete else Integral)(body, x, lower, upper)
+
+
+def _matching_weights(latent: _Latent, half: int) -> dict[int, Term]:
+    """Weights at whole steps from the mean, with the law's moments up to twice as many."""
+    mean, variance = latent.moments
+    if half <= 1:
+        return {-1: variance / 2, 0: Add((ONE, -variance)), 1: variance / 2}
+    x, steps = Symbol("#x"), range(-half, half + 1)
+    density, binder = (
+        substitute(latent.weight, {latent.symbol: x}),
+        Sum if latent.node.is_discrete else Integral,
+    )
+
+    def lagrange(step: int) -> Term:
+        return times(
+            *(Div(x - mean - other, as_term(step - other)) for other in steps if other != step)
+        )
+
+    return {step: binder(Mul((density, lagrange(step))), x, *latent.limits) for step in steps}
+
+
+def _solved_for(x: Symbol, test: Term) -> tuple[str, Term] | None:
+    """`t ≥ 2x + y` is `x < (t - y)/2`, but for one point."""
+    if not isinstance(test, Relation) or degree(gap := Add((test.left, -test.right)), x) != 1:
+        return None
+    slope = derivative(gap, x)
+    if free_names(slope) or test.op[0] not in "<=>" or is_true(equals(slope, 0)):
+        return None
+    way = test.op[0] if is_true(slope > 0) else {"<": ">", ">": "<", "=": "="}[test.op[0]]
+    return way, Div(-substitute(gap, {x: ZERO}), slope)
 
 
 def _is_logarithm(term: Term) -> bool:

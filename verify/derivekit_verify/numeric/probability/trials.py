@@ -53,15 +53,16 @@ class InstanceSearch(Search):
         if not any(map(free_names, (problem.claim, *problem.assumptions))):
             # One point, which the scalar route compares to more digits.
             if isinstance(evidence := sampling.sample(problem), Unknown):
-                raise OutOfReach(evidence.reason)
+                raise OutOfReach(evidence.reason.removeprefix("it could not be evaluated, as "))
             point = self.space.draw(FEW[0])
             if not isinstance(evidence, Counterexample):
                 self.tally.held.append(point)
             elif not may_be_vacuous(self.instance, evidence):
                 return point, Failure(evidence.left, evidence.right)
             return None
+        patience = POINT_WORK / 4 if self.space.rules and not self.analytic else 2 * POINT_WORK
         for style in FEW:
-            if self.spent > (FEW_WORK if self.tally.held else POINT_WORK):
+            if self.spent > (FEW_WORK if self.tally.held else patience):
                 break
             if found := self.try_style(style, attempts=3):
                 return found
