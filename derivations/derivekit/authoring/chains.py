@@ -87,7 +87,9 @@ class Calculation:
     ) -> Known:
         """Let rules compute the next line, from the whole line or only from its part `on`."""
         outcome = apply_in_turn(rules, self.line, self._page.context, on)
-        link = Relation("=", self.line, outcome.term)
+        link: Relation | Proportional = Relation(outcome.relation, self.line, outcome.term)
+        if outcome.proportional_in:
+            link = Proportional(self.line, outcome.term, outcome.proportional_in)
         return self._add(link, because or outcome.reason, outcome, gap, unchecked)
 
     def approximately(

@@ -1,7 +1,7 @@
 """The standing assumptions of one derivation, and which of them bear on a step."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -10,8 +10,11 @@ from derivekit.authoring.lookalikes import refuse_lookalikes
 from derivekit.errors import InputError
 from derivekit.notation.abbreviations import Abbreviations, is_head, leaves
 from derivekit.notation.variables import NamedFunction, Sequence, as_name, as_read, running_indices
+from derivekit.remembering import remembered_answer
+from derivekit_verify import exact
 from derivekit_verify.core.binding import (
     Name,
+    SubstitutionError,
     conjuncts,
     depends_on,
     free_names,
@@ -19,10 +22,23 @@ from derivekit_verify.core.binding import (
     quantifiers,
 )
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Group, IsDensity, Regular, is_declaration
+from derivekit_verify.core.inference import declared_variables, inferred, key_of, kind_of
+from derivekit_verify.core.probability import (
+    UNSTATED,
+    LawDensity,
+    Outcome,
+    Quantity,
+    Random,
+    Shorthand,
+    leaves_of,
+)
 from derivekit_verify.core.terms import (
+    And,
     Apply,
     Condition,
     Indexed,
+    Indicator,
     Relation,
     Symbol,
     Term,
@@ -31,6 +47,9 @@ from derivekit_verify.core.terms import (
     for_all_of,
 )
 from derivekit_verify.latex import ReadError, read, read_assumptions
+from derivekit_verify.probability.statements import Statements
+from derivekit_verify.problem import pose
+from derivekit_verify.verdicts import Proof
 
 
 class Context:
@@ -44,29 +63,102 @@ class Context:
         self._declared: dict[Name, tuple[Term, ...]] = {}
         self._spellings: dict[Term, Symbol] = {}
         self._claimed: set[Term] = set()
+        # Names that a mean or a density has taken for constants.
+        self._averaged: set[Name] = set()
 
-    def adopt(self, value: Any, *, written_by_author: bool = True) -> Term:
+    def adopt(self, value: Any, *, written_by_author: bool = True, is_name: bool = False) -> Term:
         """The value as a term of this derivation, with its variables' declarations noted."""
         term = self._read(value) if isinstance(value, str) else as_term(value)
         for part in term.walk():
             if isinstance(part, Symbol | Indexed | Vector):
                 self._declare(part, written_by_author)
-        return self._respell(term) if self._spellings else term
+        term = self._respell(term) if self._spellings else term
+        return (
+            self._with_sorts(term, written_by_author)
+            if _may_be_probability(term) and not (is_name and isinstance(term, Apply))
+            else term
+        )
+
+    def _with_sorts(self, term: Term, infers: bool) -> Term:
+        """The term with its probability notation given the meaning that the declarations make."""
+        if any(map(is_declaration, conjuncts(term))) or (
+            isinstance(term, Definition) and not self._has_declarations
+        ):
+            return term
+        # With nothing declared, a derivation that defines `p(x | θ)` gives it its whole meaning.
+        is_own = any(isinstance(d.head, Apply) and kind_of(d.head) for d in self.definitions)
+        if infers and (self._has_declarations or not is_own):
+            for each in inferred([term], self._standing):
+                self.assume(each)
+        if not self._has_declarations:
+            return term
+        statements = self.statements(term)
+        if not isinstance(term, Definition):
+            typed = statements.elaborate(term)
+        elif statements.sorts.has_meaning(term.head) or isinstance(term.body, Group):
+            return term
+        else:
+            typed = statements.definition(term)
+        self._averaged.update(
+            n
+            for p in typed.walk()
+            if isinstance(p, Quantity)
+            for x in (*p.of, *p.settings)
+            if not isinstance(next(leaves_of(x)), Outcome)
+            for n in free_names(x)
+        )
+        return typed
+
+    @property
+    def _has_declarations(self) -> bool:
+        return any(map(is_declaration, self._conditions))
+
+    @property
+    def _standing(self) -> tuple[Term, ...]:
+        return (*self._conditions, *self.definitions)
+
+    def statements(self, *about: Term) -> Statements:
+        """The model and the other declarations, to look things up in."""
+        return Statements(self._standing, about)
+
+    def shows(self, claim: Term) -> bool:
+        """Whether there is a short proof. A rule may ask, to choose among next lines."""
+        return is_shown(claim, self._linked((claim,), None))
 
     def adopt_name(self, value: Any) -> Term:
         """Like `adopt`, but a string may be any name that `real` takes."""
         if isinstance(value, str):
             value = self._as_declared(as_name(value, self._read_latex))
-        return self.adopt(value)
+        return self.adopt(value, is_name=True)
 
-    def as_assumptions(self, given: Any) -> list[Term]:
-        """What an author means by assuming this. It holds for every index but a particular one."""
-        if not isinstance(given, str):
-            if not isinstance(found := self.adopt(given), Condition):
-                raise InputError(f"an assumption must be true or false, but got {found}")
-            return [self._for_every_index(found)]
-        closed = read_assumptions([given], letters=self._letters(), functions=self._functions())
-        return [self._as_written(self.adopt(self._as_declared(each)), given) for each in closed]
+    def as_assumptions(self, given: Any) -> Iterator[Term]:
+        """What an author means by assuming this. It holds for every index but a particular one.
+
+        Each must be assumed before the next is asked for, since a model gives the rest its meaning.
+        """
+        if isinstance(given, str):
+            closed = read_assumptions([given], letters=self._letters(), functions=self._functions())
+            found = [self._as_written(self.adopt(self._as_declared(x)), given) for x in closed]
+            yield from (part for each in found for part in self._as_hypotheses(each))
+        elif isinstance(given, And) and any(map(is_declaration, given.conditions)):
+            for each in sorted(given.conditions, key=lambda each: not is_declaration(each)):
+                yield from self.as_assumptions(each)
+        elif isinstance(condition := self.adopt(given), Condition):
+            yield from self._as_hypotheses(self._for_every_index(condition))
+        else:
+            raise InputError(f"an assumption must be true or false, but got {condition}")
+
+    def _as_hypotheses(self, assumption: Term) -> Iterator[Term]:
+        """Of a random X, `E[X] = μ` is no definition. `p(x) = 2x` is its law."""
+        if isinstance(assumption, Definition) and self.has_meaning(assumption.head):
+            statements = Statements((*self._standing, assumption))
+            yield from statements.typed(assumption)
+        else:
+            yield assumption
+
+    def has_meaning(self, name: Term) -> bool:
+        """Whether the joint law of the random variables already gives this a value."""
+        return self._has_declarations and self.statements().sorts.has_meaning(name)
 
     def _for_every_index(self, condition: Term) -> Term:
         if isinstance(condition, Definition):
@@ -150,6 +242,13 @@ class Context:
 
     def assume(self, assumption: Term) -> None:
         if not isinstance(assumption, Definition):
+            late = {key_of(x).text for x in declared_variables([assumption])}
+            if assumption not in self._conditions and (
+                used := late & {n.text for n in self._averaged}
+            ):
+                raise InputError(
+                    f"declare that {min(used)} is random before the first step that uses it"
+                )
             self._conditions[assumption] = None
         elif not self.is_standing(assumption):
             if self.definition_of(assumption.head) is not None:
@@ -188,18 +287,26 @@ class Context:
         A condition counts if a chain of shared variables links it to the terms, unless it
         mentions the variable `ignoring`. A declaration counts only where its variable is free.
         """
+        chosen = self._linked(terms, ignoring)
+        refuse_lookalikes((*terms, *chosen), self._spellings)
+        self._claimed.update(part for term in (*terms, *chosen) for part in leaves(term))
+        return chosen
+
+    def _linked(self, terms: tuple[Term, ...], ignoring: Term | None) -> tuple[Term, ...]:
         behind = self.abbreviations.behind
         chosen: dict[Term, None] = dict.fromkeys(behind(terms))
         names = _names((*terms, *chosen))
         pending = list(self._conditions)
         if ignoring is not None:
-            pending = [c for c in pending if name_of(ignoring) not in self._names_behind(c)]
+            pending = [
+                c
+                for c in pending
+                if is_declaration(c) or name_of(ignoring) not in self._names_behind(c)
+            ]
         while linked := [c for c in pending if c not in chosen and self._bears(c, names)]:
             for condition in linked:
                 chosen |= dict.fromkeys((condition, *behind([condition], besides=chosen)))
             names |= _names(chosen)
-        refuse_lookalikes((*terms, *chosen), self._spellings)
-        self._claimed.update(part for term in (*terms, *chosen) for part in leaves(term))
         return tuple(chosen)
 
     def _bears(self, condition: Term, names: frozenset[Name]) -> bool:
@@ -218,4 +325,26 @@ def _names(terms: Iterable[Term]) -> frozenset[Name]:
 def _own_names(term: Term) -> frozenset[Name]:
     functions = {Name(part.name, -1) for part in leaves(term) if isinstance(part, Apply)}
     placeholders = term.variables if isinstance(term, Definition) else ()
-    return free_names(term) - set(map(name_of, placeholders)) | functions
+    parts = list(term.walk())
+    random = {key_of(part) for part in parts if isinstance(part, Random)}
+    # `\text{regular}` has no variable, and bears on whatever is about probability.
+    is_probability = any(
+        isinstance(p, Quantity | LawDensity | Shorthand | IsDensity | Regular) for p in parts
+    )
+    named = free_names(term) - set(map(name_of, placeholders))
+    return named | functions | random | ({Name("#probability")} if is_probability else set())
+
+
+def _may_be_probability(term: Term) -> bool:
+    return any(isinstance(p, Apply | Quantity | Indicator) or p == UNSTATED for p in term.walk())
+
+
+@remembered_answer
+def is_shown(claim: Term, assumptions: tuple[Term, ...]) -> bool:
+    """Whether the exact route finds a short proof, on every reasonable reading."""
+    try:
+        problem = pose(claim, assumptions)
+    except SubstitutionError:
+        return False
+    readings = (problem, *(each.problem for each in problem.alternatives if not each.is_weaker))
+    return all(each and isinstance(exact.prove(each, briefly=True), Proof) for each in readings)

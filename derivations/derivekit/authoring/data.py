@@ -1,6 +1,6 @@
 """Numbers for a result's variables, held to the assumptions that it was derived under."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -19,6 +19,7 @@ from derivekit_verify.conventions import integer_conventions
 from derivekit_verify.core.binding import (
     Name,
     SubstitutionError,
+    conjuncts,
     depends_on,
     free_names,
     name_of,
@@ -26,7 +27,9 @@ from derivekit_verify.core.binding import (
     substitute,
 )
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.probability import Setting, has_quantity
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -52,6 +55,7 @@ from derivekit_verify.core.terms import (
     times,
     total,
 )
+from derivekit_verify.probability.posing import written_out_probability
 from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Held, Proof
 
@@ -78,7 +82,7 @@ class Data:
         self._unsettled = Abbreviations(kept)
         self._work_out_names()
         overridden = (Relation("=", *d.parts[:2]) for d in definitions if self._is_given(d.head))
-        conditions = [each for each in result.hypotheses if not isinstance(each, Definition)]
+        conditions = [each for each in _in_scalars(result) if not isinstance(each, Definition)]
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         conditions += (each for each in overridden if isinstance(each.left, Symbol))
@@ -269,6 +273,8 @@ class Data:
 
     def label(self, term: Term) -> Term:
         """The left side, with the single numbers put in and its names kept."""
+        if isinstance(term, Setting) and not term.is_shown:
+            return term
         if isinstance(term, Binder) or any(isinstance(part, Derivative) for part in term.walk()):
             with suppress(SubstitutionError):
                 return substitute(term, self._scalars)
@@ -317,6 +323,15 @@ class Data:
             return numeric.evaluate(term)
         except (ArithmeticError, ValueError) as error:
             raise InputError(f"{term} has no value: {error}") from error
+
+
+def _in_scalars(result: Known) -> Sequence[Term]:
+    """The hypotheses, with a model standing for the supports and ranges of its laws."""
+    if not any(map(is_declaration, result.hypotheses)):
+        return result.hypotheses
+    stated = [part for each in result.hypotheses for part in conjuncts(each)]
+    conditions = written_out_probability(result.statement, stated).conditions
+    return [each for each in conditions if not has_quantity(each)]
 
 
 def _is_a_number(definition: Definition) -> bool:

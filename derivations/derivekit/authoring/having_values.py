@@ -8,6 +8,7 @@ from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import Term
 from derivekit_verify.function_formulas import domain
 
@@ -51,7 +52,7 @@ def _is_taken_whole(term: Term) -> bool:
         return t.OO in (*term.lower.walk(), *term.upper.walk())
     if isinstance(term, t.Cases):
         return any(_is_taken_whole(p) or any(map(str, _own_conditions(p))) for p in _within(term))
-    return isinstance(term, t.Binder | t.SimplexIntegral)
+    return isinstance(term, t.Binder | t.SimplexIntegral) and not isinstance(term, Run)
 
 
 def _within(term: Term) -> Iterator[Term]:

@@ -21,6 +21,7 @@ from derivekit.rules.stationary import lagrangian, refuse_ill_posed
 from derivekit_verify.core.binding import canonical, depends_on
 from derivekit_verify.core.claims import Definition, Maximum
 from derivekit_verify.core.definitions import define, unfold_once
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import (
     ZERO,
     And,
@@ -51,17 +52,25 @@ class Writer:
             for each in self._page.context.as_assumptions(given):
                 self._page.context.assume(each)
 
-    def define(self, name: Any, meaning: Operand | None = None, because: str = "") -> Term:
+    def define(self, name: Any, meaning: Any = None, because: str = "") -> Term:
         """Print and adopt an abbreviation, or a `definition`. Returns the name."""
         made = self._page.context.adopt_name(name)
         if meaning is not None:
-            made = define(made, self._adopt(meaning))
+            made = self._adopt(constructors.definition(made, self._meaning(meaning)))
         elif isinstance(made, Relation) and made.op == "=":
             made = define(made.left, made.right)
         if not isinstance(made, Definition):
             raise InputError(f"say what {made} stands for: d.define(name, meaning)")
+        if self._page.context.has_meaning(made.head):
+            raise InputError(
+                f"{made.head} already has a meaning, so it cannot be defined: derive it with calc"
+            )
         self._page.define(self, made, because)
         return made.head
+
+    def _meaning(self, written: Any) -> Any:
+        is_data = isinstance(written, tuple | list | Run)
+        return written if is_data else self._adopt(written)
 
     def calc(self, start: Operand) -> Calculation:
         """Begin a calculation from an expression."""

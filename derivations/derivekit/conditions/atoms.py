@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from derivekit_verify.core.binding import canonical, conjuncts, free_names, quantifiers
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Group, is_declaration
+from derivekit_verify.core.probability import has_quantity
 from derivekit_verify.core.terms import (
     MINUS_OO,
     OO,
@@ -56,6 +58,8 @@ def _atoms(condition: Term) -> Iterator[Term]:
 
 
 def _is_backwards(relation: Relation) -> bool:
+    if has_quantity(relation.left):
+        return False
     return bool(free_names(relation.right)) and not free_names(relation.left)
 
 
@@ -79,6 +83,11 @@ def parts_of(condition: Term) -> Atom:
 
 # A class's sheets ask about the same few conditions over and over.
 unnamed = lru_cache(maxsize=4096)(canonical)
+
+
+def is_about_probability(condition: Term) -> bool:
+    is_data = isinstance(condition, Definition) and isinstance(condition.body, Group)
+    return is_data or is_declaration(condition) or has_quantity(condition)
 
 
 def is_variable(term: Term) -> bool:

@@ -4,18 +4,20 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from derivekit.authoring.context import is_shown
 from derivekit.authoring.derivation import Derivation
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.working import Line
-from derivekit.conditions.atoms import is_variable, parts_of, split, unnamed
-from derivekit.conditions.told import Told, is_shown
+from derivekit.conditions.atoms import is_about_probability, is_variable, parts_of, split, unnamed
+from derivekit.conditions.told import Told
 from derivekit.notation.abbreviations import Abbreviations, leaves
 from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
 from derivekit_verify.conventions import integer_conventions, with_whole_limits
 from derivekit_verify.core.binding import conjuncts, free_names
 from derivekit_verify.core.claims import Definition, Maximum
+from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.definitions import define
 from derivekit_verify.core.terms import (
     And,
@@ -27,6 +29,7 @@ from derivekit_verify.core.terms import (
     Term,
     is_integer,
 )
+from derivekit_verify.probability.posing import what_a_model_implies
 from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample
 
@@ -89,6 +92,8 @@ class Needs:
             return provisos
         step = line.step.obligation
         assumed, skipped = split(step.assumptions), set(besides)
+        # A model is stated whole, and then the supports and ranges of its laws go without saying.
+        self._told.state(_implied_by(step.assumptions))
         about = [step.claim, *(each.body for each in assumed if isinstance(each, Definition))]
         unsaid = self._unknown((c for c in split(line.conditions) if c not in skipped), about)
         unspoken = self._unknown(_unspoken(step.claim, tuple(assumed)), about)
@@ -99,6 +104,7 @@ class Needs:
         plain = [c for c in assumed if c not in of_names and not isinstance(c, Definition)]
         implied = {c: why for c in (*of_names, *unspoken) if (why := _grounds(c, plain, names))}
         kept = {each for grounds in implied.values() for each in grounds}
+        kept.update(filter(is_about_probability, assumed))
         doubtful = tuple(each for each in unsaid if each not in kept and each not in implied)
         idle: set[Term] = set()
         # The reason given for a step may need more than its equation does.
@@ -130,6 +136,11 @@ class Needs:
     def _cited_definitions(self) -> set[Term]:
         hypotheses = (h for each in self._derivation.lemmas for h in each.known.hypotheses)
         return {each for each in hypotheses if isinstance(each, Definition)}
+
+
+@lru_cache(maxsize=1024)
+def _implied_by(assumed: tuple[Term, ...]) -> list[Term]:
+    return what_a_model_implies(assumed) if any(map(is_declaration, assumed)) else []
 
 
 @lru_cache(maxsize=1024)

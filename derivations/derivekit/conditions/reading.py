@@ -84,6 +84,8 @@ class Said(NamedTuple):
     gives: list[Term]
     implies: list[Term]
     frees: set[Name]
+    # Those that it states and does not ask for, as they are spelt.
+    formulas: list[str]
 
 
 @lru_cache(maxsize=1024)
@@ -120,10 +122,14 @@ def _with_slots(blocks: page.Blocks) -> tuple[str, list[str]]:
 
 
 def _said(sentence: str, formulas: Sequence[str], is_question: bool) -> Said:
-    said = Said([], [], [], set())
+    said = Said([], [], [], set(), [])
     is_doubted = bool(_DOUBT.search(sentence))
     standing = dict(_standing(sentence, formulas, is_question))
     for slot, how in standing.items():
+        if not is_doubted and (how != "asked" or not re.search("[a-z]", sentence)):
+            said.formulas.append(formulas[slot])
+        for kind in () if is_doubted else re.findall(r"\b(random|event)s?\b", sentence):
+            said.formulas.extend(rf"{x} \text{{ {kind}}}" for x in _bare_variables(formulas[slot]))
         if listed := _LISTED.fullmatch(formulas[slot]):
             said.implies.extend((is_integer(size := Symbol(listed["size"])), size >= 1))
         for each in _conditions(formulas[slot]):

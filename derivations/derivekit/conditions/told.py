@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 import derivekit_templates as page
-from derivekit.conditions.atoms import Atom, is_a_name, is_a_value, parts_of, split, unnamed
+from derivekit.authoring.context import is_shown
+from derivekit.conditions.atoms import (
+    Atom,
+    is_a_name,
+    is_a_value,
+    is_about_probability,
+    parts_of,
+    split,
+    unnamed,
+)
 from derivekit.conditions.reading import said_in
 from derivekit.notation.abbreviations import leaves
 from derivekit.notation.variables import as_read
-from derivekit.remembering import remembered_answer
-from derivekit_verify import exact, numeric
+from derivekit_verify import numeric
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import (
     Name,
@@ -22,10 +31,9 @@ from derivekit_verify.core.binding import (
     quantifiers,
 )
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import IsDensity
 from derivekit_verify.core.definitions import define, unfold_once
 from derivekit_verify.core.terms import Term
-from derivekit_verify.problem import pose
-from derivekit_verify.verdicts import Proof
 
 _MOST_FACTS, _MOST_MEANINGS = 12, 4
 
@@ -41,6 +49,8 @@ class Told:
         self._facts: dict[Term, dict[Hashable, Term]] = {k: dict(v) for k, v in inherited}
         self._rows: dict[str, frozenset[str]] = dict(earlier._rows if earlier else {})
         self._shown: set[Term] = set(earlier._shown if earlier else ())
+        # What is said of random variables is known by its very spelling.
+        self._formulas: set[str] = set(earlier._formulas if earlier else ())
         self._outer = outer
 
     def learn_functions(self, other: Told) -> None:
@@ -55,6 +65,7 @@ class Told:
         for said in said_in(blocks, is_question):
             self._forget(said.frees if is_question else set())
             self._shown.update(map(unnamed, said.shows))
+            self._formulas.update(map(_bare, said.formulas))
             for each in said.gives:
                 # With "for x > 0 and for x < 0", neither is assumed.
                 if not heard.intersection(self._make_room_for(each)):
@@ -67,6 +78,9 @@ class Told:
 
     def state(self, conditions: Iterable[Term]) -> None:
         for each in split(conditions := list(conditions)):
+            if is_about_probability(each):
+                self._formulas.add(_bare(str(quantifiers(each)[1])))
+                continue
             seen = _as_seen(each)
             if isinstance(each, Definition):
                 self._facts.pop(_subject(seen), None)
@@ -88,6 +102,14 @@ class Told:
 
     def knows(self, condition: Term, about: Sequence[Term] = ()) -> bool:
         """`about` are the terms that the condition is needed for."""
+        if is_about_probability(condition):
+            core = quantifiers(condition)[1]
+            is_row = str(condition) in self._rows.get(str(parts_of(condition).subject), ())
+            return (
+                is_row
+                or isinstance(core, IsDensity)
+                or any(_is_among(_bare(str(core)), x) for x in self._formulas)
+            )
         seen = _as_seen(condition)
         same = self._facts.get(_subject(seen), {}).values()
         if str(condition) in self._rows.get(str(parts_of(condition).subject), ()):
@@ -162,6 +184,15 @@ class Told:
                     for key, each in same.items()
                     if not names & free_names(subject) and not _limits(each, names)
                 }
+
+
+def _bare(latex: str) -> str:
+    return re.sub(r"\\q?quad|\\[,; ]|\s|\.$", "", latex)
+
+
+def _is_among(statement: str, formula: str) -> bool:
+    """Whether it is all of the formula, or all of one item in a list."""
+    return f",{statement}," in f",{formula},"
 
 
 def _limits(fact: Term, names: set[Name]) -> bool:
@@ -242,14 +273,3 @@ def _stays_within(term: Term, name: str, size: Term) -> bool:
 
 def _follows(condition: Term, facts: tuple[Term, ...]) -> bool:
     return bool(facts) and is_shown(condition, facts) and not is_shown(t.ZERO > t.ONE, facts)
-
-
-@remembered_answer
-def is_shown(claim: Term, assumptions: tuple[Term, ...]) -> bool:
-    """Whether the exact route finds a short proof, on every reasonable reading."""
-    try:
-        problem = pose(claim, assumptions)
-    except SubstitutionError:
-        return False
-    readings = (problem, *(each.problem for each in problem.alternatives if not each.is_weaker))
-    return all(each and isinstance(exact.prove(each, briefly=True), Proof) for each in readings)

@@ -10,6 +10,9 @@ from derivekit.notation.abbreviations import Abbreviations
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import canonical, depends_on, name_of, quantifiers
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Copies, Group, IsRandom, Regular, is_declaration
+from derivekit_verify.core.inference import declared_variables, key_of
+from derivekit_verify.core.probability import Event
 from derivekit_verify.core.terms import Term
 from derivekit_verify.latex import range_latex, sign_latex
 
@@ -33,13 +36,41 @@ def sentence(conditions: Sequence[Term], derivation: Derivation) -> Sentence:
     names = [f"${each}$" for each in Abbreviations(conditions).in_order(*heads)]
     printed = [each for line in derivation.lines for each in (*line.states, *line.conditions)]
     printed = [each for each in dict.fromkeys(printed) if not isinstance(each, t.ForAll)]
-    others = split(_respelt(c, printed) for c in conditions if not isinstance(c, Definition))
+    plain = (c for c in conditions if not isinstance(c, Definition) and not is_declaration(c))
+    others = split(_respelt(c, printed) for c in plain)
     in_words = list(_simplices(others))
-    clauses = [*_clauses(others), *in_words]
+    clauses = [
+        *_declarations(list(filter(is_declaration, conditions))),
+        *_clauses(others),
+        *in_words,
+    ]
     halves = [f"let {_listed(names)}"] * bool(names)
     halves += [f"assume that {_listed(clauses)}"] * bool(clauses)
     text = ", and ".join(halves)
     return Sentence(f"{text[0].upper()}{text[1:]}.", len(names) + len(clauses), conditions)
+
+
+def _declarations(stated: Sequence[Term]) -> Iterator[str]:
+    """A variable is said to be random only if nothing else here shows that it is."""
+    cores = [quantifiers(each)[1] for each in stated]
+    shown = set(map(key_of, declared_variables([x for x in cores if not isinstance(x, IsRandom)])))
+    sorts = [each.variable for each in cores if isinstance(each, IsRandom)]
+    events = [each for each in sorts if isinstance(each, Event)]
+    variables = [each for each in sorts if each not in events and key_of(each) not in shown]
+    for group, one, many in ((variables, "random", "random"), (events, "an event", "events")):
+        if names := [f"{'each ' * bool(key_of(x).arity)}${x}$" for x in group]:
+            yield f"{_listed(names)} " + (f"are {many}" if len(names) > 1 else f"is {one}")
+    for ranges, core in map(quantifiers, stated):
+        if isinstance(core, Regular):
+            yield "derivatives and limits may be taken inside means"
+        elif isinstance(core, Copies):
+            copies = (
+                f"the ${core.group}$" if ranges else _listed([f"${x}$" for x in core.group.members])
+            )
+            kind = "independent" + " and identically distributed" * core.identical
+            yield f"{copies} are {kind}" + (f" given ${Group(core.given)}$" if core.given else "")
+        elif not isinstance(core, IsRandom):
+            yield f"${core}${_scope([each for each in ranges if each.lower != t.MINUS_OO])}"
 
 
 def _respelt(condition: Term, printed: Sequence[Term]) -> Term:

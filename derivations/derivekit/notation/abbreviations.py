@@ -9,6 +9,7 @@ from functools import lru_cache
 from derivekit.errors import InputError
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import match
+from derivekit_verify.core.probability import Random, value_of
 from derivekit_verify.core.terms import ZERO, Apply, Indexed, Symbol, Term, Vector
 
 LONGEST_WRITTEN_OUT = 20_000
@@ -88,5 +89,6 @@ def is_head(definition: Definition, term: Term) -> bool:
 @lru_cache(maxsize=4096)
 def leaves(term: Term) -> tuple[Term, ...]:
     """The names in a term, in reading order."""
-    named = (p for p in term.walk() if isinstance(p, Symbol | Indexed | Vector | Apply))
+    parts = (value_of(p) if isinstance(p, Random) else p for p in term.walk())
+    named = (p for p in parts if isinstance(p, Symbol | Indexed | Vector | Apply))
     return tuple(dict.fromkeys(named))

@@ -10,6 +10,8 @@ from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core import definitions
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Group
+from derivekit_verify.core.probability import UNSTATED, Run
 from derivekit_verify.core.terms import Operand, Term, as_term
 
 Limits = tuple[Operand, Operand, Operand]
@@ -63,17 +65,21 @@ def _nested(kind: type[t.Ranged], body: Operand, limits: tuple[Limits, ...], *mo
     return result
 
 
-def Sum(body: Operand, *limits: Limits) -> Term:
-    """As in SymPy, the first limits are the innermost."""
-    return _nested(t.Sum, body, limits)
+def _or_all(limits: tuple[Limits | t.Symbol, ...]) -> tuple[Limits, ...]:
+    return tuple((x, UNSTATED, UNSTATED) if isinstance(x, t.Symbol) else x for x in limits)
+
+
+def Sum(body: Operand, *limits: Limits | t.Symbol) -> Term:
+    """As in SymPy, the first limits are the innermost. A random variable needs none."""
+    return _nested(t.Sum, body, _or_all(limits))
 
 
 def Product(body: Operand, *limits: Limits) -> Term:
     return _nested(t.Product, body, limits)
 
 
-def Integral(body: Operand, *limits: Limits) -> Term:
-    return _nested(t.Integral, body, limits)
+def Integral(body: Operand, *limits: Limits | t.Symbol) -> Term:
+    return _nested(t.Integral, body, _or_all(limits))
 
 
 def Boundary(body: Operand, limits: Limits) -> Term:
@@ -145,6 +151,12 @@ def indicator(condition: Operand) -> Term:
     return t.Indicator(test)
 
 
-def definition(name: Operand, meaning: Operand) -> Definition:
-    """An abbreviation that several derivations can share, through `d.define` or `d.assume`."""
+def definition(name: Operand, meaning: Any) -> Definition:
+    """An abbreviation that several derivations can share, through `d.define` or `d.assume`.
+
+    Its meaning may be lists of data, as in `definition(D, x[1:N])`.
+    """
+    listed = meaning if isinstance(meaning, tuple | list) else (meaning,)
+    if any(isinstance(each, Run) for each in listed):
+        return Definition(as_name(name), Group(tuple(map(as_term, listed))))
     return definitions.define(as_name(name), as_term(meaning))

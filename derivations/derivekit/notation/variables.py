@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from derivekit.errors import InputError
 from derivekit_verify.core.binding import fresh_symbol
+from derivekit_verify.core.declarations import IsRandom
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -159,13 +161,27 @@ class Sequence:
     name: str
     bounds: _Bounds
     adds_to_one_over: Term | None = None
+    is_random: bool = False
 
     # Without this, Python would iterate for ever through `__getitem__`.
     __iter__ = None
 
-    def __getitem__(self, subscript: Operand | tuple[Operand, ...]) -> Indexed:
-        places = subscript if isinstance(subscript, tuple) else (subscript,)
-        return Indexed(self.name, tuple(map(as_term, places)), self._facts(len(places)))
+    def __getitem__(self, subscript: Any) -> Any:
+        """`x[n]` is an element. `x[1:N]` is the list `x_1, …, x_N`, with both its ends."""
+        places = list(subscript) if isinstance(subscript, tuple) else [subscript]
+        runs = []
+        for place, each in enumerate(places):
+            if isinstance(each, slice):
+                if None in (each.start, each.stop) or each.step is not None:
+                    raise InputError(f"a list of the {self.name} needs both its ends, as in [1:N]")
+                ends = as_term(each.start), as_term(each.stop)
+                others = (x for x in places if isinstance(x, Term))
+                places[place] = index = fresh_symbol(Symbol("i"), *ends, *others)
+                runs.append((index, *ends))
+        found: Term = Indexed(self.name, tuple(map(as_term, places)), self._facts(len(places)))
+        for each in reversed(runs):
+            found = Run(found, *each, "colon")
+        return found
 
     @property
     def vector(self) -> Vector:
@@ -178,6 +194,7 @@ class Sequence:
             every += (fresh_symbol(Symbol("k"), *in_use, *every),)
         element = Indexed(self.name, every)
         facts = [(fact, every) for fact in self.bounds.facts(element)]
+        facts += [(IsRandom(element), every)] * self.is_random
         if self.adds_to_one_over is not None:
             whole = Sum(element, every[-1], ONE, self.adds_to_one_over)
             facts.append((Relation("=", whole, ONE), every[:-1]))
@@ -200,22 +217,24 @@ class NamedFunction:
     """`f(x)`, `p(x, given=theta)` or `f[k](x)`. It means what a definition says."""
 
     name: str
-    brackets: Literal["()", "[]"]
-    separator: Literal["|", ";", "||"]
+    brackets: Literal["()", "[]"] = "()"
+    separator: Literal["|", ";", "||"] = "|"
     subscripts: tuple[Term, ...] = ()
 
     __iter__ = None
 
     def __getitem__(self, subscript: Operand | tuple[Operand, ...]) -> "NamedFunction":
-        return NamedFunction(self.name, self.brackets, self.separator, _arguments(subscript))
+        return NamedFunction(self.name, self.brackets, self.separator, as_arguments(subscript))
 
     def __call__(self, *args: Any, given: Any = ()) -> Apply:
-        after = _arguments(given)
+        after = as_arguments(given)
         separator = self.separator if after else "|"
-        return Apply(self.name, _arguments(args), after, self.subscripts, separator, self.brackets)
+        return Apply(
+            self.name, as_arguments(args), after, self.subscripts, separator, self.brackets
+        )
 
 
-def _arguments(values: Any) -> tuple[Term, ...]:
+def as_arguments(values: Any) -> tuple[Term, ...]:
     several = values if isinstance(values, tuple | list) else (values,)
     return tuple(each.vector if isinstance(each, Sequence) else as_term(each) for each in several)
 

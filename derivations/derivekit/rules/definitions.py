@@ -11,7 +11,9 @@ from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
 from derivekit_verify.catalogue.functions import FUNCTIONS
 from derivekit_verify.core.binding import canonical, depends_on, fresh_symbol
 from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Group
 from derivekit_verify.core.definitions import instantiate, match, out_of_the_way, unfold_once
+from derivekit_verify.core.probability import Random, value_of
 from derivekit_verify.core.terms import (
     ONE,
     OO,
@@ -57,13 +59,16 @@ def unfold(*names: Any, variables: Sequence[Operand] = ()) -> Rule:
                 default = Symbol("t" if part.name == "beta" else "u")
                 used.append(_TITLES[part.name])
                 return _written_out(part, spare.pop(0) if spare else fresh_symbol(default, term))
+            # Inside a mean the name is of a random variable. Its meaning is made so on adoption.
+            name = value_of(part) if isinstance(part, Random) else part
             for each in definitions:
-                if (body := unfold_once(part, [each])) is not None:
+                if (body := unfold_once(name, [each])) is not None and not isinstance(body, Group):
                     used.append(f"${each.head}$")
                     return body
             return None
 
-        return outcome(term, everywhere(term, change), _reason(used))
+        new = context.adopt(everywhere(term, change), written_by_author=False)
+        return outcome(term, new, _reason(used))
 
     return Rule("unfold", "a name that has been defined", apply)
 

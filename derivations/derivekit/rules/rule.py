@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from derivekit.errors import InputError
 from derivekit.notation.abbreviations import Abbreviations
@@ -10,6 +10,7 @@ from derivekit.notation.tidy import tidy
 from derivekit_verify.core.binding import canonical
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.terms import Operand, Term
+from derivekit_verify.probability.statements import Statements
 
 Change = Callable[[Term], Term | None]
 
@@ -28,6 +29,10 @@ class Context(Protocol):
 
     def can_define(self, definition: Definition) -> bool: ...
 
+    def statements(self) -> Statements: ...
+
+    def shows(self, claim: Term) -> bool: ...
+
     def assume(self, assumption: Term) -> None: ...
 
 
@@ -42,6 +47,8 @@ class Outcome:
     reason: str
     moves: tuple[Term, ...] = ()
     using: tuple[Any, ...] = ()
+    relation: Literal["=", "<=", ">="] = "="
+    proportional_in: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +110,13 @@ def apply_in_turn(
         if (step := each.apply(whole.term, context)) is None:
             raise InputError(f"{each.name} does not apply to {whole.term}: it needs {each.needs}")
         reason = "; ".join(dict.fromkeys(filter(None, (*whole.reason.split("; "), step.reason))))
-        whole = Outcome(step.term, reason, whole.moves + step.moves, whole.using + step.using)
+        whole = Outcome(
+            step.term,
+            reason,
+            whole.moves + step.moves,
+            whole.using + step.using,
+            whole.relation if step.relation == "=" else step.relation,
+            whole.proportional_in or step.proportional_in,
+        )
     new = whole.term if on is None else tidy(swap_in(line, part, whole.term))
     return replace(whole, term=context.adopt(new, written_by_author=False))

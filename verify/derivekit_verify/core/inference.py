@@ -22,7 +22,7 @@ from derivekit_verify.core.declarations import (
     IsRandom,
 )
 from derivekit_verify.core.definitions import match
-from derivekit_verify.core.probability import UNSTATED, Event, Not, Parameter, Random, Run
+from derivekit_verify.core.probability import UNSTATED, Event, Not, Parameter, Quantity, Random, Run
 from derivekit_verify.core.terms import (
     And,
     Apply,
@@ -117,7 +117,7 @@ def inferred(claims: Sequence[Term], assumptions: Sequence[Term]) -> tuple[Term,
     calls = (part for claim in claims for part in claim.walk() if isinstance(part, Apply))
     if (
         not has_declarations
-        and UNSTATED not in parts
+        and not any(isinstance(p, Quantity) or p == UNSTATED for p in parts)
         and not any(
             _is_probability(call)
             and all(match(d.head, call, d.variables) is None for d in definitions)

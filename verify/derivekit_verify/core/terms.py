@@ -181,6 +181,19 @@ class Number(Term):
 class Constant(Term):
     name: Literal["e", "pi", "oo"]
 
+    __iter__ = None
+
+    def __call__(self, body: Operand, given: Any = (), under: Any = ()) -> Term:
+        """Authors write E for a mean too: `E(X, given=Y)`, or `E(f, under=q(z))`."""
+        if self.name != "e":
+            raise TypeError(f"{self} is a number, and takes no argument")
+        after, below = (x if isinstance(x, tuple | list) else (x,) for x in (given, under))
+        listed = (tuple(as_term(getattr(x, "vector", x)) for x in each) for each in (after, below))
+        return Apply(r"\mathbb{E}", (as_term(body),), next(listed), next(listed), brackets="[]")
+
+    def __getitem__(self, body: Operand) -> Term:
+        return self(body)
+
 
 @node
 class Symbol(Term):

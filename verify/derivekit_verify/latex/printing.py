@@ -273,6 +273,8 @@ def _condition(term: Term, small: bool) -> str:
             return rf"{_print(inner, small)} \in \mathbb{{R}}"
         case t.And() | t.Or() if probability_printing.is_of_events(term):
             return probability_printing.event(term)
+        case t.And(parts) if any(map(is_declaration, parts)):
+            return r", \qquad ".join(_print(part, small) for part in parts)
         case t.And(parts):
             return _conjunction(parts, small)
         case t.Or(parts):

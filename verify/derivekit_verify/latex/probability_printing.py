@@ -1,6 +1,7 @@
 """Random variables, their laws and their quantities as LaTeX."""
 
-from derivekit_verify.catalogue.distributions import distribution_named
+import re
+
 from derivekit_verify.core import declarations as d
 from derivekit_verify.core import probability as p
 from derivekit_verify.core import terms as t
@@ -32,14 +33,14 @@ def latex(term: Term) -> str:
         case p.Quantity():
             return _quantity(term)
         case p.Law(_, args):
-            return _law_name(term) + printing.fenced(_listed(args))
+            return law_name(term.family) + printing.fenced(_listed(args))
         case p.OwnLaw(whole):
             ends = t.IntegerIn(*whole.parts[1:]) if isinstance(whole, t.Sum) else _between(whole)
             return rf"p({whole.variable}) = {whole.body}" + (
                 f", \\; {ends}" if ends is not None else ""
             )
         case p.LawDensity(law, value):
-            return _called(_law_name(law), str(value), _listed(law.args))
+            return _called(law_name(law.family), str(value), _listed(law.args))
         case p.Shorthand(kind, meaning):
             return _short_form(kind, meaning) or printing.fenced(str(meaning))
         case d.Group(members):
@@ -66,10 +67,10 @@ def _called(name: str, of: str, given: str = "", brackets: str = "()") -> str:
     return name + printing.fenced(of + (rf" \mid {given}" if given else ""), *brackets)
 
 
-def _law_name(law: p.Law) -> str:
-    family = distribution_named(law.family)
-    words = (family.title if family else law.family).replace("-", " ").replace("'s", "").split()
-    return _SYMBOLS.get(law.family) or rf"\mathrm{{{''.join(w[0].upper() + w[1:] for w in words)}}}"
+def law_name(title: str, *, plain: bool = False) -> str:
+    r"""`\mathrm{InverseGamma}` or `\mathcal{N}`; if `plain`, `InverseGamma` or `Normal`."""
+    word = "".join(each[0].upper() + each[1:] for each in re.split("[- ]", title.replace("'s", "")))
+    return word if plain else _SYMBOLS.get(title, rf"\mathrm{{{word}}}")
 
 
 def _is_own_value(outcome: p.Outcome) -> bool:

@@ -306,20 +306,31 @@ class Elaborator:
                 pass
             case _:
                 raise NotationError(f"{weight} cannot be averaged over")
-        found: Term = Mul((weight, body))
+        return self._over(values, Mul((weight, body)))
+
+    def over_values(self, density: Term, body: Term) -> Term:
+        """The sum or integral of the body over what this is a density of."""
+        assert isinstance(density, Quantity)
+        return self._over(tuple(map(_plain_value, density.of)), body)
+
+    def _over(self, values: Items, found: Term) -> Term:
         for value in reversed(values):
             if isinstance(value, Indexed):
                 found, value = _bound_as_symbol(found, value), Symbol(str(value))
             if isinstance(value, Run) and isinstance(value.body, Indexed):
                 value = Vector(value.body.name)
             if not isinstance(value, Symbol | Vector):
-                raise NotationError(f"{weight} cannot be averaged over")
+                raise NotationError(f"{value} cannot be averaged over")
             found = self.total(found, value)
         return found
 
     def total(self, body: Term, value: Symbol | Vector, written: Term | None = None) -> Term:
-        """The sum or integral over all values of a random variable."""
-        arity = self.sorts.arity(self.sorts.stem(value.name))
+        """The sum or integral over all values of a random variable.
+
+        `written` is that variable, if the value's name does not show it, or else the author's term.
+        """
+        named = value_of(written) if isinstance(written, Random) else value
+        arity = self.sorts.arity(self.sorts.stem(value.name)) if named == value else None
         if arity == 1 and "_" not in value.name:
             statement = self.model.statement(Random(self.sorts.stem(value.name), (Symbol("k"),)))
             if statement is None or not isinstance(run := statement.variable, Run):
@@ -327,7 +338,7 @@ class Elaborator:
             return SimplexIntegral(body, value.name, as_values(run.upper))
         if (
             isinstance(value, Vector)
-            or (variable := self.variable_for(value, loosely=True)) is None
+            or (variable := self.variable_for(named, loosely=True)) is None
         ):
             raise NotationError(f"{value} is not random, so its sum or integral needs limits")
         family = self.model.family(key_of(variable))

@@ -4,7 +4,7 @@ from functools import cache
 
 from derivekit_verify.catalogue.distributions import Distribution, distribution_named
 from derivekit_verify.core.binding import conjuncts, fresh_symbol, quantifiers, substitute
-from derivekit_verify.core.probability import Law, OwnLaw, Run
+from derivekit_verify.core.probability import Law, OwnLaw, Run, Shorthand
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -13,6 +13,7 @@ from derivekit_verify.core.terms import (
     ZERO,
     Apply,
     Defined,
+    Div,
     ForAll,
     Function,
     Indexed,
@@ -57,6 +58,16 @@ def density(law: Term, value: Term) -> Term:
     if law.family == "categorical" and isinstance(chances := law.args[0], Run):
         return at(chances, value)
     return filled(law, record(law).density, value)
+
+
+def formula(law: Law, value: Term) -> Term:
+    """The density as a book prints it, with `B(α)` for the multivariate Beta function."""
+
+    def short(term: Term) -> Term:
+        is_beta = isinstance(term, Div) and isinstance(term.numerator, Product)
+        return Shorthand("beta", term) if is_beta and law.family == "Dirichlet" else term.map(short)
+
+    return short(filled(law, record(law).density, value))
 
 
 def support(law: Term, value: Term) -> tuple[Term, ...]:

@@ -62,7 +62,9 @@ class Model:
     def has_law(self, variable: Term) -> bool:
         return key_of(variable) in self.general or key_of(variable) in self.starts
 
-    def statement(self, variable: Random, settings: Iterable[Setting] = ()) -> Distributed | None:
+    def statement(
+        self, variable: Random, settings: Iterable[Setting] = (), *, renamed: bool = True
+    ) -> Distributed | None:
         """The statement about this very variable, or about the vector of which it is an element.
 
         With `settings`, parameters are given their values. For an index that is not a number, the
@@ -75,9 +77,9 @@ class Model:
         if found is None:
             return None
         # With its bound variables renamed, no value that is put in can be captured.
-        renamed = with_settings(canonical(found), settings)
-        assert isinstance(renamed, Distributed)
-        return renamed
+        settled = with_settings(canonical(found) if renamed else found, settings)
+        assert isinstance(settled, Distributed)
+        return settled
 
     def family(self, name: Name) -> list[Distributed]:
         general = [self.general[name]] if name in self.general else []

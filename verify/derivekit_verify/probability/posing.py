@@ -111,6 +111,16 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     return WrittenOut(claim, conditions, list(map(unbounded, plates)), provisos)
 
 
+def what_a_model_implies(stated: Sequence[Term]) -> list[Term]:
+    """The ranges of its parameters, the supports of its variables, and that no plate is empty."""
+    statements = Statements(stated)
+    model = statements.model
+    plates = (each for law in statements.laws for each in quantifiers(law)[0])
+    sizes = [each.upper >= each.lower for each in plates if each.upper != OO and each.lower == ONE]
+    values = [as_values(each.variable) for each in model.statements]
+    return [*_what_laws_need(model, ZERO, stated)[0], *_supports(model, values), *sizes]
+
+
 def _definitions(conditions: Sequence[Term]) -> Iterator[Term]:
     return (each.body for each in conditions if isinstance(each, Definition))
 

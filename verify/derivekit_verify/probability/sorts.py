@@ -24,6 +24,7 @@ from derivekit_verify.core.terms import (
     ONE,
     OO,
     Apply,
+    Binder,
     ForAll,
     Indexed,
     IntegerIn,
@@ -200,12 +201,14 @@ def _declares(assumption: Term, name: Name) -> bool:
 
 
 def _runs_over(ranged: Ranged, name: Name, place: int) -> bool:
-    return ranged.lower != MINUS_OO and any(
-        isinstance(part, Indexed | Random | Parameter)
-        and key_of(part) == name
-        and part.indices[place] == ranged.variable
-        for part in ranged.body.walk()
-    )
+    def has_element(term: Term) -> bool:
+        if isinstance(term, Binder) and term.variable == ranged.variable:
+            return False
+        is_element = isinstance(term, Indexed | Random | Parameter) and key_of(term) == name
+        is_it = is_element and term.children[place] == ranged.variable
+        return is_it or any(map(has_element, term.children))
+
+    return ranged.lower != MINUS_OO and has_element(ranged.body)
 
 
 def as_values(term: Term) -> Term:

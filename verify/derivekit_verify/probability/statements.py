@@ -96,6 +96,28 @@ class Statements:
         self.elaborate = Elaborator(sorts, self.model)
         self._note_derived(named)
 
+    def statement_for(self, item: Term) -> Distributed | None:
+        """The statement about just this variable or vector, or about an outcome of it."""
+        (leaf,) = leaves_of(item)
+        variable = leaf.variable if isinstance(leaf, Outcome) else leaf
+        found = (
+            self.model.statement(variable, renamed=False) if isinstance(variable, Random) else None
+        )
+        is_whole = found is not None and isinstance(found.variable, Run) == isinstance(item, Run)
+        return found if is_whole else None
+
+    def plate_index(self, variable: Term, at: Symbol) -> Symbol:
+        """The letter that the model has for the subscript where `at` stands."""
+        general = self.model.general.get(key_of(variable))
+        own = subject(general).indices if general is not None else ()
+        letters = (x for x, y in zip(own, variable.children, strict=False) if y == at)
+        return next((each for each in letters if isinstance(each, Symbol)), at)
+
+    def whole_variable(self, variable: Random) -> Term:
+        """As an author names it: an element of a random vector has a law only with the others."""
+        is_element = any(isinstance(x.variable, Run) for x in self.model.family(key_of(variable)))
+        return Vector(variable.name) if is_element else value_of(variable)
+
     def _has_probability(self, term: Term) -> bool:
         calls = (part for part in term.walk() if isinstance(part, Apply))
         return has_quantity(term) or any(c.given or self.sorts.is_operator(c) for c in calls)
@@ -105,7 +127,7 @@ class Statements:
         for _ in definitions:
             count = len(derived)
             for each in (d for d in definitions if all(d.head != known.head for known in derived)):
-                typed = self._definition(each)
+                typed = self.definition(each)
                 own = set(map(name_of, typed.variables))
                 if not self.sorts.names().isdisjoint(
                     free_names(self.sorts.written_out(typed.body)) - own
@@ -114,7 +136,7 @@ class Statements:
             if len(derived) == count:
                 return
 
-    def _definition(self, written: Definition) -> Definition:
+    def definition(self, written: Definition) -> Definition:
         """`q(z) = p(z | x)` is for every z."""
         head = written.head
         is_density = isinstance(head, Apply) and head.name in self.sorts.densities
@@ -133,7 +155,7 @@ class Statements:
             elif isinstance(part, Definition) and isinstance(part.body, Group):
                 yield part
             elif isinstance(part, Definition) and not self.sorts.has_meaning(part.head):
-                yield self._definition(part)
+                yield self.definition(part)
             else:
                 yield from self._condition(_as_equation(part))
 

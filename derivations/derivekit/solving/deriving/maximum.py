@@ -6,9 +6,9 @@ point is a global maximum.
 
 from collections.abc import Mapping
 
+from derivekit.authoring.context import is_shown
 from derivekit.authoring.known import Known
 from derivekit.authoring.writer import Writer
-from derivekit.conditions.told import is_shown
 from derivekit.notation.tidy import addends, tidy
 from derivekit.solving.algebra import roots
 from derivekit.solving.algebra.conditions import Provisos

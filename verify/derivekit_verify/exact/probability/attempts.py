@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from derivekit_verify.core.binding import SubstitutionError, is_reflexive
-from derivekit_verify.core.declarations import is_declaration
+from derivekit_verify.core.binding import SubstitutionError, is_reflexive, quantifiers
+from derivekit_verify.core.declarations import IsDensity, IsRandom, is_declaration
 from derivekit_verify.core.probability import (
     Density,
     Entropy,
@@ -31,6 +31,14 @@ from derivekit_verify.verdicts import Proof, Unknown
 def prove(
     problem: Problem, without: frozenset[str], budget: int = proving.BUDGET
 ) -> Proof | Unknown:
+    if is_declaration(problem.claim):
+        # A lemma's variable may be any that is random here.
+        is_sort = isinstance(quantifiers(problem.claim)[1], IsRandom | IsDensity)
+        return (
+            Proof()
+            if is_sort or problem.claim in problem.assumptions
+            else Unknown("the models differ")
+        )
     stated = tuple(each for each in problem.assumptions if not is_declaration(each))
     if not any(map(has_quantity, (problem.claim, *stated))):
         return proving.prove(Problem(problem.claim, stated), without, budget)
