@@ -29,7 +29,7 @@ from derivekit_verify.core.terms import (
     Term,
     is_integer,
 )
-from derivekit_verify.probability.posing import what_a_model_implies
+from derivekit_verify.probability.implied import what_a_model_implies
 from derivekit_verify.problem import pose
 from derivekit_verify.verdicts import Counterexample
 

@@ -1,12 +1,9 @@
-"""A claim about random variables, with its notation written out for the two routes."""
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from derivekit_verify.core.binding import (
     Name,
-    conjuncts,
     depends_on,
     free_names,
     name_of,
@@ -29,8 +26,6 @@ from derivekit_verify.core.probability import (
     Law,
     LawDensity,
     Outcome,
-    OwnLaw,
-    Parameter,
     Quantity,
     Random,
     Run,
@@ -40,9 +35,6 @@ from derivekit_verify.core.probability import (
     leaves_of,
 )
 from derivekit_verify.core.terms import (
-    MINUS_OO,
-    ONE,
-    OO,
     ZERO,
     And,
     Apply,
@@ -52,24 +44,16 @@ from derivekit_verify.core.terms import (
     ForAll,
     IntegerIn,
     Integral,
-    Number,
     Relation,
-    SimplexIntegral,
     Sum,
-    Symbol,
     Term,
     times,
 )
 from derivekit_verify.probability import laws
-from derivekit_verify.probability.model import Model, parents, subject, with_settings
+from derivekit_verify.probability.implied import Proviso, is_among, supports, what_laws_need
+from derivekit_verify.probability.model import Model, parents
 from derivekit_verify.probability.sorts import as_values, unbounded
 from derivekit_verify.probability.statements import Statements
-
-
-class Proviso(NamedTuple):
-    reason: str
-    claim: Term
-    assumptions: tuple[Term, ...]
 
 
 class WrittenOut(NamedTuple):
@@ -87,14 +71,14 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     typed = list(dict.fromkeys(x for each in stated for x in statements.typed(each)))
     typed = [x for x in typed if not (isinstance(x, Definition) and isinstance(x.body, Group))]
     claim = statements.elaborate(_as_equation(claim, statements))
-    known = {quantifiers(each)[1] for each in typed} | set(_supports(model, None))
+    known = {quantifiers(each)[1] for each in typed} | set(supports(model, None))
     claim, *typed = (_Writing(statements)(each, frozenset(known)) for each in (claim, *typed))
     conditions = [each for each in typed if not is_declaration(each)]
     declarations = [each for each in typed if is_declaration(each)]
     _refuse_moving_hypotheses(claim, conditions, model)
-    implied, provisos = _what_laws_need(model, claim, conditions)
+    implied, provisos = what_laws_need(model, claim, conditions)
     conditions += implied
-    conditions += _supports(model, [claim, *conditions])
+    conditions += supports(model, [claim, *conditions])
     names = statements.sorts.names()
     used = frozenset().union(*map(free_names, (claim, *_definitions(conditions))))
     # What is said of a value has gone into `Surely`, and would only tie down an unused letter.
@@ -109,16 +93,6 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     has_density = any(isinstance(part, Density) for part in claim.walk())
     plates = _with_plates(declarations, model, has_density)
     return WrittenOut(claim, conditions, list(map(unbounded, plates)), provisos)
-
-
-def what_a_model_implies(stated: Sequence[Term]) -> list[Term]:
-    """The ranges of its parameters, the supports of its variables, and that no plate is empty."""
-    statements = Statements(stated)
-    model = statements.model
-    plates = (each for law in statements.laws for each in quantifiers(law)[0])
-    sizes = [each.upper >= each.lower for each in plates if each.upper != OO and each.lower == ONE]
-    values = [as_values(each.variable) for each in model.statements]
-    return [*_what_laws_need(model, ZERO, stated)[0], *_supports(model, values), *sizes]
 
 
 def _definitions(conditions: Sequence[Term]) -> Iterator[Term]:
@@ -163,7 +137,7 @@ class _Writing:
                 return self(meaning, known)
             case LawDensity(law, value):
                 law, value = law.map(lambda each: self(each, known)), self(value, known)
-                unknown = [x for x in laws.support(law, value) if not _is_among(x, known)]
+                unknown = [x for x in laws.support(law, value) if not is_among(x, known)]
                 formula = laws.density(law, value)
                 test = unknown[0] if len(unknown) == 1 else And(tuple(unknown))
                 return (
@@ -211,139 +185,6 @@ class _Writing:
         ):
             raise NotationError(f"in {quantity}, speak of variables that are not defined")
         return replace(quantity, of=of, given=given)
-
-
-def _is_among(condition: Term, known: frozenset[Term]) -> bool:
-    match condition:
-        case Relation("<" | "<=" as op, low, high) | Relation(">" | ">=" as op, high, low):
-            enough = [low < high, high > low, *([low <= high, high >= low] * (len(op) == 2))]
-            return not known.isdisjoint(enough)
-    return condition in known
-
-
-def _supports(model: Model, terms: Sequence[Term] | None) -> list[Term]:
-    """That the values which the terms mention, and those that bound them, can occur."""
-    wanted = None if terms is None else set[Name]().union(*map(free_names, terms))
-    found: list[Term] = []
-    for _ in model.statements:
-        for each in model.statements:
-            name = key_of(each.variable)
-            is_start = subject(each) in model.starts.get(name, {})
-            if (wanted is not None and name not in wanted) or (is_start and name in model.general):
-                continue
-            for fact in map(as_values, laws.support(each.law, each.variable)):
-                closed = _for_plates(fact, each) if terms is not None else fact
-                found += [closed] * (closed not in found)
-                wanted = wanted and wanted | free_names(closed)
-    return found
-
-
-def _for_plates(condition: Term, statement: Distributed) -> Term:
-    for index in reversed(subject(statement).indices):
-        if isinstance(index, Symbol) and depends_on(condition, index):
-            condition = ForAll(condition, index, MINUS_OO, OO)
-    return condition
-
-
-def _what_laws_need(
-    model: Model, claim: Term, conditions: Sequence[Term]
-) -> tuple[list[Term], list[Proviso]]:
-    """The ranges of the parameters go without saying. The rest has to be shown."""
-    bound = {name_of(part.variable) for part in claim.walk() if isinstance(part, Binder)}
-    bound |= {Name(part.name, 1) for part in claim.walk() if isinstance(part, SimplexIntegral)}
-    quantities = (part for part in claim.walk() if isinstance(part, Quantity))
-    choices = dict.fromkeys(((), *(each.settings for each in quantities)))
-    cores = [quantifiers(each)[1] for each in conditions]
-    closed = frozenset().union(
-        *(free_names(x) for x in cores if isinstance(x, Relation) and x.op in ("<=", ">="))
-    )
-    implied: dict[Term, None] = {}
-    needed: list[tuple[str, Term]] = []
-    for each in model.statements:
-        variable = as_values(each.variable)
-        if isinstance(law := each.law, OwnLaw):
-            whole = as_values(law.total)
-            assert isinstance(whole, Sum | Integral)
-            inside = And(laws.support(OwnLaw(whole), whole.variable))
-            sign = Cases((whole.body, ZERO), (inside,)) if inside.conditions else whole.body
-            needed.append(
-                (
-                    f"the density of {variable} must total one",
-                    _for_plates(Relation("=", whole, ONE), each),
-                )
-            )
-            needed.append(
-                (f"the density of {variable} must not be negative", _for_plates(sign >= 0, each))
-            )
-            continue
-        assert isinstance(law, Law)
-        for condition in (_for_all_rows(x) for r in laws.ranges(law) for x in conjuncts(r)):
-            if laws.is_discrete(law) and (
-                is_random(condition) or not closed.isdisjoint(free_names(as_values(condition)))
-            ):
-                condition = _with_ends(condition)
-            if is_random(condition) or not free_names(as_values(condition)):
-                stated = _for_plates(as_values(condition), each)
-                is_literal = not is_random(condition) and laws.is_discrete(law)
-                needed.append(
-                    (
-                        f"the law of {variable} needs {quantifiers(stated)[1]}",
-                        _with_ends(stated) if is_literal else stated,
-                    )
-                )
-                continue
-            for settings in choices:
-                stated = _for_plates(as_values(with_settings(condition, settings)), each)
-                moves = bound & free_names(stated) - free_names(claim)
-                if not (settings and (moves or is_random(with_settings(condition, settings)))):
-                    implied[stated] = None
-    scalar = [
-        x for x in (*conditions, *implied) if not any(isinstance(p, Quantity) for p in x.walk())
-    ]
-    provisos = []
-    for reason, condition in dict.fromkeys(needed):
-        supports = _supports(model, [condition])
-        if not _is_plainly_so(condition, supports):
-            provisos.append(Proviso(reason, condition, (*scalar, *supports)))
-    return list(implied), provisos
-
-
-def _is_plainly_so(condition: Term, supports: Sequence[Term]) -> bool:
-    """Most models pass here, and need no check of their own."""
-    core = quantifiers(condition)[1]
-    match core:
-        case Relation("<" | "<=", Number(low), Number(high)) | Relation(
-            ">" | ">=", Number(high), Number(low)
-        ) if low < high:
-            return True
-    known = frozenset(quantifiers(each)[1] for each in supports)
-    return _is_among(core, known) or condition in supports
-
-
-def _for_all_rows(condition: Term) -> Term:
-    """`σ_z > 0`, where z is random, is about every σ."""
-    picked = [
-        i for p in condition.walk() if isinstance(p, Parameter) for i in p.indices if is_random(i)
-    ]
-    for place, index in enumerate(dict.fromkeys(picked)):
-        row = Symbol("r" + "'" * place)
-
-        def replaced(term: Term, index: Term = index, row: Term = row) -> Term:
-            if isinstance(term, Parameter):
-                return replace(term, indices=tuple(row if i == index else i for i in term.indices))
-            return term.map(replaced)
-
-        condition = ForAll(replaced(condition), row, MINUS_OO, OO)
-    return condition
-
-
-def _with_ends(condition: Term) -> Term:
-    """A probability may be 0 or 1, and a rate 0."""
-    if isinstance(condition, ForAll):
-        return replace(condition, body=_with_ends(condition.body))
-    if isinstance(condition, Relation) and condition.op in "<>":
-        return replace(condition, op="<=" if condition.op == "<" else ">=")
-    return condition
 
 
 def _with_plates(declarations: list[Term], model: Model, has_density: bool) -> Iterator[Term]:

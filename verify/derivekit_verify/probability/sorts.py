@@ -15,6 +15,7 @@ from derivekit_verify.core.probability import (
     Parameter,
     Random,
     Run,
+    has_quantity,
     is_random,
     map_free_randoms,
     value_of,
@@ -179,6 +180,10 @@ class Sorts:
             if not self.has_meaning(each.head)
         )
         return not is_defined and (bool(kind_of(call)) or call.name in self.densities)
+
+    def has_probability(self, term: Term) -> bool:
+        calls = (part for part in term.walk() if isinstance(part, Apply))
+        return has_quantity(term) or any(c.given or self.is_operator(c) for c in calls)
 
     def has_meaning(self, head: Term) -> bool:
         """Whether the joint law already gives this a value, so that it cannot be a new name."""
