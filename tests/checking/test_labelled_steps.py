@@ -12,7 +12,8 @@ FILES = sorted((Path(__file__).parent.parent / "data").glob("*.jsonl"))
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_labelled_steps(path):
-    labels = [json.loads(line)["holds"] for line in path.read_text(encoding="utf-8").splitlines()]
+    lines = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    labels = [each["holds"] for each in lines]
     pairs = list(zip(check_files(path).steps, labels, strict=True))
     true = {step.id: step.verdict for step, holds in pairs if holds}
     false = {step.id: step.verdict for step, holds in pairs if not holds}
@@ -25,5 +26,8 @@ def test_labelled_steps(path):
     assert [step.id for step, _ in pairs if "bug in derivekit" in step.reason] == []
     if path.stem == "weak_spots":
         return
+    # Random vectors are not read.
+    unread = {each["id"] for each in lines if each.get("kind") == "vectors"}
+    true, false = ({k: v for k, v in each.items() if k not in unread} for each in (true, false))
     assert len(having(true | false, "undecided")) <= 0.03 * len(pairs)
     assert len(having(true, "proved")) >= 0.95 * len(true)

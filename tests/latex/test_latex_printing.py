@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivekit_verify.catalogue.functions import FUNCTIONS
@@ -65,8 +65,6 @@ def meaning(term):
 @settings(max_examples=200)
 @given(trees)
 def test_what_is_printed_reads_back(term):
-    # The reader applies the bar to the derivative, even when the bar is inside brackets.
-    assume(not any(isinstance(p, t.Derivative) and isinstance(p.body, t.At) for p in term.walk()))
     assert meaning(read(to_latex(term))) == meaning(term), to_latex(term)
 
 

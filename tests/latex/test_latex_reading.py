@@ -187,6 +187,8 @@ def test_an_expectation_is_not_an_arbitrary_function():
     ("step", "assume", "cause"),
     [
         ("1,001 = 1", [], "comma"),
+        (r"\int_0^1 \frac{dx}{1 + x} x^2 = 1", [], "after the integrand"),
+        (r"E[x] = 0", [r"x \sim N(\boldsymbol\mu_1, 1)"], "vectors"),
         ("1e-3 = 0.001", [], "power of ten"),
         ("x^T y = y^T x", [], "transpose"),
         (r"\sigma(x) + \sigma(-x) = 1", [], "no definition"),

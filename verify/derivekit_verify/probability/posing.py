@@ -3,7 +3,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derivekit_verify.core.binding import (
-    Name,
     depends_on,
     free_names,
     name_of,
@@ -31,6 +30,7 @@ from derivekit_verify.core.probability import (
     Run,
     Setting,
     Shorthand,
+    has_quantity,
     is_random,
     leaves_of,
 )
@@ -38,12 +38,15 @@ from derivekit_verify.core.terms import (
     ZERO,
     And,
     Apply,
+    At,
     Binder,
+    Boundary,
     Cases,
     Derivative,
     ForAll,
     IntegerIn,
     Integral,
+    Limit,
     Relation,
     Sum,
     Term,
@@ -75,7 +78,7 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     claim, *typed = (_Writing(statements)(each, frozenset(known)) for each in (claim, *typed))
     conditions = [each for each in typed if not is_declaration(each)]
     declarations = [each for each in typed if is_declaration(each)]
-    _refuse_moving_hypotheses(claim, conditions, model)
+    _refuse_moving_hypotheses(claim, conditions)
     implied, provisos = what_laws_need(model, claim, conditions)
     conditions += implied
     conditions += supports(model, [claim, *conditions])
@@ -86,9 +89,8 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
         each
         for each in conditions
         if isinstance(each, Definition)
-        or not (own := free_names(each) & names)
-        or own & used
-        or _is_linked(each, conditions, used)
+        or names.isdisjoint(free_names(each))
+        or not used.isdisjoint(free_names(each))
     ]
     has_density = any(isinstance(part, Density) for part in claim.walk())
     plates = _with_plates(declarations, model, has_density)
@@ -97,13 +99,6 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
 
 def _definitions(conditions: Sequence[Term]) -> Iterator[Term]:
     return (each.body for each in conditions if isinstance(each, Definition))
-
-
-def _is_linked(condition: Term, conditions: Sequence[Term], used: frozenset[Name]) -> bool:
-    """Whether a condition on a value, such as `x < a`, bears on other letters."""
-    return not any(isinstance(p, Quantity) for p in condition.walk()) and bool(
-        free_names(condition) & used
-    )
 
 
 def _as_equation(claim: Term, statements: Statements) -> Term:
@@ -204,15 +199,13 @@ def _with_plates(declarations: list[Term], model: Model, has_density: bool) -> I
     return map(marked, declarations)
 
 
-def _refuse_moving_hypotheses(claim: Term, conditions: Sequence[Term], model: Model) -> None:
+def _refuse_moving_hypotheses(claim: Term, conditions: Sequence[Term]) -> None:
     """Given `E[X] = μ`, nothing says how the law of X changes with μ."""
     moving = {
         name_of(part.variable)
         for part in claim.walk()
-        if isinstance(part, Derivative | Binder)
-        and not isinstance(part, Sum | ForAll | Run)
-        and type(part).__name__ not in ("Product", "Extreme")
-        and any(isinstance(inner, Quantity) for inner in part.body.walk())
+        if isinstance(part, Derivative | Limit | Integral | Boundary | At)
+        and has_quantity(part.body)
     }
     for each in (x for x in conditions if not isinstance(x, Definition)):
         quantities = [part for part in each.walk() if isinstance(part, Quantity)]

@@ -144,17 +144,22 @@ def derivative(written: syntax.Leibniz, items: Items) -> Term:
     variables = _variables(written, context)
     if sum(times for _, times in variables) != written.order:
         raise token.error("the orders above and below this derivative differ")
+    first, opening = items.position, items.text
     if written.body:
         body = expressions.expression(written.body, context)
     else:
-        first = items.position
         body = expressions.signed(items, to_bar=True)
         texts = [each.token.text for each in items.items[first : items.position]]
         is_dotted = (r"\cdot", r"\frac") in pairwise(texts)
         if is_dotted and isinstance(body, Mul) and isinstance(body.factors[-1], Derivative):
             raise token.error("it is not clear where this derivative ends: add brackets")
+    # A bar inside brackets is applied before the derivative.
+    is_bracketed = opening in ("()", "[]") and items.position == first + 1 and isinstance(body, At)
     for variable, times in reversed(variables):
-        body = _differentiate(token, body, variable, times, written.partial)
+        if is_bracketed and isinstance(variable, Symbol | Indexed):
+            body = Derivative(body, variable, times, written.partial)
+        else:
+            body = _differentiate(token, body, variable, times, written.partial)
     return body
 
 

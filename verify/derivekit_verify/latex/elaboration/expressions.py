@@ -120,7 +120,7 @@ def _product(items: Items, to_bar: bool) -> Term:
             raise start.error(f"a product may have at most {MAX_WIDTH} factors written out")
         if items.accept("/"):
             above = times(*dots.fill(factors, Product, start, items.scope))
-            factors = [Div(above, _denominator(items))]
+            factors = [above / _denominator(items)]
             if (slashes := slashes + 1) > MAX_DEPTH:
                 raise start.error(TOO_DEEP)
             continue

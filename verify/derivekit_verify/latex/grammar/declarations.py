@@ -141,7 +141,7 @@ def _listed(cursor: Cursor, tokens: list[Token]) -> Phrase:
 def _law(cursor: Cursor, tokens: list[Token]) -> Phrase:
     *name, group = tokens
     if not name or group.text not in BRACKETS:
-        for start, length, title in ((r"\chi^2_", 4, "chi-squared"), ("t_", 2, "t")):
+        for start, length, title in ((r"\chi^2_", 4, "chi-squared"), ("t_", 2, "Student's t")):
             if spelling(tokens).startswith(start):
                 return NamedLaw(tokens, title, phrases.operand(cursor, tokens[length:]))
         return phrases.operand(cursor, tokens)
@@ -155,6 +155,8 @@ def _law(cursor: Cursor, tokens: list[Token]) -> Phrase:
     if group.text == r"\{\}" and family.title == "uniform":
         return NamedLaw(tokens, "discrete uniform", phrases.phrase(cursor, items))
     # A subscript on a bold letter picks one of several vectors.
+    if "_k" not in family.density:
+        return NamedLaw(tokens, family.title, _listed(cursor, items))
     following = [each.text for each in items[2:]] + ["", ""]
     plain = [
         t for t, f in zip(items, following, strict=False) if (t.text, f) != (r"\boldsymbol", "_")

@@ -148,10 +148,12 @@ def _integral(cursor: Cursor, token: Token) -> Item:
     outer, cursor.indices = cursor.indices, []
     cursor.integrals += 1
     is_empty, body = at_differential(cursor), _integrand(cursor)
+    is_early = is_empty or cursor.differential is not None
     variable = cursor.attempt(lambda _: _differential(cursor, token))
     cursor.integrals -= 1
     cursor.indices, cursor.differential = outer, None
-    if is_empty and not phrases.ends_product(cursor):
+    is_apart = not is_empty and cursor.text in (r"\cdot", r"\int", "/")
+    if is_early and not is_apart and not phrases.ends_product(cursor):
         raise cursor.peek().error("write the differential after the integrand")
     return Integration(token, below, above, body, variable)
 
