@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from derivekit_verify import numeric
+from derivekit_verify.core.claims import Maximum
 from derivekit_verify.core.inference import inferred
-from derivekit_verify.latex import read_step
+from derivekit_verify.latex import read, read_assumptions, read_step
 from derivekit_verify.numeric.judging import sampling
 from derivekit_verify.problem import Problem, pose
 from derivekit_verify.repair import suggest_repair
@@ -120,6 +121,9 @@ PAIRS = [
         *HMM,
     ),
     (r"Var(\sum_{i=1}^n (X_i - m)^2) =", r"2 (n - 1) \sigma^4", r"2 n \sigma^4", *NORMALS),
+    (r"E[\theta_k] =", r"\alpha_k/A", "1/3", *DICE, "K = 3"),
+    ("q(y | z) =", "q(y)", "p(y)", r"y, z \text{ random}", "q(y, z) = q(y) q(z)"),
+    ("E[X] =", r"\int_0^\infty P(X > t) dt - E[\max(-X, 0)]", r"\int_0^\infty P(X > t) dt", X),
     ("f_Z(z) =", "z e^{-z}", "e^{-z}", r"X, Y \overset{iid}{\sim} Exp(1)", "Z = X + Y", "z > 0"),
     (r"\frac{d}{dt} P(X \le t) =", "e^{-t}", "0", r"X \sim Exp(1)", "t > 0"),
     ("P(Y = 1) =", "e^{-1}", "0", r"X \sim Exp(1)", "Y = [X > 1]"),
@@ -249,6 +253,15 @@ def test_hints(step, hint):
 def test_declarations_do_not_change_a_scalar_step():
     problem = posed("(a + b)^2 = a^2 + b^2", X)
     assert numeric.sample(problem) == sampling.sample(Problem(problem.claim, ()))
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind"), [("(a + S - 1)/(a + b + N - 2)", Held), ("S/N", Counterexample)]
+)
+def test_a_maximum(mode, kind):
+    claim = Maximum(read(r"p(\theta | x_{1:N})"), (read(r"\theta"),), (read(mode),))
+    given = read_assumptions([*COINS, "a > 1", "b > 1", r"N \ge 1"])
+    assert isinstance(numeric.sample(pose(claim, given)), kind)
 
 
 def test_a_glance():

@@ -1,6 +1,6 @@
 """A problem at fixed sizes: its terms, its variables, and what is declared of those."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from derivekit_verify.core.binding import (
     conjuncts,
@@ -43,8 +43,9 @@ from derivekit_verify.problem import Problem
 class Ground:
     """`nodes` has every variable that matters, with its law if it has one."""
 
-    def __init__(self, problem: Problem, grounder: Grounder) -> None:
-        self.grounder, model = grounder, grounder.model
+    def __init__(self, problem: Problem, sizes: Mapping[str, int], atoms: int) -> None:
+        self.grounder = grounder = Grounder(problem, sizes, atoms)
+        model = grounder.model
         stated = [
             substitute(x, grounder.sizes) for x in problem.assumptions if not is_declaration(x)
         ]

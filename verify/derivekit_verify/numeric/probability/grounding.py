@@ -15,10 +15,13 @@ from derivekit_verify.core.probability import (
     Information,
     Not,
     Outcome,
+    Parameter,
     Quantity,
     Random,
     Run,
+    Setting,
     is_random,
+    value_of,
 )
 from derivekit_verify.core.terms import (
     ONE,
@@ -44,10 +47,11 @@ from derivekit_verify.core.terms import (
 )
 from derivekit_verify.numeric.compiling.precise import Precise
 from derivekit_verify.numeric.effort import Effort, OutOfReach, TooLarge
-from derivekit_verify.numeric.structure import infinity
+from derivekit_verify.numeric.structure import infinity, uses
 from derivekit_verify.probability import laws
-from derivekit_verify.probability.model import Model, subject
+from derivekit_verify.probability.model import model_of, subject
 from derivekit_verify.probability.sorts import as_values
+from derivekit_verify.problem import Problem
 
 MOST_ELEMENTS = 64
 
@@ -112,14 +116,29 @@ def chosen(index: Term, options: Mapping[int, Term]) -> Term:
 class Grounder:
     """Raises `Unfixed` for a size that it needs and was not given."""
 
-    def __init__(self, model: Model, sizes: Mapping[str, int], atoms: int) -> None:
-        self.model, self.atoms = model, atoms
+    def __init__(self, problem: Problem, sizes: Mapping[str, int], atoms: int) -> None:
+        self.problem, self.atoms = problem, atoms
+        self.model = model_of(problem.assumptions)
         self.sizes: dict[Term, Term] = {Symbol(name): as_term(n) for name, n in sizes.items()}
         # The subscripts at which something that is said of every element is imposed.
         self.span: range | None = None
 
+    def resolved(self, term: Term) -> Term:
+        """A length or a limit from a law, with each parameter at the one value that it has."""
+        if not isinstance(term, Parameter) or term.indices:
+            return term.map(self.resolved)
+        claim, stated = self.problem.claim, And(self.problem.assumptions)
+        settings = (p for x in (claim, stated) for p in x.walk() if isinstance(p, Setting))
+        value, *others = {x.value for x in settings if x.name == term.name and not x.rank} or [
+            value_of(term)
+        ]
+        is_bound = any(isinstance(p, Binder) and uses(value, p.variable) for p in claim.walk())
+        if others or is_bound or not free_names(value) <= free_names(And((claim, stated))):
+            raise OutOfReach(f"{term.name} does not have one value throughout")
+        return substitute(value, self.sizes)
+
     def integer(self, term: Term, is_length: bool = True) -> int:
-        term = substitute(as_values(term), self.sizes)
+        term = substitute(as_values(self.resolved(term)), self.sizes)
         if infinity(term) or any(name.arity for name in free_names(term)):
             raise OutOfReach(f"{term} cannot be fixed at a small number")
         if names := free_names(term):

@@ -55,7 +55,6 @@ from derivekit_verify.numeric.probability.graphs import (
 )
 from derivekit_verify.numeric.probability.ground_problem import Ground, has_unclear_parameter
 from derivekit_verify.numeric.probability.grounding import (
-    Grounder,
     Node,
     Unfixed,
     equals,
@@ -68,7 +67,6 @@ from derivekit_verify.numeric.probability.plans import Plan, is_far_bound, sizes
 from derivekit_verify.numeric.probability.values import VALUE, Use, Values, labelled
 from derivekit_verify.numeric.structure import infinity
 from derivekit_verify.probability import laws
-from derivekit_verify.probability.model import model_of
 from derivekit_verify.problem import Problem
 
 MOST_CELLS = 30
@@ -251,9 +249,13 @@ class Instance:
         inputs += map(self._labelled, parents)
         if stated and stated.total is not None:
             return self.inventor.on_simplex(key, stated, inputs, ground.grounder)
-        limits = stated.limits if stated else self.limits[key_of(variable)]
+        lower, upper = (
+            map(ground.grounder.resolved, stated.limits)
+            if stated
+            else self.limits[key_of(variable)]
+        )
         return self.inventor.smooth(
-            key, variable, limits, bool(stated and stated.is_discrete), inputs
+            key, variable, (lower, upper), bool(stated and stated.is_discrete), inputs
         )
 
     def _sure(self) -> Iterator[Term]:
@@ -328,13 +330,13 @@ def _interval(bounds: Sequence[Term]) -> tuple[Term, Term]:
 def instance(problem: Problem, plan: Plan) -> Instance:
     """Raises `EvaluationError` if the plan gives none."""
     claim, ranges = without_endless_ranges(problem.claim, problem)
-    stated, model = (*problem.assumptions, *ranges), model_of(problem.assumptions)
+    stated = (*problem.assumptions, *ranges)
     names: dict[str, bool] = {}
     while True:
         kept = tuple(each for each in stated if not is_far_bound(each, names))
-        grounder = Grounder(model, sizes_for(plan, names, kept), plan.atoms)
+        sizes = sizes_for(plan, names, kept)
         try:
-            found = Instance(Ground(Problem(claim, kept), grounder), plan)
+            found = Instance(Ground(Problem(claim, kept), sizes, plan.atoms), plan)
         except Unfixed as needed:
             names[needed.name] = needed.is_length
             continue

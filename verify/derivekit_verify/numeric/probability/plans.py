@@ -38,8 +38,8 @@ LIGHT = (
     Plan(2, 4),
 )
 SIMPLEST = (
-    Plan(1, 2, is_round=True),
     Plan(2, 2, is_round=True),
+    Plan(1, 2, is_round=True),
     Plan(2, 3, is_round=True),
     Plan(2, 2),
 )

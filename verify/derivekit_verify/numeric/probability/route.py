@@ -17,12 +17,11 @@ from derivekit_verify.numeric.judging.sampling import FAILURES, Evidence
 from derivekit_verify.numeric.judging.search import POINT_WORK, WORK
 from derivekit_verify.numeric.probability import plans
 from derivekit_verify.numeric.probability.ground_problem import Ground, missing_independence
-from derivekit_verify.numeric.probability.grounding import Grounder, Unfixed
+from derivekit_verify.numeric.probability.grounding import Unfixed
 from derivekit_verify.numeric.probability.instances import Instance, instance
 from derivekit_verify.numeric.probability.plans import Plan
 from derivekit_verify.numeric.probability.trials import InstanceSearch, Misleading, may_be_vacuous
 from derivekit_verify.numeric.sampler.points import Rejected
-from derivekit_verify.probability.model import model_of
 from derivekit_verify.problem import Problem
 from derivekit_verify.verdicts import Counterexample, Held, Unknown, Unseen
 
@@ -70,11 +69,11 @@ def evaluate(
     term: Term, values: Mapping[Any, Any] | None = None, declarations: Sequence[Term] = ()
 ) -> Any:
     """As `evaluation.evaluate`. A posed term may hold quantities that the declarations fix."""
-    problem = Problem(Defined(term), tuple(filter(is_declaration, declarations)))
     sizes: dict[str, int] = {}
     while has_quantity(term):
+        problem = Problem(Defined(term), tuple(filter(is_declaration, declarations)))
         try:
-            ground = Ground(problem, Grounder(model_of(problem.assumptions), sizes, 2))
+            ground = Ground(problem, sizes, 2)
             found = Instance(ground, Plan(0, 2), prefers_moments=True)
         except Unfixed as needed:
             sizes[needed.name] = int(evaluation.given_values(values or {})[needed.name])
@@ -174,7 +173,7 @@ def _scrutinised(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
     reason = next(filter(None, (missing_independence(each.ground) for each in instances)), "")
     if len(instances) == 1 and instances[0].is_whole and not reason:
         return _by_scalar_rules(instances[0])
-    work: float = WORK
+    work = WORK / 2
     for each in instances:
         with suppress(*SETBACKS):
             search, failure = _searched(problem, each, POINT_WORK, closer=POINT_WORK / 4)
@@ -185,7 +184,7 @@ def _scrutinised(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
     if any(each.is_invented for each in instances):
         reason = reason or "only a few of the possible laws were tried"
     for each in instances[:1]:
-        sizes = " and ".join(map(str, each.ground.grounder.sizes))
+        sizes = ", ".join(map(str, each.ground.grounder.sizes))
         reason = reason or f"only a few small values of {sizes} were tried"
     return () if is_reflexive(problem.claim) else (Unseen(reason or "they could not be examined"),)
 

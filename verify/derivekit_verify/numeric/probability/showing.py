@@ -87,7 +87,7 @@ class _Page:
     def _cells(self, law: str, variables: Sequence[Random]) -> Iterator[dict[Term, Term]]:
         ends = (
             [
-                int(as_fraction(self.at(as_values(end))))
+                int(as_fraction(self.at(self.instance.ground.grounder.resolved(end))))
                 for end in self.instance.networks[law][x].limits
             ]
             for x in variables

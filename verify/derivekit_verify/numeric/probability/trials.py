@@ -27,8 +27,9 @@ FEW = (
     Style("round", 1, full=True),
     Style("generic", 3, full=True, signs="positive"),
     Style("edge", 1, share=0.5),
+    Style("generic", 1, signs="negative"),
 )
-# Once a point has held, no more of those are tried past this much work.
+# Once a point has held, no more are tried past this much work.
 FEW_WORK = 8_000
 # Tables are tried in halves, quarters and so on, to find one that can be checked by hand.
 DENOMINATORS = (2, 2, *[4] * 10, *[5] * 4, *[10] * 8)
@@ -48,7 +49,7 @@ class InstanceSearch(Search):
         is_vacuous = isinstance(outcome, Failure) and may_be_vacuous(self.instance, outcome)
         return Result.SKIPPED if is_vacuous else outcome
 
-    def briefly(self) -> Found | None:
+    def briefly(self, work: float = FEW_WORK) -> Found | None:
         problem = self.instance.problem
         if not any(map(free_names, (problem.claim, *problem.assumptions))):
             # One point, which the scalar route compares to more digits.
@@ -62,14 +63,14 @@ class InstanceSearch(Search):
             return None
         patience = POINT_WORK / 4 if self.space.rules and not self.analytic else 2 * POINT_WORK
         for style in FEW:
-            if self.spent > (FEW_WORK if self.tally.held else patience):
+            if self.spent > (work if self.tally.held else patience):
                 break
             if found := self.try_style(style, attempts=3):
                 return found
         return None
 
     def thoroughly(self, work: float) -> Found | None:
-        if (found := self.briefly()) or not self.tally.held:
+        if (found := self.briefly(work)) or not self.tally.held:
             return found
         self.effort.work = POINT_WORK + work
         return self.first_failure() or closest_call(self) or sampling.deep_failure(self)
