@@ -69,6 +69,7 @@ from derivekit.notation.probability import (
     Normal,
     P,
     Poisson,
+    Uniform,
     Var,
     all_of,
     any_of,
@@ -95,7 +96,7 @@ from derivekit.notation.variables import (
     sequence,
     simplex,
 )
-from derivekit.rules.algebra import cancel, combine_powers, expand, factor, together
+from derivekit.rules.algebra import cancel, combine_powers, expand, expand_powers, factor, together
 from derivekit.rules.conditioning import as_ratio, bayes, marginalise, product_rule
 from derivekit.rules.constraints import eliminate, use_totals
 from derivekit.rules.definitions import fold, unfold
@@ -196,6 +197,7 @@ __all__ = [
     "Subs",
     "Sum",
     "Term",
+    "Uniform",
     "Var",
     "Verdict",
     "Writer",
@@ -241,6 +243,7 @@ __all__ = [
     "exp",
     "expand",
     "expand_log",
+    "expand_powers",
     "factor",
     "factorial",
     "factorise",

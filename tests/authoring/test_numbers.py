@@ -131,3 +131,13 @@ def test_an_element_past_the_end_is_refused_inside_an_integral_too():
     shifted = dk.Integral(u * dk.Sum(x[k + 1], (k, 1, 3)), (u, 0, 1))
     with pytest.raises(dk.InputError, match="needs x_4"):
         _ = dk.derivation("Shifted")(lambda d: d.define("S", shifted)).at(x=(1, 2, 4)).value
+
+
+def test_a_running_total_may_stop_before_the_end_of_the_data():
+    m, t = dk.indices("m t")
+
+    @dk.derivation("A running total")
+    def running(d):
+        return d.define("c_t", dk.Sum(dk.sequence("y")[m], (m, 1, t)))
+
+    assert running.at(y=(3, 4, 5), t=2).value == 7

@@ -43,6 +43,23 @@ def one_step(start, *rules, **options):
             r"\sum_{n=1}^{N} (x_n - 2 y_n)",
         ),
         (Product(a ** x[n], (n, 1, N)), dk.combine_powers(), r"a^{\sum_{n=1}^{N} x_n}"),
+        (u ** (a - 1) * u**b, dk.combine_powers(), "u^{a+b-1}"),
+        (u ** (1 - a) * u**b, dk.combine_powers(), "u^{1-a+b}"),
+        (u**a * (1 / v) * u**b, dk.combine_powers(), r"\frac{1}{v} u^{a+b}"),
+        ((1 / u * (b + a)) / (v / u), dk.cancel(), r"\frac{b + a}{v}"),
+        (u**3 * v / (u * v), dk.cancel(), "u^2"),
+        ((u * v) ** a, dk.expand_powers(), "u^a v^a"),
+        ((u * v / b) ** a, dk.expand_powers(), r"\frac{u^a v^a}{b^a}"),
+        (
+            Product(x[n], (n, 1, N)) * (1 / a) * Product(y[n], (n, 1, N)),
+            dk.merge(),
+            r"\frac{1}{a} \prod_{n=1}^{N} x_n y_n",
+        ),
+        (
+            1 / b * Integral(u**a * (1 - u) ** b, (u, 0, 1)),
+            dk.recognise(dk.Beta),
+            r"\frac{B(a + 1, b + 1)}{b}",
+        ),
         (Sum(x[n], (n, 1, N)), dk.peel("first"), r"x_1 + \sum_{n=2}^{N} x_n"),
         (Sum(x[n - 1], (n, 1, N)), dk.shift_index(-1, to=i), r"\sum_{i=0}^{N-1} x_i"),
         (Product(w[k] ** dk.indicator(Eq(z[n], k)), (k, 1, K)), dk.count_indicators(), "w_{z_n}"),
@@ -166,3 +183,28 @@ def test_tidying_keeps_the_value_and_leaves_no_litter(tree):
     assert numeric.evaluate(substitute(tidied, point)) == numeric.evaluate(substitute(tree, point))
     assert "+ -" not in str(tidied)
     assert not any(isinstance(p, Mul) and dk.term(1) in p.factors for p in tidied.walk())
+
+
+def test_a_power_of_factors_that_may_be_negative_is_not_expanded():
+    assert one_step((mu * x[1]) ** a, dk.expand_powers()).check().status != "proved"
+
+
+def test_a_dirichlet_density_has_the_length_of_its_argument():
+    theta = dk.simplex("theta", K)
+    whole = dk.SimplexIntegral(dk.Dirichlet(theta, given=w), theta, K)
+    step = one_step(whole, dk.densities(), dk.pull_out())
+    assert step.check().status == "proved"
+    assert step.lines[0].reason.endswith("out of the integral")
+
+
+@dk.derivation("A sum of constants")
+def constants(d):
+    d.calc(Sum(a + 1, (n, 1, N))).equals(N * a + N)
+
+
+def test_a_lemma_at_given_values_replaces_a_part_that_is_spelt_otherwise():
+    step = one_step(Sum(1 + b + b, (k, 1, K)), dk.cite(constants, a=2 * b, N=K))
+    assert step.lines[0].right == "2 K b + K"
+    assert step.check().status == "proved"
+    with pytest.raises(dk.InputError, match="cite does not apply"):
+        one_step(Sum(1 + b, (k, 1, K)), dk.cite(constants, a=2 * b, N=K)).check()

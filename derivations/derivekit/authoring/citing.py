@@ -42,7 +42,7 @@ class Citation(Rule):
     values: Mapping[Any, Any]
 
     def in_support_of(self, line: Term, context: Context) -> Outcome:
-        if rewritten := self.apply(line, context):
+        if rewritten := _applied(self.source, self.values, line, context):
             return rewritten
         known = known_from(self.source)
         values = _given_values(known, self.values, context)
@@ -59,16 +59,37 @@ def cite(source: Any, values: Mapping[Any, Any] | None = None, /, **named: Any) 
     given = {**(values or {}), **named}
 
     def apply(line: Term, context: Context) -> Outcome | None:
-        known = known_from(source)
-        fixed = _given_values(known, given, context)
-        for backwards in (False, True):
-            for equation in _equations(known.statement):
-                if done := _rewritten(line, known, equation, fixed, backwards, context):
-                    return done
-        return None
+        return _applied(source, given, line, context) or _by_value(source, given, line, context)
 
     needs = "one side of the cited equation to appear, perhaps with values such as x=N + 1"
     return Citation("cite", needs, apply, source, given)
+
+
+def _applied(source: Any, given: Mapping[Any, Any], line: Term, context: Context) -> Outcome | None:
+    known = known_from(source)
+    fixed = _given_values(known, given, context)
+    for backwards in (False, True):
+        for equation in _equations(known.statement):
+            if done := _rewritten(line, known, equation, fixed, backwards, context):
+                return done
+    return None
+
+
+def _by_value(
+    source: Any, given: Mapping[Any, Any], line: Term, context: Context
+) -> Outcome | None:
+    """With values given, a part that is spelt otherwise than the left side may still equal it."""
+    known = known_from(source)
+    values = _given_values(known, given, context)
+    if not values or known.statement.parts[0] != "=":
+        return None
+    old, new = (_instance(each, values, known) for each in known.statement.children)
+    for part in dict.fromkeys(line.walk()):
+        if type(part) is type(old) and context.shows(Relation("=", part, old)):
+            _borrow_definitions(known, context)
+            cited = Cite(Lemma(known.theorem, tuple(values)), tuple(values.values()))
+            return Outcome(tidy(swap_in(line, part, new)), "", (Rewrite(part, cited),), (known,))
+    return None
 
 
 def _equations(statement: Term) -> Iterator[Term]:

@@ -154,9 +154,12 @@ class Data:
 
     def _infer_sizes(self) -> None:
         """A sum from 1 to K over a sequence that was given makes K its length."""
+        # The t of a running total `c_t = Σ_{m ≤ t} x_m` is any index, and not a length.
+        running = {v for d in self._about if isinstance(d, Definition) for v in d.variables}
         for part in (part for term in self._about for part in term.walk()):
             if isinstance(part, Sum | Product | Extreme | ForAll) and part.lower == ONE:
                 is_open = isinstance(part.upper, Symbol) and self.meaning(part.upper) == part.upper
+                is_open = is_open and part.upper not in running
                 for size in self._extents(part.variable, part.body) if is_open else ():
                     stated = self._scalars.setdefault(part.upper, as_term(size))
                     if stated != as_term(size):

@@ -123,6 +123,7 @@ class Family:
 
 FAMILIES = {law_name(each.title, plain=True): Family(each.title) for each in DISTRIBUTIONS}
 # `derivekit` exports them all. These are spelt out as well, for editors and type checkers.
+Uniform = Family("uniform")
 Bernoulli, Binomial, Poisson, Categorical, Beta, Gamma, Normal, Dirichlet, Multinomial = map(
     Family,
     "Bernoulli binomial Poisson categorical Beta gamma normal Dirichlet multinomial".split(),  # noqa: SIM905

@@ -1,13 +1,15 @@
 """Rules of school algebra. SymPy does the work, and is imported only when one is applied."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
-from derivekit.notation.tidy import negated, sign_and_factors, tidy
+from derivekit.notation.tidy import addends, negated, sign_and_factors, tidy, whole_number
 from derivekit.remembering import remembered
-from derivekit.rules.rule import Rule, outcome, rewriting
+from derivekit.rules.rule import Context, Outcome, Rule, outcome, rewriting
 from derivekit_verify.core.binding import depends_on
 from derivekit_verify.core.terms import (
+    ONE,
     Add,
     Binder,
     Condition,
@@ -73,7 +75,37 @@ def together() -> Rule:
 
 def cancel() -> Rule:
     """Collect like terms and cancel factors that stand above and below the line."""
-    return Rule("cancel", "something to cancel", lambda t, _: outcome(t, cancelled(t), "cancel"))
+
+    def apply(term: Term, _: Context) -> Outcome | None:
+        # SymPy reorders what it leaves, so its line is used only if it is shorter.
+        by_hand = [struck] if (struck := _struck_out(term)) != term else []
+        return outcome(term, min([*by_hand, cancelled(term)], key=_size), "cancel")
+
+    return Rule("cancel", "something to cancel", apply)
+
+
+def _struck_out(term: Term) -> Term:
+    """One fraction, without the factors that stood both above and below the line."""
+    above, below = _above_and_below(term)
+    for each in list(below):
+        if each in above:
+            above.remove(each)
+            below.remove(each)
+    return tidy(Div(times(*above), times(*below)))
+
+
+def _above_and_below(term: Term) -> tuple[list[Term], list[Term]]:
+    if isinstance(term, Div):
+        top, bottom = map(_above_and_below, term.children)
+        return top[0] + bottom[1], top[1] + bottom[0]
+    if isinstance(term, Mul):
+        above, below = zip(*map(_above_and_below, term.factors), strict=True)
+        return list(chain(*above)), list(chain(*below))
+    return [term], []
+
+
+def _size(term: Term) -> int:
+    return sum(not part.children and part != ONE for part in term.walk())
 
 
 def combine_powers() -> Rule:
@@ -108,5 +140,29 @@ def with_powers_combined(term: Term) -> Term | None:
         exponents.setdefault(base, []).append(exponent)
     if len(exponents) == len(factors):
         return None
-    combined = times(*(power(base, total(*each)) for base, each in exponents.items()))
+    combined = reciprocals_first([power(base, _added(each)) for base, each in exponents.items()])
     return negated(combined) if negative else combined
+
+
+def _added(exponents: list[Term]) -> Term:
+    """`x + y - 1` rather than `x - 1 + y`, but `1 - x` as it is."""
+    terms = list(addends(total(*exponents)))
+    ordered = sorted(terms, key=lambda each: whole_number(each) is not None)
+    return total(*(terms if len(exponents) == 1 or isinstance(ordered[0], Neg) else ordered))
+
+
+def reciprocals_first(factors: list[Term]) -> Term:
+    """The product, with a normaliser `1/Z` in front, and not left behind what was gathered."""
+    return times(*sorted(factors, key=lambda x: not (isinstance(x, Div) and x.numerator == ONE)))
+
+
+def expand_powers() -> Rule:
+    """`(a b)^x = a^x b^x`, and `(a / b)^x = a^x / b^x`."""
+
+    def change(term: Term) -> Term | None:
+        if isinstance(term, Pow) and isinstance(term.base, Mul | Div):
+            return term.base.map(lambda each: change(new := Pow(each, term.exponent)) or new)
+        return None
+
+    needs = "a power of a product or quotient"
+    return rewriting("expand_powers", needs, "raise each factor to the power", change)

@@ -61,6 +61,9 @@ def recognise(family: Family, variable: Any = None, *, up_to_a_constant: bool = 
 
 
 def _integrated(part: Term, title: str) -> Term | None:
+    match part:
+        case Mul((Div(top, bottom), whole)) if top == ONE:
+            return None if (value := _integrated(whole, title)) is None else Div(value, bottom)
     if not isinstance(part, Integral | SimplexIntegral):
         return None
     x = part.variable if isinstance(part, Integral) else Vector(part.name)

@@ -6,7 +6,12 @@ from typing import Literal
 
 from derivekit.notation.constructors import variable
 from derivekit.notation.tidy import addends, negated, sign_and_factors, tidy
-from derivekit.rules.algebra import base_and_exponent, power, with_powers_combined
+from derivekit.rules.algebra import (
+    base_and_exponent,
+    power,
+    reciprocals_first,
+    with_powers_combined,
+)
 from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome, rewriting
 from derivekit_verify.core.binding import depends_on, fresh_symbol, rebind, substitute
 from derivekit_verify.core.terms import (
@@ -37,7 +42,8 @@ def _about(name: str, needs: str, reason: str, change: Callable[[Term], Term | N
         changed = next((p for p in term.walk() if change(p) not in (None, p)), None)
         if changed is None:
             return None
-        noun = next((_NOUNS[type(p)] for p in changed.walk() if type(p) in _NOUNS), "integral")
+        first = next(p for p in changed.walk() if isinstance(p, (*_NOUNS, SimplexIntegral)))
+        noun = _NOUNS.get(type(first), "integral")
         return outcome(term, everywhere(term, change), reason.format(noun))
 
     return Rule(name, needs, apply)
@@ -147,8 +153,9 @@ def _merged(term: Term) -> Term | None:
                 break
         else:
             parts.append(part)
-    join = total if isinstance(term, Add) else times
-    return join(*parts) if len(parts) < len(term.children) else None
+    if len(parts) == len(term.children):
+        return None
+    return total(*parts) if isinstance(term, Add) else reciprocals_first(parts)
 
 
 def _constants_in(term: Term) -> Term:

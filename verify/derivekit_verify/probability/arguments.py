@@ -49,7 +49,7 @@ def _size_of(subject: Term, sorts: Sorts) -> Ends | None:
         return subject.lower, subject.upper
     name = key_of(subject)
     whole = Name(name.text, name.arity + (not isinstance(subject, Vector)))
-    is_vector = whole in sorts.random
+    is_vector = isinstance(subject, Vector) or whole in sorts.random
     return sorts.extent(whole, whole.arity - 1) if is_vector else sorts.integer_range(subject)
 
 

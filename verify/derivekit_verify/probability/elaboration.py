@@ -78,10 +78,11 @@ class Elaborator(Averages):
             return Shorthand(
                 "beta", laws.multivariate_beta(arguments.vector(call.args, self.sorts))
             )
-        if call.given and (law := arguments.law_named(call.name, call.given, self.sorts)):
-            value = (
-                arguments.vector(call.args, self.sorts) if laws.is_of_vectors(law) else call.args[0]
-            )
+        whole = next((each for each in call.args if isinstance(each, Vector | Run)), None)
+        if call.given and (law := arguments.law_named(call.name, call.given, self.sorts, whole)):
+            value = call.args[0]
+            if laws.is_of_vectors(law) and isinstance(last := law.args[-1], Run):
+                value = arguments.vector(call.args, self.sorts, (last.lower, last.upper))
             if len(call.args) == 1 or isinstance(value, Run):
                 return LawDensity(law.map(self), self(value))
         if call.given or any(isinstance(each, Run | Group) for each in call.args):
