@@ -1,17 +1,18 @@
 """The categorical likelihood, and the Dirichlet posterior with its evidence, mean and mode."""
 
-from derivekit import Integers, Lists, Sheet, table
+from derivekit import Integers, Lists, Sheet, display, table
 from derivekit.library.categorical.conjugacy import dirichlet_conjugacy
 from derivekit.library.categorical.dirichlet_mean import dirichlet_mean
 from derivekit.library.categorical.evidence import categorical_evidence
 from derivekit.library.categorical.joint import categorical_joint
 from derivekit.library.categorical.likelihood import categorical_likelihood
-from derivekit.library.categorical.model import N, alpha
+from derivekit.library.categorical.model import DRAWS, N, alpha
 from derivekit.library.categorical.model import counts as count
 from derivekit.library.categorical.multinomial import multinomial_likelihood
 from derivekit.library.categorical.posterior_mean import posterior_mean
 from derivekit.library.categorical.posterior_mode import candidate, posterior_mode
 from derivekit.library.categorical.predictive import categorical_predictive
+from derivekit.library.categorical.total_count import total_count
 
 sheet = Sheet("The Dirichlet–categorical model")
 sheet.parameter(
@@ -38,13 +39,14 @@ sheet.draw_only_if(
 )
 
 sheet.text(
-    r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N$ independent draws "
-    r"$x_n \in \{1, \dots, K\}$. The outcomes’ probabilities "
-    r"$\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are "
-    r"positive and add up to one. The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise. "
+    r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N \ge 1$ draws $x_n \in \{1, \dots, K\}$. "
+    r"The outcomes’ probabilities $\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are positive "
+    r"and add up to one. They have a prior with parameters $\alpha_k > 0$, and the model is",
+    display(DRAWS),
+    r"The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise. "
     r"So the probability of one draw and the count of outcome $k$ are "
     r"$$p(x_n \mid \boldsymbol{\theta}) = \prod_{k=1}^{K} \theta_k^{[x_n = k]}, \qquad "
-    r"N_k = \sum_{n=1}^{N} [x_n = k].$$"
+    r"N_k = \sum_{n=1}^{N} [x_n = k].$$",
 )
 
 q = sheet.question(
@@ -72,8 +74,7 @@ q.part(
 )
 
 q = sheet.question(
-    r"Give $\boldsymbol{\theta}$ a Dirichlet prior with parameters $\alpha_k > 0$, whose sum is "
-    r"$\alpha_0 = \alpha_1 + \dots + \alpha_K$: "
+    r"Write $\alpha_0 = \alpha_1 + \dots + \alpha_K$. The density of the Dirichlet prior is "
     r"$$p(\boldsymbol{\theta}) = \mathrm{Dir}(\boldsymbol{\theta} \mid \boldsymbol{\alpha}) = "
     r"\frac{1}{B(\boldsymbol{\alpha})} \prod_{k=1}^{K} \theta_k^{\alpha_k - 1}, \qquad "
     r"B(\boldsymbol{\alpha}) = \frac{\prod_{k=1}^{K} \Gamma(\alpha_k)}"
@@ -99,18 +100,18 @@ q.part(
 )
 q.part(r"Find the posterior mean of $\theta_j$.", points=4).hint(
     "Find the mean of a general Dirichlet distribution first."
-).answer(dirichlet_mean, posterior_mean).card(posterior_mean.statement)
+).answer(dirichlet_mean, total_count, posterior_mean).card(posterior_mean.statement)
 q.part("Find the mode of the posterior. When does it exist?", points=4).hint(
     r"For every $t > 0$, $\log t \le t - 1$."
 ).answer(
     posterior_mode,
-    r"If some $\alpha_k + N_k < 1$, the density grows without bound as $\theta_k \to 0$, and there "
-    r"is no mode. If none is below $1$ but some $\alpha_k + N_k = 1$, the density is greatest on "
+    r"If some $N_k + \alpha_k < 1$, the density grows without bound as $\theta_k \to 0$, and there "
+    r"is no mode. If none is below $1$ but some $N_k + \alpha_k = 1$, the density is greatest on "
     r"the edge of the simplex, where those $\theta_k$ are $0$.",
 ).card(
-    r"If every $\alpha_k + N_k > 1$, it lies inside the simplex:",
+    r"If every $N_k + \alpha_k > 1$, it lies inside the simplex:",
     candidate,
-    r"If some $\alpha_k + N_k < 1$, the density is unbounded and there is no mode.",
+    r"If some $N_k + \alpha_k < 1$, the density is unbounded and there is no mode.",
 )
 q.part(r"Find the predictive probability that the next draw $x_{N+1}$ is $j$.", points=2).answer(
     categorical_predictive
@@ -119,7 +120,8 @@ q.part(r"Find the predictive probability that the next draw $x_{N+1}$ is $j$.", 
 
 @sheet.with_parameters
 def with_numbers(counts: tuple[int, ...], prior: tuple[int, ...]) -> None:
-    data = {count: counts, alpha: prior, N: sum(counts)}
+    draws = total_count.at({count: counts})
+    data = {count: counts, alpha: prior, N: draws.value}
     predictive = categorical_predictive.at(data)
     updated = [sum(pair) for pair in zip(counts, prior, strict=True)]
     columns = {r"$\alpha_k$": prior, "$N_k$": counts, "Mean": predictive.value}
@@ -130,21 +132,21 @@ def with_numbers(counts: tuple[int, ...], prior: tuple[int, ...]) -> None:
         title="With numbers",
     )
     q.part("Find the predictive probability of each outcome.", points=2).answer(
-        f"There are $N = {sum(counts)}$ draws.", predictive
+        draws, predictive
     ).key(predictive=predictive).card(
-        rf"Divide each $\alpha_k + N_k$ by their sum, to get ${sheet.tex(predictive)}$."
+        rf"Divide each $N_k + \alpha_k$ by their sum, to get ${sheet.tex(predictive)}$."
     )
 
     part = q.part("Find the posterior mode, if it lies inside the simplex.", points=2)
     if min(updated) > 1:
         mode = posterior_mode.at(data)
         columns["Mode"] = mode.value
-        part.answer(r"Every $\alpha_k + N_k$ is above $1$, so it does.", mode).key(mode=mode)
-        part.card(rf"Divide each $\alpha_k + N_k - 1$ by their sum, to get ${sheet.tex(mode)}$.")
+        part.answer(r"Every $N_k + \alpha_k$ is above $1$, so it does.", mode).key(mode=mode)
+        part.card(rf"Divide each $N_k + \alpha_k - 1$ by their sum, to get ${sheet.tex(mode)}$.")
     else:
         edge = updated.index(1) + 1
         on_the_edge = (
-            rf"It does not: $\alpha_{{{edge}}} + N_{{{edge}}} = 1$, so the density is greatest "
+            rf"It does not: $N_{{{edge}}} + \alpha_{{{edge}}} = 1$, so the density is greatest "
             rf"where $\theta_{{{edge}}} = 0$."
         )
         part.answer(on_the_edge).key(mode="on the edge").card(on_the_edge)
