@@ -14,15 +14,16 @@ from derivekit import (
     rounded,
     table,
 )
-from derivekit.library.beta_binomial.agreement import routes_agree
 from derivekit.library.beta_binomial.beta_recurrence import beta_recurrence
 from derivekit.library.beta_binomial.chain_rule import evidence_by_chain_rule
 from derivekit.library.beta_binomial.density_grid import CONCENTRATIONS, MEANS, draw_densities
 from derivekit.library.beta_binomial.evidence import beta_binomial_evidence
 from derivekit.library.beta_binomial.gamma_free import evidence_as_products
 from derivekit.library.beta_binomial.inverse_transform import inverse_transform
+from derivekit.library.beta_binomial.joint import beta_binomial_joint
 from derivekit.library.beta_binomial.large_corpus import large_corpus
 from derivekit.library.beta_binomial.log_density import log_density
+from derivekit.library.beta_binomial.model import TOKENS
 from derivekit.library.beta_binomial.new_data import new_given_old
 from derivekit.library.beta_binomial.posterior import beta_binomial_posterior
 from derivekit.library.beta_binomial.predictive import predictive
@@ -35,6 +36,9 @@ from derivekit.library.beta_binomial.programs import (
     sample,
     token_predictives,
 )
+from derivekit.library.beta_binomial.rising_counts import rising_counts
+from derivekit.library.beta_binomial.tallies import tallies
+from derivekit.library.beta_binomial.token_predictive import token_predictive
 from derivekit.library.beta_binomial.weighted_average import weighted_average
 from derivekit.library.gamma_function.at_one import gamma_at_one
 from derivekit.library.gamma_function.beta_gamma import beta_gamma
@@ -78,14 +82,16 @@ def makes_a_good_exercise(
 
 
 sheet.text(
-    r"""A language has two words, “no” and “yes”. In a unigram model each token is “no” with
-    probability $\theta$, independently of the others once $\theta$ is given. As $\theta$ is
-    unknown, we give it a Beta prior with concentration $\beta > 0$ and mean
-    $n_1 \in (0, 1)$. With $n_2 = 1 - n_1$, its density on $0 < \theta < 1$ is
+    r"""A language has two words: token $x_t$ is $1$ for “no” and $0$ for “yes”. In a unigram model
+    each token is “no” with probability $\theta$, independently of the others once $\theta$ is
+    given. As $\theta$ is unknown, we give it a Beta prior with concentration $\beta > 0$ and mean
+    $n_1 \in (0, 1)$. With $n_2 = 1 - n_1$, the model is""",
+    display(TOKENS),
+    r"""The prior’s density on $0 < \theta < 1$ is
     $$p(\theta) =
     \frac{\theta^{\beta n_1 - 1} (1 - \theta)^{\beta n_2 - 1}}{B(\beta n_1, \beta n_2)}.$$
-    A corpus $\mathcal{D}$ is a sequence of $N$ tokens, of which $N_1 \in \{0, \dots, N\}$ are “no”
-    and $N_2 = N - N_1$ are “yes”."""
+    A corpus $\mathcal{D} = (x_1, \dots, x_N)$ is a sequence of $N \ge 0$ tokens, of which
+    $N_1 = \sum_{t=1}^{N} x_t$ are “no” and $N_2 = N - N_1$ are “yes”.""",
 )
 
 functions = sheet.question(
@@ -225,9 +231,9 @@ SETTING = r"""Of the $N$ tokens in $\mathcal{D}$, $N_1$ are “no” and $N_2$ a
 prediction = sheet.question(SETTING, title="Predicting the next token")
 prediction.part(
     r"""Find the posterior $p(\theta \mid \mathcal{D})$, and from it the predictive probability
-    $p(\mathrm{no} \mid \mathcal{D})$ that the next token is “no”.""",
+    $P(x_{N+1} = 1 \mid \mathcal{D})$ that the next token is “no”.""",
     points=5,
-).answer(beta_binomial_posterior, predictive).card(
+).answer(beta_binomial_joint, beta_binomial_posterior, predictive).card(
     beta_binomial_posterior.statement, predictive.statement
 )
 prediction.part(
@@ -270,7 +276,12 @@ evidence.part(
     tokens.""",
     points=5,
 ).hint("Keep count of each word so far, and use induction on $N$.").answer(
-    evidence_by_chain_rule, routes_agree
+    tallies,
+    token_predictive,
+    rising_counts,
+    evidence_by_chain_rule,
+    f"""This is the result of {sheet.cite(evidence_as_products)}. It sees the tokens only through
+    their counts, so their order does not matter.""",
 ).card(
     r"""The denominators run through $\beta, \beta + 1, \dots$, and the numerators of each word go
     up in ones wherever its tokens stand. In any order the product is""",
@@ -291,7 +302,7 @@ evidence.part(
 ).answer(
     new_given_old,
     updating
-    := """Each factor $q_t$ is the predictive probability of one new token. Its counts include the
+    := """Each factor is the predictive probability of one new token. Its counts include the
     old corpus and also the new tokens before it, since they too tell us about $\\theta$.""",
     listing(token_predictives, run=try_predictives),
 ).card(new_given_old.statement, updating)
@@ -306,21 +317,19 @@ def worked_corpus(concentration: Fraction, mean: Fraction, old: Tokens, new: Tok
         The corpus $\mathcal{{D}}$ {corpus}.""",
         title="A corpus in numbers",
     )
-    next_is_no = predictive.at(N=len(old), N_1=old.count("no"), beta=concentration, n_1=mean)
+    prior = {"beta": concentration, "n_1": mean}
+    tokens = [int(token == "no") for token in old + new]
+    seen = {"x": tokens[: len(old)]} if old else {"N": 0}
+    next_is_no = predictive.at(seen | prior)
     question.part("Find the probability that the next token is “no”.", points=1).answer(
-        f"The counts are $N = {len(old)}$ and $N_1 = {old.count('no')}$.", next_is_no
-    ).key(next_is_no=next_is_no).card(display(r"p(\mathrm{no} \mid \mathcal{D}) =", next_is_no))
+        next_is_no
+    ).key(next_is_no=next_is_no).card(next_is_no.statement)
 
-    rows, tokens = [], old + new
-    for before, token in enumerate(new, len(old)):
-        # The model treats its two words alike, so the predictive for “no” serves for “yes” too.
-        share, same = mean if token == "no" else 1 - mean, tokens[:before].count(token)
-        factor = predictive.at(N=before, N_1=same, beta=concentration, n_1=share)
-        noes = tokens[:before].count("no")
-        rows.append((before + 1, token, noes, before - noes, factor))
-    product = evidence_as_products.at(
-        N=len(new), N_1=new.count("no"), beta=concentration + len(old), n_1=next_is_no.value
-    )
+    rows = [
+        (t, token, tallies.at(x=tokens, t=t - 1), token_predictive.at(prior, x=tokens, t=t))
+        for t, token in enumerate(new, len(old) + 1)
+    ]
+    product = new_given_old.at(prior, x=tokens, N=len(old), M=len(new))
     question.part(
         rf"""The corpus goes on with $\mathcal{{D}}' =$ “{" ".join(new)}”. Work out
         $p(\mathcal{{D}}' \mid \mathcal{{D}})$ token by token, in a table.""",
@@ -328,13 +337,11 @@ def worked_corpus(concentration: Fraction, mean: Fraction, old: Tokens, new: Tok
     ).answer(
         r"""For each token, add the pseudocount $\beta n_1$ or $\beta n_2$ to the count of its
         word so far, and divide by $t - 1 + \beta$. The token then joins the counts.""",
-        table(
-            ["$t$", "Token", "“no” so far", "“yes” so far", "Predictive $q_t$"], rows, align="rlrrc"
-        ),
+        table(["$t$", "Token", "“no” so far", "“yes” so far", "Predictive"], rows, align="rlrrc"),
         "Multiply down the last column.",
         together := display(r"p(\mathcal{D}' \mid \mathcal{D}) =", product, boxed=True),
         r"""As a check, this is also the evidence of $\mathcal{D}'$ alone under the posterior, which
-        has concentration $\beta + N$ and mean $p(\mathrm{no} \mid \mathcal{D})$.""",
+        has concentration $\beta + N$ and mean $P(x_{N+1} = 1 \mid \mathcal{D})$.""",
     ).key(new_given_old=product).card(
         f"Multiply the predictives ${sheet.tex([row[-1] for row in rows])}$.", together
     )

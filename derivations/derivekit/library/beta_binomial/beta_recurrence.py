@@ -1,6 +1,6 @@
 """B(x + 1, y) = x / (x + y) · B(x, y), which gives every moment of a Beta distribution."""
 
-from derivekit import Writer, beta, cite, derivation, gamma, positive
+from derivekit import Writer, beta, cite, derivation, positive
 from derivekit.library.gamma_function.beta_gamma import beta_gamma
 from derivekit.library.gamma_function.recurrence import gamma_recurrence
 
@@ -11,11 +11,6 @@ x, y = positive("x y")
 def beta_recurrence(d: Writer) -> None:
     d.say("Pass to Gamma functions, lower two of their arguments by one, and pass back.")
     c = d.calc(beta(x + 1, y))
-    c.equals(gamma(x + 1) * gamma(y) / gamma(x + y + 1), using=cite(beta_gamma))
-    c.equals(
-        x * gamma(x) * gamma(y) / ((x + y) * gamma(x + y)),
-        because="both arguments",
-        using=cite(gamma_recurrence),
-        gap=True,
-    )
+    c.by(cite(beta_gamma))
+    c.by(cite(gamma_recurrence), because="above and below the line", gap=True)
     c.equals(x / (x + y) * beta(x, y), using=cite(beta_gamma, x=x, y=y))

@@ -1,74 +1,39 @@
-"""The product of the predictives depends on the tokens only through their counts."""
+"""The product of the predictives is the evidence, whatever the order of the tokens."""
 
-from derivekit import (
-    Eq,
-    Product,
-    Sum,
-    Writer,
-    cite,
-    definition,
-    derivation,
-    indices,
-    integer,
-    peel,
-    sequence,
-)
+from derivekit import Writer, cite, derivation, fold, product_rule, split
 from derivekit.library.beta_binomial.model import (
-    COMPLEMENTS,
+    MODEL,
+    N_1,
+    N_2,
+    D,
+    N,
     concentration,
+    p,
     prior_no,
     prior_yes,
     rising,
+    x,
 )
-
-N = integer("N", at_least=0)
-m, t = indices("m t")
-x = sequence("x", integer=True, between=(0, 1))
-c, q = sequence("c q")
-
-count_so_far = definition(c[t], Sum(x[m], (m, 1, t)))
-one_token = definition(
-    q[t],
-    (prior_no + c[t - 1]) ** x[t]
-    * (prior_yes + t - 1 - c[t - 1]) ** (1 - x[t])
-    / (concentration + t - 1),
-)
-TOKENS = (count_so_far, one_token)
+from derivekit.library.beta_binomial.rising_counts import rising_counts
+from derivekit.library.beta_binomial.tallies import TALLIES, noes, yeses
+from derivekit.library.beta_binomial.token_predictive import token_predictive
 
 
 @derivation("The evidence by the chain rule")
 def evidence_by_chain_rule(d: Writer) -> None:
-    d.assume(*COMPLEMENTS)
-    d.say(
-        r"Let $x_t \in \{0, 1\}$ be $1$ for a “no” and $0$ for a “yes”. By the chain rule, the "
-        "evidence is the product of the probabilities $q_t$ of each token given those before it."
+    d.assume(*MODEL, *TALLIES)
+    d.say("Now multiply the predictives, and gather the factors of each word.")
+    c = d.calc(p(D))
+    c.by(product_rule(), because="the chain rule")
+    c.by(cite(token_predictive), gap=True)
+    c.by(split())
+    c.by(
+        cite(rising_counts, s=prior_no, y=x),
+        cite(rising_counts, s=prior_yes, y=1 - x.vector),
+        fold(noes, yeses),
+        because="for each word",
     )
-    d.define(count_so_far, because="how many of the first $t$ tokens are “no”")
-    d.define(one_token, because="the predictive, after $t - 1$ tokens")
-    after_N = rising(prior_no, c[N]) * rising(prior_yes, N - c[N]) / rising(concentration, N)
-    claim = Eq(Product(q[t], (t, 1, N)), after_N)
-    proof = d.induct(claim, on=N)
-
-    d.say(
-        r"Wherever the “no” tokens stand, their numerators run through $\beta n_1$, "
-        r"$\beta n_1 + 1$, and so on, and likewise for “yes”. So we claim that "
-        f"$${claim}.$$ We prove it by induction, starting from $N = 0$."
+    c.equals(
+        rising(prior_no, N_1) * rising(prior_yes, N_2) / rising(concentration, N),
+        because="$a_N = N_1$, $b_N = N_2$, and $i = t - 1$",
     )
-    proof.base().equals(1, because="all four products are empty")
-
-    d.say(
-        r"Token $N + 1$ brings the factor $\beta + N$ below the line. Above it, a “no” brings "
-        r"$\beta n_1 + c_N$ and raises the count by one; a “yes” brings $\beta n_2 + N - c_N$."
-    )
-    step = proof.step()
-    step.by(peel("last"), because="separate the last factor")
-    step.by(cite(proof.hypothesis), because="the induction hypothesis")
-    step.equals(
-        rising(prior_no, c[N + 1])
-        * rising(prior_yes, N + 1 - c[N + 1])
-        / rising(concentration, N + 1),
-        because="in either case, the new factors extend their products",
-        gap=True,
-    )
-    d.say("So the claim holds for every $N$:")
-    proof.conclude()

@@ -1,6 +1,17 @@
 """The evidence as a ratio of six Gamma functions, by integration."""
 
-from derivekit import Integral, Writer, beta, cite, derivation, gamma, unfold
+from derivekit import (
+    Beta,
+    Writer,
+    cancel,
+    cite,
+    derivation,
+    gamma,
+    marginalise,
+    pull_out,
+    recognise,
+)
+from derivekit.library.beta_binomial.joint import beta_binomial_joint
 from derivekit.library.beta_binomial.model import (
     MODEL,
     D,
@@ -8,8 +19,6 @@ from derivekit.library.beta_binomial.model import (
     all_no,
     all_yes,
     concentration,
-    kernel,
-    likelihood,
     p,
     prior_no,
     prior_yes,
@@ -21,16 +30,12 @@ from derivekit.library.gamma_function.beta_gamma import beta_gamma
 @derivation("The beta-binomial evidence")
 def beta_binomial_evidence(d: Writer) -> None:
     d.assume(*MODEL)
-    d.say(f"Average the likelihood ${likelihood}$ over the prior.")
-    normaliser = beta(prior_no, prior_yes)
+    d.say("Average the likelihood over the prior.")
     c = d.calc(p(D))
-    c.by(unfold(), because="the sum and product rules")
-    c.equals(
-        1 / normaliser * Integral(kernel(all_no, all_yes), (theta, 0, 1)),
-        because="put in both factors and add the exponents",
-        gap=True,
-    )
-    c.equals(beta(all_no, all_yes) / normaliser, because="a Beta integral")
+    c.by(marginalise(theta))
+    c.by(cite(beta_binomial_joint), pull_out(), gap=True)
+    c.by(recognise(Beta), because="a Beta integral")
+    c.by(cite(beta_gamma), cancel(), because="both Beta functions")
     before = gamma(concentration) / (gamma(prior_no) * gamma(prior_yes))
-    after = gamma(all_no) * gamma(all_yes) / gamma(concentration + N)
-    c.equals(before * after, because="both Beta functions", using=cite(beta_gamma))
+    after = gamma(all_no) * gamma(all_yes) / gamma(N + concentration)
+    c.equals(before * after, because="$N_1 + N_2 = N$ and $n_1 + n_2 = 1$")

@@ -1,6 +1,6 @@
 """The logarithm of the prior density, which stays small when the density's parts overflow."""
 
-from derivekit import Writer, beta, cite, derivation, gamma, log
+from derivekit import Writer, cite, densities, derivation, expand_log, gamma, log
 from derivekit.library.beta_binomial.model import (
     MODEL,
     concentration,
@@ -15,11 +15,14 @@ from derivekit.library.gamma_function.beta_gamma import beta_gamma
 @derivation("The log of the Beta density")
 def log_density(d: Writer) -> None:
     d.assume(*MODEL)
-    powers = (prior_no - 1) * log(theta) + (prior_yes - 1) * log(1 - theta)
     c = d.calc(log(p(theta)))
-    c.equals(powers - log(beta(prior_no, prior_yes)), because="laws of logarithms", gap=True)
+    c.by(densities(), expand_log(), gap=True)
     c.equals(
-        powers + log(gamma(concentration)) - log(gamma(prior_no)) - log(gamma(prior_yes)),
+        log(gamma(concentration))
+        - log(gamma(prior_no))
+        - log(gamma(prior_yes))
+        + (prior_no - 1) * log(theta)
+        + (prior_yes - 1) * log(1 - theta),
         because="$n_1 + n_2 = 1$",
         using=cite(beta_gamma),
     )

@@ -1,44 +1,48 @@
-"""Of N tokens, N_1 are "no", each with probability θ. The prior has mean n_1, concentration β."""
+"""Token x_t is 1 for "no", which has probability θ. The prior has mean n_1 and concentration β."""
 
 from derivekit import (
-    Integral,
+    Bernoulli,
+    Beta,
+    Eq,
+    P,
     Product,
+    Sum,
     Term,
-    beta,
     definition,
+    follows,
     function,
     indices,
     integer,
+    model,
     positive,
     real,
-    term,
+    sequence,
 )
 
 N = integer("N", at_least=0)
-N_1 = integer("N_1", between=(0, N))
 concentration = positive("beta")
-theta, n_1 = real("theta n_1", between=(0, 1))
-n_2, N_2, no, D = real(r"n_2 N_2 no \mathcal{D}")
-i = indices("i")
+n_1 = real("n_1", between=(0, 1))
+theta, n_2, N_1, N_2, D = real(r"theta n_2 N_1 N_2 \mathcal{D}")
+i, t = indices("i t")
+x = sequence("x")
 p = function("p")
 
 prior_no, prior_yes = concentration * n_1, concentration * n_2
-all_no, all_yes = prior_no + N_1, prior_yes + N_2
+TOKENS = model(
+    follows(theta, Beta(prior_no, prior_yes)), follows(x[t], Bernoulli(theta), given=theta)
+)
+MODEL = (
+    definition(n_2, 1 - n_1),
+    TOKENS,
+    definition(D, x[1:N]),
+    definition(N_1, Sum(x[t], (t, 1, N))),
+    definition(N_2, N - N_1),
+)
 
-
-def kernel(a: Term, b: Term) -> Term:
-    """The integrand of B(a, b)."""
-    return term(theta ** (a - 1) * (1 - theta) ** (b - 1))
+all_no, all_yes = N_1 + prior_no, N_2 + prior_yes
+next_is_no = P(Eq(x[N + 1], 1), given=D)
 
 
 def rising(start: Term, count: Term) -> Term:
     """`count` factors that go up in ones from `start`."""
     return Product(start + i, (i, 0, count - 1))
-
-
-COMPLEMENTS = (definition(n_2, 1 - n_1), definition(N_2, N - N_1))
-prior = definition(p(theta), kernel(prior_no, prior_yes) / beta(prior_no, prior_yes))
-likelihood = definition(p(D, given=theta), theta**N_1 * (1 - theta) ** N_2)
-marginal = definition(p(D), Integral(p(D, given=theta) * p(theta), (theta, 0, 1)))
-
-MODEL = (*COMPLEMENTS, prior, likelihood, marginal)

@@ -1,24 +1,20 @@
 """The probability of new tokens given old ones is the product of the new tokens' predictives."""
 
-from derivekit import Product, Writer, definition, derivation, integer, real, unfold
-from derivekit.library.beta_binomial.chain_rule import TOKENS, q, t
-from derivekit.library.beta_binomial.model import COMPLEMENTS, D, N, p
+from derivekit import Product, Writer, cite, definition, derivation, integer, product_rule, real
+from derivekit.library.beta_binomial.model import MODEL, D, N, p, t, x
+from derivekit.library.beta_binomial.tallies import TALLIES
+from derivekit.library.beta_binomial.token_predictive import token_predictive
 
 M = integer("M", at_least=1)
 new = real(r"\mathcal{D}'")
 
-CHAIN_RULE = (
-    definition(p(D), Product(q[t], (t, 1, N))),
-    definition(p(D, new), Product(q[t], (t, 1, N + M))),
-    definition(p(new, given=D), p(D, new) / p(D)),
-)
-
 
 @derivation("New data given old")
 def new_given_old(d: Writer) -> None:
-    d.assume(*COMPLEMENTS, *TOKENS, *CHAIN_RULE)
-    d.say(r"Number the new tokens $N + 1, \dots, N + M$, so that they continue the old corpus.")
+    d.assume(*MODEL, *TALLIES)
+    d.say("Number the new tokens so that they continue the old corpus.")
+    d.define(definition(new, x[N + 1 : N + M]))
     c = d.calc(p(new, given=D))
-    c.by(unfold(), because="conditional probability")
-    c.by(unfold(), because="the chain rule, twice", gap=True)
-    c.equals(Product(q[t], (t, N + 1, N + M)), because="the first $N$ factors cancel")
+    c.by(product_rule(), because="the chain rule", gap=True)
+    c.equals(Product(p(x[t], given=x[1 : t - 1]), (t, N + 1, N + M)), because="join the two lists")
+    c.by(cite(token_predictive))

@@ -1,33 +1,29 @@
 """The posterior is a Beta density, with the counts added to the prior's parameters."""
 
-from derivekit import Integral, Writer, beta, definition, derivation, unfold
-from derivekit.library.beta_binomial.model import (
-    MODEL,
-    D,
-    all_no,
-    all_yes,
-    kernel,
-    likelihood,
-    marginal,
-    p,
-    theta,
+from derivekit import (
+    Beta,
+    Writer,
+    bayes,
+    beta,
+    cancel,
+    cite,
+    derivation,
+    fold,
+    marginalise,
+    pull_out,
+    recognise,
 )
-
-bayes_rule = definition(p(theta, given=D), p(D, given=theta) * p(theta) / marginal.body)
+from derivekit.library.beta_binomial.joint import beta_binomial_joint
+from derivekit.library.beta_binomial.model import MODEL, D, p, theta
 
 
 @derivation("The beta-binomial posterior")
 def beta_binomial_posterior(d: Writer) -> None:
-    d.say(r"Given $\theta$, the tokens are independent, so the likelihood is")
-    d.define(likelihood)
-    d.assume(*MODEL, bayes_rule)
-    d.say(r"Like the prior, it is a power of $\theta$ times a power of $1 - \theta$.")
-    shape = kernel(all_no, all_yes)
+    d.assume(*MODEL)
+    d.say("The posterior is likelihood times prior, normalised.")
     c = d.calc(p(theta, given=D))
-    c.by(unfold(), because="Bayes’ rule")
-    c.equals(
-        shape / Integral(shape, (theta, 0, 1)),
-        because="add the exponents; the prior’s constant cancels",
-        gap=True,
-    )
-    c.equals(shape / beta(all_no, all_yes), because="a Beta integral")
+    c.by(bayes())
+    c.by(marginalise(theta), on=p(D))
+    c.by(cite(beta_binomial_joint), pull_out(), cancel(), because="the constant cancels", gap=True)
+    c.by(fold(beta), because="a Beta integral")
+    c.by(recognise(Beta, theta))

@@ -1,17 +1,19 @@
 """B(x, y) = Γ(x) Γ(y) / Γ(x + y) for x, y > 0, by a change of variables in the plane."""
 
 from derivekit import (
-    Integral,
     Writer,
     beta,
     change_variables,
+    combine_powers,
     derivation,
-    exp,
+    expand,
+    expand_powers,
     fold,
     gamma,
     merge_integrals,
     oo,
     positive,
+    pull_out,
     real,
     unfold,
 )
@@ -27,10 +29,8 @@ def beta_gamma(d: Writer) -> None:
     c.by(unfold(gamma, variables=(u, v)))
     c.by(merge_integrals())
     c.by(change_variables({u: z * t, v: z * (1 - t)}, over=[(z, 0, oo), (t, 0, 1)]), gap=True)
-    c.equals(
-        Integral(exp(-z) * z ** (x + y - 1), (z, 0, oo))
-        * Integral(t ** (x - 1) * (1 - t) ** (y - 1), (t, 0, 1)),
-        because="the integrand separates",
-    )
+    c.by(expand(), on=-(z * t) - z * (1 - t), because="$u + v = z$")
+    c.by(expand_powers(), combine_powers(), because="gather the powers of $z$")
+    c.by(pull_out(), because="the integrand separates")
     c.by(fold(gamma, beta))
     d.solve(c, beta(x, y), because=r"divide by $\Gamma(x + y)$")

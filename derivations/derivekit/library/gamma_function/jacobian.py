@@ -1,6 +1,16 @@
 """The Jacobian of the substitution behind the Beta–Gamma identity."""
 
-from derivekit import Derivative, Writer, definition, derivation, expand, positive, real
+from derivekit import (
+    Derivative,
+    Writer,
+    definition,
+    derivation,
+    differentiate,
+    expand,
+    positive,
+    real,
+    unfold,
+)
 
 z = positive("z")
 t = real("t", between=(0, 1))
@@ -18,6 +28,6 @@ def total_and_share(d: Writer) -> None:
     determinant = Derivative(u, z) * Derivative(v, t) - Derivative(u, t) * Derivative(v, z)
     d.assume(definition(J, determinant))
     c = d.calc(J)
-    c.equals(determinant, because="the Jacobian determinant")
-    c.equals(t * -z - z * (1 - t), because="the four partial derivatives", gap=True)
+    c.by(unfold(J), because="the Jacobian determinant")
+    c.by(differentiate(), because="the four partial derivatives", gap=True)
     c.by(expand())
