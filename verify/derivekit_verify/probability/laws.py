@@ -3,8 +3,15 @@
 from functools import cache
 
 from derivekit_verify.catalogue.distributions import Distribution, distribution_named
-from derivekit_verify.core.binding import conjuncts, fresh_symbol, quantifiers, substitute
-from derivekit_verify.core.probability import Law, OwnLaw, Run, Shorthand
+from derivekit_verify.core.binding import (
+    conjuncts,
+    depends_on,
+    fresh_symbol,
+    quantifiers,
+    rebind,
+    substitute,
+)
+from derivekit_verify.core.probability import Law, OwnLaw, Parameter, Random, Run, Shorthand
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -67,7 +74,16 @@ def formula(law: Law, value: Term) -> Term:
         is_beta = isinstance(term, Div) and isinstance(term.numerator, Product)
         return Shorthand("beta", term) if is_beta and law.family == "Dirichlet" else term.map(short)
 
-    return short(filled(law, record(law).density, value))
+    found = filled(law, record(law).density, value)
+    listed = next((x for x in law.args if isinstance(x, Run) and x.style == "dots"), None)
+    return short(found if listed is None else _indexed_by(listed.variable, found))
+
+
+def _indexed_by(index: Symbol, term: Term) -> Term:
+    """The formula, with the index by which the author listed the law's arguments."""
+    if isinstance(term, Sum | Product) and not depends_on(term, index):
+        return rebind(term, index)
+    return term.map(lambda child: _indexed_by(index, child))
 
 
 def support(law: Term, value: Term) -> tuple[Term, ...]:
@@ -163,7 +179,16 @@ def _put_in(law: Law, formula: Term, others: dict[Term, Term] | None = None) -> 
     values = dict(others or {})
     for name, argument in zip(record(law).parameters, law.args, strict=True):
         values |= _meaning(name, argument)
+    # A parameter or variable called k is no `Symbol` yet, so `substitute` would let Σ_k capture it.
+    parts = (part for value in values.values() for part in value.walk())
+    names = [Symbol(x.name) for x in parts if isinstance(x, Parameter | Random) and not x.indices]
+    if _K in names:
+        formula = _with_index(fresh_symbol(_K, formula, *names, *values.values()), formula)
     return substitute(formula, values)
+
+
+def _with_index(index: Symbol, formula: Term) -> Term:
+    return index if formula == _K else formula.map(lambda child: _with_index(index, child))
 
 
 def _meaning(name: str, value: Term) -> dict[Term, Term]:
