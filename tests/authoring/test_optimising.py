@@ -204,3 +204,26 @@ def test_put_into_needs_an_equation_that_has_the_variable():
         written(body).check()
     with pytest.raises(dk.InputError, match="an earlier line"):
         written(lambda d: d.suppose(Eq(x, 1)).by(dk.put_into(x))).check()
+
+
+def test_a_total_may_come_from_a_result():
+    ones = written(lambda d: d.calc(Sum(2 * i - 1, (i, 1, N))).equals(N**2))
+    wrong = written(lambda d: d.calc(Sum(2 * i - 1, (i, 1, N))).equals(N**3))
+    start = Sum(2 * i - 1, (i, 1, N)) / N
+    assert proved(lambda d: d.calc(start).by(dk.use_totals(ones)))[0].endswith(r"\frac{N^2}{N}")
+    assert not written(lambda d: d.calc(start).by(dk.use_totals(wrong))).check()
+
+
+def test_an_exponent_that_is_brought_down_stands_in_front():
+    lines = proved(lambda d: d.calc(Derivative(s**K * (s + 1) ** N, s)).by(dk.differentiate()))
+    assert "K s^{K-1} (s + 1)^N" in lines[0]
+    assert "N s^K (s + 1)^{N-1}" in lines[0]
+
+
+def test_a_maximum_under_a_model_is_not_subject_to_the_model():
+    def body(d):
+        d.assume(dk.model(dk.follows(x, dk.Normal(mu, 1))))
+        d.maximum(log(dk.function("p")(x, given=mu)), at={mu: x})
+
+    (row,) = written(body).lines
+    assert "subject to" not in row.qualifier

@@ -265,3 +265,18 @@ def test_a_chain_of_definitions_is_never_written_out(length):
     with pytest.raises(dk.InputError, match="more than can be written out"):
         _ = doubling.at(x=dk.Rational(1, 3)).value
     assert chain(lambda u: (u + u) / 2 + 1).at(x=0).value == 2 * length
+
+
+def test_what_a_model_implies_does_not_replace_a_stronger_bound():
+    K, z = dk.integer("K", at_least=2), dk.real("z")
+    die = dk.model(dk.follows(z, dk.Categorical(dk.simplex("theta", K))))
+
+    @written
+    def twice(d):
+        d.assume(die)
+        d.calc(dk.P(z <= K)).equals(1)
+        d.calc(Abs(K - 2)).equals(K - 2)
+
+    sheet = dk.Sheet("A die")
+    sheet.question(r"A die has $K \ge 2$ sides.").answer(twice)
+    assert r"K \ge 2" not in answers(sheet)

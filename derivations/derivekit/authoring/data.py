@@ -86,7 +86,7 @@ class Data:
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         conditions += (each for each in overridden if isinstance(each.left, Symbol))
-        for_values = conditions_for_values(claims, kept)
+        for_values = [x for x in conditions_for_values(claims, kept) if not has_quantity(x)]
         for condition in (*conditions, *for_values):
             self._require(condition)
         values = (*self._scalars.values(), *(v for t in self._tables.values() for v in t.values()))

@@ -16,6 +16,7 @@ from derivekit.errors import InputError, Source, caller
 from derivekit.rules.rule import everywhere
 from derivekit_verify.core.binding import SubstitutionError, depends_on, free_names
 from derivekit_verify.core.claims import Maximum
+from derivekit_verify.core.probability import Quantity
 from derivekit_verify.core.terms import (
     And,
     ForAll,
@@ -178,7 +179,9 @@ class Evaluation(Derivation):
         """What is still assumed of the variables in the line, unless it solves for one of them."""
         is_solved_for = isinstance(left, Symbol | Indexed) and self._data.meaning(left) == left
         # The x of `p(x = 1)` is no variable of the line.
-        is_an_event = any(isinstance(each, Relation) for each in left.children)
+        is_an_event = isinstance(left, Quantity) or any(
+            isinstance(each, Relation) for each in left.children
+        )
         is_settled = is_solved_for or is_an_event or self._data.fixes(left)
         sides = [line.right] if is_settled else [line.right, self._instance(left, line.left)]
         if not any(map(free_names, sides)):

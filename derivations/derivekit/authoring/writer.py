@@ -20,6 +20,7 @@ from derivekit.rules.rule import Rule, apply_in_turn
 from derivekit.rules.stationary import lagrangian, refuse_ill_posed
 from derivekit_verify.core.binding import canonical, depends_on
 from derivekit_verify.core.claims import Definition, Maximum
+from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.definitions import define, unfold_once
 from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import (
@@ -228,12 +229,14 @@ class Writer:
         )
 
     def _constraints(self, claim: Maximum) -> list[Term]:
-        """What has been assumed of the variables, besides their declarations."""
+        """What has been assumed of the variables, besides their declarations and the model."""
         context = self._page.context
         return [
             each
             for each in context.bearing_on(claim)
-            if not (isinstance(each, Definition) or context.is_declared(each))
+            if not (
+                isinstance(each, Definition) or context.is_declared(each) or is_declaration(each)
+            )
             and any(depends_on(each, variable) for variable in claim.variables)
         ]
 

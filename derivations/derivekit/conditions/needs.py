@@ -93,7 +93,7 @@ class Needs:
         step = line.step.obligation
         assumed, skipped = split(step.assumptions), set(besides)
         # A model is stated whole, and then the supports and ranges of its laws go without saying.
-        self._told.state(_implied_by(step.assumptions))
+        self._told.imply(_implied_by(step.assumptions))
         about = [step.claim, *(each.body for each in assumed if isinstance(each, Definition))]
         unsaid = self._unknown((c for c in split(line.conditions) if c not in skipped), about)
         unspoken = self._unknown(_unspoken(step.claim, tuple(assumed)), about)

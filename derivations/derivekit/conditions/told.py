@@ -71,10 +71,14 @@ class Told:
                 if not heard.intersection(self._make_room_for(each)):
                     self._add(each)
                 heard.add(each)
-            for each in said.implies:
-                self._same(each)[each] = each
+            self.imply(said.implies)
         if self._outer and not is_question:
             self._outer.hear(blocks)
+
+    def imply(self, conditions: Iterable[Term]) -> None:
+        """What goes without saying replaces no bound that was said: K ≥ 2 outlasts K ≥ 1."""
+        for each in map(_as_seen, split(conditions)):
+            self._same(each)[each] = each
 
     def state(self, conditions: Iterable[Term]) -> None:
         for each in split(conditions := list(conditions)):

@@ -21,6 +21,8 @@ from derivekit_verify.core.terms import (
 
 def tidy(term: Term) -> Term:
     match term := term.map(tidy):
+        case Add((whole, Neg(Add((same, Neg(part)))))) if same == whole:
+            return part
         case Add():
             return _tidy_sum(list(addends(term)))
         case Neg(inner):

@@ -27,7 +27,9 @@ from derivekit_verify.core.terms import (
     Indexed,
     Indicator,
     Integral,
+    Mul,
     Neg,
+    Pow,
     Product,
     Ranged,
     Relation,
@@ -187,7 +189,16 @@ def _by_the_chain_rule(term: Term, x: Term) -> Term:
         raise InputError(f"{term} has no known derivative in {x}: define it first")
     inner = [(stand_in, derivative(part, x)) for stand_in, part in list(bench.sealed.items())]
     whole = sum(expression.diff(stand_in) * bench.write(d) for stand_in, d in inner)
-    return bench.read(_neat(whole))
+    return everywhere(bench.read(_neat(whole)), lambda part: _exponents_first(part, x))
+
+
+def _exponents_first(term: Term, x: Term) -> Term | None:
+    """`n x^{n-1}`, and not `x^{n-1} n`."""
+    if not isinstance(term, Mul):
+        return None
+    powers = [each for each in term.factors if isinstance(each, Pow) and depends_on(each.base, x)]
+    brought_down = [f for f in term.factors if any(f in each.exponent.walk() for each in powers)]
+    return tidy(times(*sorted(term.factors, key=lambda each: each not in brought_down)))
 
 
 def _neat(expression: object) -> object:
