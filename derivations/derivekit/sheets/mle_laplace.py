@@ -3,9 +3,13 @@
 from typing import Any
 
 from derivekit import Integers, Lists, Sheet, display, matrix, table
-from derivekit.library.categorical.counts import n, theta
+from derivekit.library.categorical.counts import TRIALS, counting, likelihood, n, theta
 from derivekit.library.categorical.linear_system import coefficients, linear_system
-from derivekit.library.categorical.log_likelihood import categorical_log_likelihood
+from derivekit.library.categorical.log_likelihood import (
+    categorical_log_likelihood,
+    likelihood_in_counts,
+    trials_counted,
+)
 from derivekit.library.categorical.mle_elimination import mle_by_elimination
 from derivekit.library.categorical.mle_is_maximum import mle_is_maximum
 from derivekit.library.categorical.mle_lagrange import mle_by_lagrange
@@ -28,10 +32,11 @@ sheet.require(lambda counts: any(counts), "at least one count must be positive")
 sheet.draw_only_if(lambda counts: sum(counts) % 10 == 0)
 
 sheet.text(
-    r"An experiment has $K \ge 2$ outcomes with probabilities $\theta_i$, where "
-    r"$\theta_1 + \dots + \theta_K = 1$. In $N \ge 1$ independent trials they occur "
-    r"$n_i \in \{0, 1, \dots\}$ times, so $N = n_1 + \dots + n_K$ and the likelihood is "
-    r"$$L(\boldsymbol{\theta}) = \prod_{i=1}^{K} \theta_i^{n_i}.$$"
+    r"An experiment has $K \ge 2$ outcomes with probabilities $\theta_i \ge 0$, where "
+    r"$\theta_1 + \dots + \theta_K = 1$. We make $N \ge 1$ independent trials:",
+    display(TRIALS),
+    rf"Outcome $i$ occurs ${counting}$ times, so $n_i \in \{{0, 1, \dots\}}$ and "
+    rf"$N = n_1 + \dots + n_K$. The likelihood is ${likelihood}$.",
 )
 
 
@@ -62,8 +67,10 @@ def in_general(counts: tuple[int, ...]) -> None:
         r"Write the log-likelihood $\ell(\boldsymbol{\theta}) = \log L(\boldsymbol{\theta})$ as "
         "a sum.",
         points=1,
-        room=4,
-    ).answer(categorical_log_likelihood).card(categorical_log_likelihood.statement)
+        room=6,
+    ).answer(likelihood_in_counts, categorical_log_likelihood, trials_counted).card(
+        categorical_log_likelihood.statement
+    )
 
     elimination = q.part(
         r"Eliminate $\theta_K$, and show that a stationary point solves a linear system of $K - 1$ "
@@ -75,7 +82,7 @@ def in_general(counts: tuple[int, ...]) -> None:
     elimination.answer(mle_by_elimination)
     if outcomes <= LARGEST_MATRIX_IN_FULL:
         elimination.answer(
-            f"For $K = {outcomes}$, collect the unknowns on the left of each equation,",
+            f"For $K = {outcomes}$, move the terms to one side and collect the unknowns,",
             linear_system(outcomes),
         )
     elimination.answer(

@@ -3,24 +3,29 @@
 from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import product
 from math import prod
 
 from derivekit import Content, Evaluation, Fractions, Integers, Lists, Part, Sheet, display, table
+from derivekit.library.categorical.mle_with_zeros import categorical_mle
 from derivekit.library.naive_bayes.classification import classification
-from derivekit.library.naive_bayes.feature_estimate import feature_estimate
-from derivekit.library.naive_bayes.feature_maximum import feature_maximum
+from derivekit.library.naive_bayes.estimates import feature_estimate, label_estimate
 from derivekit.library.naive_bayes.joint import naive_bayes_joint
-from derivekit.library.naive_bayes.label_estimate import label_estimate
-from derivekit.library.naive_bayes.label_maximum import label_maximum
 from derivekit.library.naive_bayes.likelihood import naive_bayes_likelihood
-from derivekit.library.naive_bayes.log_likelihood import naive_bayes_log_likelihood
-from derivekit.library.naive_bayes.model import feature_terms
+from derivekit.library.naive_bayes.log_likelihood import (
+    feature_terms,
+    in_free_parameters,
+    naive_bayes_log_likelihood,
+)
+from derivekit.library.naive_bayes.maximum import naive_bayes_maximum
+from derivekit.library.naive_bayes.model import EXAMPLES, data
 from derivekit.library.naive_bayes.smoothing import smoothing
+from derivekit.library.naive_bayes.tallies import share_of_class, value_counts
 from derivekit.library.naive_bayes.totals import counts_add_up
 
 Example = tuple[int, ...]
 Examples = tuple[Example, ...]
+Results = dict[tuple[int, int], Evaluation]
 Cells = dict[tuple[int, int, int], Fraction]
 
 EXAMPLE = Lists(Integers(1, 6), (1, 6))
@@ -56,7 +61,7 @@ sheet.require(
 
 
 def tally(features: Examples, labels: Example, values: int) -> Cells:
-    """The counts N_cjk, keyed by (c, j, k)."""
+    """The counts N_cjk, keyed by (c, j, k), for choosing numbers. The page derives its own."""
     seen = Counter(
         (c, j, k) for row, c in zip(features, labels, strict=True) for j, k in enumerate(row, 1)
     )
@@ -64,15 +69,11 @@ def tally(features: Examples, labels: Example, values: int) -> Cells:
     return {cell: Fraction(seen[cell]) for cell in cells}
 
 
-def estimates(N: Cells, alpha: Fraction) -> tuple[list[Evaluation], Cells]:
-    """The results for each class and feature, and their values keyed like the counts."""
-    groups = (tuple(N[cell] for cell in cells) for _, cells in groupby(N, lambda cell: cell[:2]))
-    results = [shares(counts, alpha) for counts in groups]
-    return results, dict(zip(N, (phi for each in results for phi in each.value), strict=True))
-
-
 @lru_cache(maxsize=1024)
-def shares(counts: tuple[Fraction, ...], alpha: Fraction) -> Evaluation:
+def shares(counts: tuple[Fraction, ...], alpha: Fraction | int) -> Evaluation:
+    """The estimates for one class and feature: the maximum, or else smoothed by alpha."""
+    if not alpha:
+        return categorical_mle.at(n=counts)
     # The formula is the same for every class and feature, so these counts stand as the first.
     return smoothing.at(N=[[counts]], c=1, j=1, alpha=alpha)
 
@@ -108,12 +109,13 @@ def makes_a_good_exercise(
 
 
 sheet.text(
-    r"""The data $\mathcal{D}$ are $m \ge 1$ independent examples. Example $i$ has a label
-    $y_i \in \{0, 1\}$ and $n \ge 1$ features $x_{ij} \in \{1, \dots, s\}$, where $s \ge 2$.
-    Throughout, $c \in \{0, 1\}$ is a class, $j \in \{1, \dots, n\}$ a feature and
-    $k \in \{1, \dots, s\}$ a value.
-    The naive Bayes assumption is that the features are independent given the label. The indicator
-    $[A]$ is $1$ if $A$ is true, and $0$ if it is false."""
+    rf"""The data ${data}$ are $m \ge 1$ independent examples. Example $i$ has a label
+    $y_i \in \{{0, 1\}}$ and $n \ge 1$ features $x_{{ij}} \in \{{1, \dots, s\}}$, where $s \ge 2$.
+    The naive Bayes assumption is that the features are independent given the label:""",
+    *map(display, EXAMPLES.children),
+    r"""Throughout, $c \in \{0, 1\}$ is a class, $j \in \{1, \dots, n\}$ a feature and
+    $k \in \{1, \dots, s\}$ a value. The indicator $[A]$ is $1$ if $A$ is true, and $0$ if it is
+    false.""",
 )
 
 joint = sheet.question(
@@ -131,7 +133,11 @@ joint.part(
     r"""Let $N_c$ be the number of examples in class $c$, and $N_{cjk}$ the number of those whose
     feature $j$ has the value $k$. Write $p(\mathcal{D})$ in these counts.""",
     points=3,
-).answer(naive_bayes_likelihood).card(naive_bayes_likelihood.statement)
+).answer(
+    "Gather the factors that have the same base. Their exponents add up to the counts",
+    value_counts,
+    naive_bayes_likelihood,
+).card(naive_bayes_likelihood.statement)
 joint.part(
     "What do the two class counts $N_c$ add up to? And the $s$ counts $N_{cjk}$ of one class and "
     "feature?",
@@ -145,11 +151,14 @@ estimation = sheet.question(
     $\sum_{k=1}^{s} \phi_{cjk} = 1$. Until the last part, take $N_0, N_1 > 0$ and $N_{cjk} > 0$.""",
     title="The naive Bayes estimates",
 )
-estimation.part("Write the log-likelihood in the free parameters alone.", points=2).answer(
+estimation.part(
+    r"Write the log-likelihood $\ell = \log p(\mathcal{D})$ in the free parameters alone.", points=2
+).answer(
     naive_bayes_log_likelihood,
+    in_free_parameters,
     pieces := "No parameter occurs in two of these pieces, so each can be maximised on its own.",
 ).card(
-    naive_bayes_log_likelihood.statement,
+    in_free_parameters.statement,
     feature_terms,
     pieces,
 )
@@ -166,21 +175,23 @@ estimation.part(
 estimation.part(
     "Show that the stationary point of the log-likelihood is its maximum.", points=4
 ).hint(r"For $t > 0$ we have $\log t \le t - 1$, with equality only at $t = 1$.").answer(
-    label_maximum,
-    feature_maximum,
-    """So no piece can rise, and any piece whose parameters move must fall. The stationary point
-    is the only maximum.""",
+    naive_bayes_maximum,
+    "The bounds are tight only where every ratio is $1$, so this is the only maximum.",
 ).card(
     r"""Write the change in each piece of the log-likelihood as a sum of counts times logs of
     ratios. Then $\log t \le t - 1$ bounds it by a sum that is zero."""
 )
 estimation.part("What becomes of the estimates when a count is zero?", points=2).answer(
-    r"""A value with $N_{cjk} = 0$ has no factor in the likelihood. Any probability given to it is
-    taken from the values that were seen, so its estimate is $0$. The same formulas therefore
-    hold, but the maximum is on the boundary, where the derivatives need not vanish. If a whole
-    class is empty, its class probability is estimated as $0$, and the data say nothing about its
-    $\phi_{cjk}$."""
-)
+    zeros := r"""A value with $N_{cjk} = 0$ has no factor in the likelihood. Any probability given
+    to it is taken from the values that were seen, so its estimate is $0$. The same formulas
+    therefore hold, but the maximum is on the boundary, where the derivatives need not vanish. If a
+    whole class is empty, its class probability is estimated as $0$, and the data say nothing about
+    its $\phi_{cjk}$.""",
+    r"""To prove this, take the factors of the label, or of one class and feature. Write
+    $\theta_i \ge 0$ for their $K \ge 2$ probabilities, with $\theta_1 + \dots + \theta_K = 1$, and
+    $n_i \in \{0, 1, \dots\}$ for their counts, with $N = n_1 + \dots + n_K$ and $N \ge 1$.""",
+    categorical_mle,
+).card(zeros)
 
 use = sheet.question(
     r"""A naive Bayes model has the probability $\theta_0$ for class $0$, and $\phi_{cjk}$ for the
@@ -199,20 +210,20 @@ use.part(
 ).answer(smoothing, r"None of them is zero, and as $\alpha$ grows they all approach $1 / s$.")
 
 
-def by_value(quantities: dict[str, Cells]) -> Content:
-    """A table with a row for each feature and value, and a column for each quantity and class."""
-    columns = list(product(quantities, (0, 1)))
-    header = ["$j$", "$k$", *(f"${name}_{{{c}jk}}$" for name, c in columns)]
-    places = sorted({(j, k) for cells in quantities.values() for _, j, k in cells})
-    rows: list[list[int | Fraction]] = [
-        [j, k, *(quantities[name][c, j, k] for name, c in columns)] for j, k in places
+def by_value(values: int, quantities: dict[str, Results]) -> Content:
+    """A table with a row for each class and feature, and a column for each quantity and value."""
+    names = (f"${name}_{{cj{k}}}$" for name in quantities for k in range(1, values + 1))
+    header = ["$c$", "$j$", *names]
+    places = next(iter(quantities.values()))
+    rows: list[list[int | Evaluation]] = [
+        [*place, *(each[place] for each in quantities.values())] for place in places
     ]
     return table(header, rows, align="c" * len(header))
 
 
-def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Cells) -> None:
+def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Results) -> None:
     """Answer with the posterior of an example, and enter it in the key under this name."""
-    u, v = ([phi[c, j, k] for j, k in enumerate(example, 1)] for c in (0, 1))
+    u, v = ([phi[c, j].value[k - 1] for j, k in enumerate(example, 1)] for c in (0, 1))
     when = "After smoothing" if name == "smoothed" else "Without smoothing"
     part.answer(
         f"""{when}, the values of this example
@@ -235,7 +246,7 @@ def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Ce
         verdict += f" One zero factor is enough to rule out class ${posterior.value}$."
     part.answer(posterior, verdict).key(**{f"{name}_posterior": posterior})
     part.key(**{f"{name}_class": choice})
-    part.card(rf"{when}, $p(y = 0 \mid z) = {sheet.tex(posterior)}$. {verdict}")
+    part.card(rf"{when}, $P(y = 0 \mid z) = {sheet.tex(posterior)}$. {verdict}")
 
 
 @sheet.with_parameters
@@ -243,35 +254,39 @@ def small_data_set(
     features: Examples, labels: Example, query: Example, values: int, strength: Fraction
 ) -> None:
     m, n = len(labels), len(query)
-    data: list[list[int | str]] = [["$i$", *(f"$x_{{i{j}}}$" for j in range(1, n + 1)), "$y_i$"]]
-    data += [[i, *row, y] for i, (row, y) in enumerate(zip(features, labels, strict=True), 1)]
-    header, *rows = zip(*data, strict=True) if m <= 12 else data
+    listed: list[list[int | str]] = [["$i$", *(f"$x_{{i{j}}}$" for j in range(1, n + 1)), "$y_i$"]]
+    listed += [[i, *row, y] for i, (row, y) in enumerate(zip(features, labels, strict=True), 1)]
+    header, *rows = zip(*listed, strict=True) if m <= 12 else listed
     question = sheet.question(
         f"In these $m = {m}$ examples, each feature takes one of $s = {values}$ values.",
         table(header, rows, align="c" * len(header)),
         title="Naive Bayes on a small data set",
     )
 
-    sizes = labels.count(0), labels.count(1)
-    share = label_maximum.at(N_0=sizes[0], N_1=sizes[1])
-    N = tally(features, labels, values)
-    plain, phi_hat = estimates(N, Fraction(0))
-    smoothed, phi_tilde = estimates(N, strength)
+    share = share_of_class.at(y=labels)
+    places = product((0, 1), range(1, n + 1))
+    counts = {(c, j): value_counts.at(x=features, y=labels, c=c, j=j, s=values) for c, j in places}
+    phi_hat = {place: shares(each.value, 0) for place, each in counts.items()}
+    phi_tilde = {place: shares(each.value, strength) for place, each in counts.items()}
 
     question.part(
         r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
     ).answer(
-        f"The classes have $N_0 = {sizes[0]}$ and $N_1 = {sizes[1]}$ examples.",
+        "The first is the share of class $0$, so we count the examples of each class.",
+        share_of_class,
         share,
-        "For feature $j$ and value $k$, divide the count in each class by the size of that class.",
-        by_value({"N": N, r"\hat{\phi}": phi_hat}),
-    ).key(theta_0=share, estimates=plain).card(
-        display(r"\hat{\theta}_0 =", share), by_value({r"\hat{\phi}": phi_hat})
+        "For class $0$ and feature $1$, count the examples that have both the label and the value.",
+        counts[0, 1],
+        "The other counts are found in the same way. Divide each by the size of its class.",
+        by_value(values, {"N": counts, r"\hat{\phi}": phi_hat}),
+    ).key(theta_0=share, estimates=[*phi_hat.values()]).card(
+        display(r"\hat{\theta}_0 =", share), by_value(values, {r"\hat{\phi}": phi_hat})
     )
 
     part = question.part(f"Classify $z = ({sheet.tex(query)})$, without smoothing.", points=2)
     classify(part, "query", query, share.value, phi_hat)
 
+    N = tally(features, labels, values)
     second = with_unseen_value(query, N)
     part = question.part(
         rf"""Smooth the estimates of the $\phi_{{cjk}}$ with $\alpha = {sheet.tex(strength)}$.
@@ -282,8 +297,8 @@ def small_data_set(
     classify(part, "unsmoothed", second, share.value, phi_hat)
     part.answer(
         rf"To smooth, add ${sheet.tex(strength)}$ to each count. We leave $\theta_0$ as it is.",
-        by_value({r"\tilde{\phi}": phi_tilde}),
-    ).key(smoothed_estimates=smoothed)
+        by_value(values, {r"\tilde{\phi}": phi_tilde}),
+    ).key(smoothed_estimates=[*phi_tilde.values()])
     classify(part, "smoothed", second, share.value, phi_tilde)
     part.answer(
         """A value that a class never showed in a few examples is not thereby impossible. Smoothing

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 from derivekit import Fractions, Integers, Lists, Sheet, bullets, display, figure
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
 from derivekit.library.gaussian.maximum import gaussian_maximum
-from derivekit.library.gaussian.model import sample_mean, sample_variance
+from derivekit.library.gaussian.model import OBSERVATIONS, sample_mean, sample_variance
 from derivekit.library.gaussian.posterior import posterior_from_scores
 from derivekit.library.gaussian.score import gaussian_score
 from derivekit.library.gaussian.stationary_point import gaussian_stationary_point
 from derivekit.library.gaussian.sum_of_squares import sum_of_squares
 from derivekit.library.likelihood.coin_by_logs import coin_by_logs
 from derivekit.library.likelihood.coin_directly import coin_directly
-from derivekit.library.likelihood.log_of_product import log_of_product
+from derivekit.library.likelihood.log_of_product import likelihood_as_product, log_of_product
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -102,8 +102,8 @@ sheet.question(
 sheet.question(
     "Write the likelihood of $N$ independent observations in product notation.", points=1, room=3
 ).answer(
-    r"""It is $$L(\theta) = \prod_{n=1}^{N} p(x_n \mid \theta).$$
-    The sign $\prod$ multiplies one factor for each $n$, just as $\sum$ adds one term."""
+    r"The sign $\prod$ multiplies one factor for each $n$, just as $\sum$ adds one term.",
+    likelihood_as_product,
 )
 sheet.question(
     r"""How does the derivative help to find the extremes of a function? Try it on the likelihood
@@ -116,13 +116,12 @@ sheet.question(
     solve for a zero derivative, see how the slope changes sign at each solution, and compare with
     the ends of the domain.""",
     coin_directly,
-    "The slope is positive before this point and negative after it, so it is the maximum.",
 ).card(extremes, f"For the coin, the maximum is at ${coin_directly.statement}$.")
 sheet.question(
     "What is the log-likelihood, and what form does it take for independent observations?",
     points=1,
     room=4,
-).answer(r"It is the logarithm of the likelihood, $\ell = \log L$.", log_of_product)
+).answer(r"It is the logarithm of the likelihood, $\ell(\theta) = \log L(\theta)$.", log_of_product)
 sheet.question(
     r"""How do we find a maximum likelihood estimate from the log-likelihood? Carry out the steps
     for the coin with $L(\theta) = \theta^{N_1} (1 - \theta)^{N_0}$, where $0 < \theta < 1$ and
@@ -158,8 +157,9 @@ sheet.question(
 )
 
 gaussian = sheet.question(
-    r"""The observations $x_1, \dots, x_N$ are independent and not all equal. With
-    $\sigma^2 > 0$, each has the density
+    "The observations are independent and Gaussian:",
+    display(OBSERVATIONS),
+    r"""They are not all equal. With $\sigma^2 > 0$, each has the density
     $$p(x \mid \mu, \sigma^2) = \frac{1}{\sqrt{2 \pi \sigma^2}}
     \exp\left( -\frac{(x - \mu)^2}{2 \sigma^2} \right).$$""",
     title="The Gaussian estimates",

@@ -1,18 +1,38 @@
-"""The notation for estimating θ from K counts n_i, with no prior."""
+"""N trials x_r of an experiment with K outcomes, of which outcome i occurs n_i times. No prior."""
 
-from derivekit import Product, Sum, definition, function, indices, integer, log, sequence, simplex
+from derivekit import (
+    Categorical,
+    Eq,
+    ForAll,
+    Sum,
+    definition,
+    dots,
+    follows,
+    function,
+    indicator,
+    indices,
+    integer,
+    log,
+    model,
+    sequence,
+)
 
 K = integer("K", at_least=2)
 N = integer("N", at_least=1)
-i = indices("i")
+i, r = indices("i r")
+x, theta_hat = sequence("x theta_hat")
 n = sequence("n", integer=True, at_least=0)
-theta = simplex("theta", K)
-theta_hat = sequence("theta_hat")
-L, ell = function("L ell")
+theta = sequence("theta", at_least=0)
+p, L, ell = function("p L ell")
 
-total = definition(N, Sum(n[i], (i, 1, K)))
-likelihood = definition(L(theta), Product(theta[i] ** n[i], (i, 1, K)))
+TRIALS = model(follows(x[r], Categorical(dots(theta[i], (i, 1, K))), (r, 1, N)))
+adds_to_one = Eq(Sum(theta[i], (i, 1, K)), 1)
+counting = definition(n[i], Sum(indicator(Eq(x[r], i)), (r, 1, N)))
+likelihood = definition(L(theta), p(x[1:N], given=theta))
 log_likelihood = definition(ell(theta), log(L(theta)))
-estimate = definition(theta_hat[i], n[i] / N)
+MODEL = (TRIALS, adds_to_one, counting, likelihood, log_likelihood)
+inside = ForAll(theta[i] > 0, (i, 1, K))
 
-MODEL = (total, likelihood, log_likelihood)
+estimate = definition(theta_hat[i], n[i] / N)
+# For results that start from the counts, whatever the trials were.
+total = definition(N, Sum(n[i], (i, 1, K)))

@@ -3,10 +3,10 @@
 from functools import cache, reduce
 from operator import add
 
-from derivekit import Derivation, Sum, Term, Writer, derivation, sequence
+from derivekit import Derivation, Sum, Term, Writer, derivation, indices, sequence
 from derivekit.library.categorical.counts import n
-from derivekit.library.categorical.mle_elimination import m
 
+m = indices("m")
 theta = sequence("theta")
 
 
@@ -21,8 +21,8 @@ def linear_system(outcomes: int) -> Derivation:
     def written_out(d: Writer) -> tuple[()]:
         for row in range(1, outcomes):
             terms = [a * theta[column] for column, a in enumerate(coefficients(outcomes, row), 1)]
-            left = n[outcomes] * theta[row] + n[row] * Sum(theta[m], (m, 1, outcomes - 1))
-            d.calc(left).equals(reduce(add, terms))
+            last = 1 - Sum(theta[m], (m, 1, outcomes - 1))
+            d.calc(n[outcomes] * theta[row] - n[row] * last).equals(reduce(add, terms) - n[row])
         return ()  # No row is more of a result than the others.
 
     return written_out

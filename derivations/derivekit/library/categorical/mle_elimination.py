@@ -1,52 +1,44 @@
 """The stationary point of the log-likelihood, with θ_K eliminated: a linear system."""
 
 from derivekit import (
-    Derivative,
     Eq,
-    Sum,
     Writer,
+    cite,
+    clear_denominators,
     derivation,
-    differentiate,
-    indices,
-    integer,
-    log,
+    eliminate,
+    pull_out,
+    put_into,
+    solve_for,
     sum_both_sides,
+    use_totals,
 )
-from derivekit.library.categorical.counts import K, N, i, n, theta, total
-
-j = integer("j", between=(1, K - 1))
-m = indices("m")
-others = Sum(theta[m], (m, 1, K - 1))
+from derivekit.library.categorical.counts import MODEL, K, ell, i, inside, n, theta
+from derivekit.library.categorical.log_likelihood import categorical_log_likelihood, trials_counted
 
 
 @derivation("The estimate by elimination")
 def mle_by_elimination(d: Writer) -> None:
-    d.assume(total)
-    d.say(
-        "Write the last probability as one minus the others. The first $K - 1$ are then free, and "
-        r"for $j = 1, \dots, K - 1$ each $\theta_j$ appears in two terms of the log-likelihood."
-    )
-    reduced = Sum(n[m] * log(theta[m]), (m, 1, K - 1)) + n[K] * log(1 - others)
-    d.calc(Derivative(reduced, theta[j])).by(differentiate())
+    d.assume(*MODEL, inside)
+    d.say("Write the last probability as one minus the others. The first $K - 1$ are then free.")
+    c = d.calc(ell(theta))
+    c.by(cite(categorical_log_likelihood), eliminate(theta[K]), because=r"eliminate $\theta_K$")
 
-    d.say("Set all $K - 1$ derivatives to zero. Clearing the denominators leaves a linear system.")
-    e = d.suppose(
-        Eq(n[i] / theta[i], n[K] / (1 - others)), (i, 1, K - 1), because="a stationary point"
+    d.say(
+        r"Each free $\theta_i$ appears in two terms. Set all $K - 1$ derivatives to zero: clearing "
+        "the denominators leaves a linear system."
     )
-    e.gives(Eq(n[K] * theta[i] + n[i] * others, n[i]), because="the linear system", gap=True)
-    system = e.gives(Eq(n[K] * theta[i], n[i] * theta[K]), because=r"the sum is $1 - \theta_K$")
+    e = d.stationary(c.line, theta[i], (i, 1, K - 1))
+    e.by(clear_denominators(), because="the linear system", gap=True)
+    e.by(use_totals(), because=r"the bracket is $\theta_K$")
+    system = e.gives(
+        Eq(n[i] * theta[K], n[K] * theta[i]),
+        (i, 1, K),
+        because="trivially so at $i = K$",
+    )
 
     d.say("To solve the system, add up its equations.")
-    e.by(sum_both_sides())
-    e.gives(
-        Eq(n[K] * (1 - theta[K]), (N - n[K]) * theta[K]),
-        because="each sum lacks its last term",
-        gap=True,
-    )
-    e.gives(Eq(n[K], N * theta[K]), because=r"add $n_K \theta_K$ to both sides")
-    e.gives(
-        Eq(theta[i], n[i] / N),
-        (i, 1, K),
-        because=r"replace $n_K$, and divide by $N \theta_K$",
-        using=system,
-    )
+    e.by(sum_both_sides(), pull_out(), because="sum over $i$")
+    e.by(use_totals(trials_counted), because="the probabilities add up to one", gap=True)
+    e.by(put_into(system))
+    e.by(solve_for(theta[i]))

@@ -1,6 +1,19 @@
 """Laplace smoothing adds k to every count, and still gives a distribution."""
 
-from derivekit import Sum, Term, Writer, definition, derivation, positive, sequence, unfold
+from derivekit import (
+    Sum,
+    Term,
+    Writer,
+    cancel,
+    definition,
+    derivation,
+    positive,
+    pull_out,
+    sequence,
+    split,
+    unfold,
+    use_totals,
+)
 from derivekit.library.categorical.counts import K, N, i, n, total
 
 k = positive("k")
@@ -16,6 +29,6 @@ def laplace_smoothing(d: Writer) -> Term:
     d.say("The denominator is the new total, so these are again probabilities.")
     c = d.calc(Sum(smoothed[i], (i, 1, K)))
     c.by(unfold())
-    c.equals((N + k * K) / (N + k * K), because="add up the $K$ numerators", gap=True)
-    c.equals(1)
+    c.by(pull_out(), split(), because="add up the $K$ numerators", gap=True)
+    c.by(use_totals(), cancel(), because="the counts add up to $N$")
     return estimate

@@ -3,6 +3,7 @@
 from derivekit import Writer, cite, derivation, log, pi
 from derivekit.library.gaussian.log_likelihood import gaussian_log_likelihood
 from derivekit.library.gaussian.model import (
+    OBSERVATIONS,
     N,
     ell,
     log_likelihood,
@@ -18,7 +19,7 @@ from derivekit.library.gaussian.sum_of_squares import sum_of_squares
 
 @derivation("The Gaussian maximum likelihood estimates")
 def gaussian_maximum(d: Writer) -> None:
-    d.assume(log_likelihood, sample_mean, sample_variance, variance_hat > 0)
+    d.assume(OBSERVATIONS, log_likelihood, sample_mean, sample_variance, variance_hat > 0)
     d.say(
         r"Here $\hat{\sigma}^2 > 0$, as the observations differ. Now bound the log-likelihood, one "
         "variable at a time."
@@ -28,7 +29,7 @@ def gaussian_maximum(d: Writer) -> None:
     best = -(N / 2) * log(2 * pi * variance_hat)
     c = d.calc(ell(mu, variance))
     c.equals(
-        first - N / 2 * ratio - N * (mu_hat - mu) ** 2 / (2 * variance),
+        first - N / 2 * ratio - N * (mu - mu_hat) ** 2 / (2 * variance),
         using=[gaussian_log_likelihood, sum_of_squares],
     )
     c.at_most(first - N / 2 * ratio, because="a square is never negative")

@@ -1,40 +1,46 @@
 """The log of prior times Gaussian density, by which a classifier ranks the classes."""
 
 from derivekit import (
-    Rational,
+    Categorical,
+    Eq,
+    Normal,
     Writer,
     definition,
+    densities,
     derivation,
-    exp,
+    expand_log,
+    follows,
+    function,
     integer,
     log,
-    pi,
+    model,
+    product_rule,
     real,
     sequence,
-    sqrt,
+    simplex,
     unfold,
 )
 
 c = integer("c", between=(1, 2))
-x = real("x")
+x, y = real("x y")
 mu, g = sequence("mu g")
-variance, P = sequence("sigma^2 P", above=0)
+variance = sequence("sigma^2", above=0)
+prior = simplex("P", 2)
+p = function("p")
 
-distance = (x - mu[c]) ** 2 / (2 * variance[c])
-score = definition(g[c], log(P[c] / sqrt(2 * pi * variance[c]) * exp(-distance)))
+TWO_CLASSES = model(follows(y, Categorical(prior)), follows(x, Normal(mu[y], variance[y]), given=y))
+score = definition(g[c], log(p(x, Eq(y, c))))
 
 
 @derivation("The score of a Gaussian class")
 def gaussian_score(d: Writer) -> None:
-    d.assume(score)
+    d.assume(TWO_CLASSES)
     d.say(
-        r"By Bayes’ rule each posterior is the prior $P_c > 0$ times the density with variance "
-        r"$\sigma^2_c > 0$, divided by the same $p(x)$. So it is enough to compare the "
-        "logarithms $g_c$ of those products."
+        f"With priors $P_c$, the model of a label and a measurement is $${TWO_CLASSES}.$$ "
+        r"Each posterior is a joint density divided by the same $p(x)$. So for $c \in \{1, 2\}$ it "
+        "is enough to compare the scores"
     )
-    s = d.calc(g[c])
-    s.by(unfold(), because="log of prior times density", gap=True)
-    s.equals(
-        log(P[c]) - Rational(1, 2) * log(2 * pi * variance[c]) - distance,
-        because="laws of logarithms",
-    )
+    s = d.calc(d.define(score))
+    s.by(unfold(), product_rule(), because="the product rule", gap=True)
+    s.equals(log(prior[c] * Normal(x, given=(mu[c], variance[c]))), because="prior times density")
+    s.by(densities(), expand_log(), because="laws of logarithms")

@@ -1,22 +1,16 @@
 """The stationary point of a coin's likelihood, by the product rule."""
 
-from derivekit import Derivative, Eq, Writer, derivation
+from derivekit import Eq, Writer, derivation, divide, solve_for
 from derivekit.library.likelihood.coin import N_0, N_1, L, likelihood, theta
 
 
 @derivation("A coin's estimate, from the likelihood itself")
-def coin_directly(d: Writer) -> None:
+def coin_directly(d: Writer) -> object:
     d.assume(likelihood)
-    c = d.calc(Derivative(L(theta), theta, partial=False))
-    c.equals(
-        N_1 * theta ** (N_1 - 1) * (1 - theta) ** N_0 - N_0 * theta**N_1 * (1 - theta) ** (N_0 - 1),
-        because="the product rule",
-        gap=True,
-    )
-    c.equals(
-        theta ** (N_1 - 1) * (1 - theta) ** (N_0 - 1) * (N_1 - (N_1 + N_0) * theta),
-        because="take out the common factors",
-    )
-    d.say(r"The two powers are positive, so the last factor decides the sign.")
-    e = d.suppose(Eq(c.line, 0), because="a stationary point")
-    e.gives(Eq(theta, N_1 / (N_1 + N_0)), because="the last factor must vanish")
+    e = d.stationary(L(theta), theta, partial=False, gap=True)
+    powers = theta ** (N_1 - 1) * (1 - theta) ** (N_0 - 1)
+    e.gives(Eq(powers * (N_1 - (N_1 + N_0) * theta), 0), because="take out the common factors")
+    point = e.by(divide(powers), solve_for(theta), because="the two powers are positive")
+    d.say("The last factor, and so the slope, is positive before this point and negative after it.")
+    d.maximum(L(theta), at={theta: N_1 / (N_1 + N_0)})
+    return point

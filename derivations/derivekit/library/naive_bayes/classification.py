@@ -1,26 +1,46 @@
 """The posterior probability of class 0 for a new example z."""
 
-from derivekit import Eq, Product, Writer, definition, derivation, real, sequence, unfold
-from derivekit.library.naive_bayes.model import j, n, p, theta_0
+from derivekit import (
+    Bernoulli,
+    Categorical,
+    Eq,
+    P,
+    Product,
+    Writer,
+    bayes,
+    derivation,
+    dots,
+    factorise,
+    follows,
+    marginalise,
+    model,
+    real,
+    sequence,
+)
+from derivekit.library.naive_bayes.model import c, j, k, n, p, s, theta_0
 
-y, z = real("y z")
-u, v = sequence("u v", at_least=0, at_most=1)
-zero, one = p(z, Eq(y, 0)), p(z, Eq(y, 1))
+y = real("y")
+z, u, v = sequence("z u v")
+phi = sequence("phi", at_least=0)
+NEW_EXAMPLE = model(
+    follows(y, Bernoulli(1 - theta_0)),
+    follows(z[j], Categorical(dots(phi[y, j, k], (k, 1, s))), (j, 1, n), given=y),
+)
 
 
 @derivation("Classifying with naive Bayes")
 def classification(d: Writer) -> None:
+    d.assume(NEW_EXAMPLE)
     d.say(
-        r"Let $u_j = \phi_{0jk}$ and $v_j = \phi_{1jk}$ at the value $k = z_j$ of the new example. "
-        "Together with each label, it has the probabilities"
+        rf"With $\phi_{{cjk}} \ge 0$, the new example and its label follow the same model: "
+        f"$${NEW_EXAMPLE}.$$ In the two classes, its values have the probabilities"
     )
-    d.define(zero, theta_0 * Product(u[j], (j, 1, n)))
-    d.define(one, (1 - theta_0) * Product(v[j], (j, 1, n)))
-    d.assume(definition(p(z), zero + one), p(z) > 0, definition(p(Eq(y, 0), given=z), zero / p(z)))
-    d.say(
-        "Provided that $p(z) > 0$, where $p(z) = p(z, y = 0) + p(z, y = 1)$, class $0$ has the "
-        "posterior probability"
-    )
-    posterior = d.calc(p(Eq(y, 0), given=z))
-    posterior.by(unfold(), because="Bayes’ rule", gap=True)
-    posterior.by(unfold(p(z)), because="the sum rule")
+    d.define(u[j], phi[0, j, z[j]])
+    d.define(v[j], phi[1, j, z[j]])
+    new = z[1:n]
+    posterior = d.calc(P(Eq(y, 0), given=new))
+    posterior.by(bayes(), gap=True)
+    posterior.by(marginalise(y, c), on=p(new))
+    posterior.by(factorise())
+    zero, one = theta_0 * Product(u[j], (j, 1, n)), (1 - theta_0) * Product(v[j], (j, 1, n))
+    posterior.equals(zero / (zero + one), because="the model")

@@ -1,12 +1,8 @@
-"""The notation for maximising, in which the counts are any positive numbers."""
+"""For maximising, the counts may be any positive numbers that have the right totals."""
 
-from derivekit import Sum, definition, log, positive, real, sequence
-from derivekit.library.naive_bayes.model import c, j, l, s, theta_0
+from derivekit import Eq, ForAll, Sum, oo, sequence
+from derivekit.library.naive_bayes.model import c, j, l, m, s
 
-N_0, N_1 = positive("N_0 N_1")
 N = sequence("N", above=0)
-m = real("m")
-
-all_examples = definition(m, N_0 + N_1)
-class_size = definition(N[c], Sum(N[c, j, l], (l, 1, s)))
-label_terms = N_0 * log(theta_0) + N_1 * log(1 - theta_0)
+class_size = Eq(Sum(N[c, j, l], (l, 1, s)), N[c])
+TOTALS = (Eq(N[0] + N[1], m), ForAll(class_size, (j, -oo, oo), (c, -oo, oo)))
