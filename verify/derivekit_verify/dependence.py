@@ -233,9 +233,11 @@ class Connections:
                 meaning = self.write_out(each.head, None)
                 if depends_on(meaning, x):
                     ties.append(Tie(x, each.head, each, Relation("=", each.head, meaning), True))
+        if not ties:
+            return [], True
         # What also stands outside, as λ does in `lim (1 - p)^n = e^{-λ}`, is the likelier constant.
         constants = _names_outside(self.write_out(claim, x), x)
-        found, may_be_plain = [], is_also_free or is_sum or not ties
+        found, may_be_plain = [], is_also_free or is_sum
         for stated in dict.fromkeys(tie.stated for tie in ties):
             own = [tie for tie in ties if tie.stated == stated]
             spare = free_names(own[0].equation) - free_names(body) - constants - {name_of(x)}

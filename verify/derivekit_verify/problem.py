@@ -268,6 +268,7 @@ def _connections(claim: Term, stated: Sequence[Term]) -> Connections:
     def abbreviations(kept: Term | None) -> tuple[list[Definition], list[Term]]:
         return sort_definitions([d for d in definitions if d.head != kept], [claim, *stated])
 
+    @cache
     def write_out(term: Term, kept: Term | None) -> Term:
         is_named = any(each.head == kept for each in definitions)
         return unfold(term, abbreviations(kept if is_named else None)[0])
