@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
+from math import ceil, floor
 from typing import Any
 
 from derivekit.authoring.having_values import conditions_for_values
@@ -29,10 +30,11 @@ from derivekit_verify.core.binding import (
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.definitions import unfold_once
-from derivekit_verify.core.probability import Setting, has_quantity
+from derivekit_verify.core.probability import Random, Setting, has_quantity
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
+    Add,
     And,
     Apply,
     Binder,
@@ -283,7 +285,7 @@ class Data:
                 return substitute(term, self._scalars)
             return term
         filled = self._scalars.get(term) or term.map(self.label)
-        return tidy(filled) if isinstance(filled, Indexed) else filled
+        return tidy(filled) if isinstance(filled, Indexed | Random) else filled
 
     def free_indices(self, equation: Term) -> dict[Term, range]:
         """The subscripts that were not given, each with the values that it can take."""
@@ -364,7 +366,23 @@ def _require_a_value(general: Term, closed: Term) -> None:
 @lru_cache(maxsize=256)
 def _can_hold(conditions: tuple[Term, ...]) -> bool:
     """Whether the variables that the data leave open have values that meet the conditions."""
+    if any(all(map(_can_hold, shares)) for shares in _even_shares(conditions)):
+        return True
     return isinstance(numeric.sample(pose(And(conditions), conditions)), Held)
+
+
+def _even_shares(conditions: tuple[Term, ...]) -> Iterator[list[tuple[Term, ...]]]:
+    """Sampling seldom hits a long total. 100 values can add up to 37 if each may be 0 or 1."""
+    for stated in conditions:
+        match stated:
+            case Relation("=", Number(whole), Add((Indexed(name, (_,)), *rest))) if (
+                whole.denominator == 1 and all(each.parts[:1] == (name,) for each in rest)
+            ):
+                share, every = whole / (len(rest) + 1), Indexed(name, (Symbol("#n"),))
+                yield [
+                    tuple(substitute(c, {every: as_term(value)}) for c in conditions if c != stated)
+                    for value in (floor(share), ceil(share))
+                ]
 
 
 def _joined(binder: Term, parts: tuple[Term, ...]) -> Term:

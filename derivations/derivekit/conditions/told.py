@@ -31,8 +31,9 @@ from derivekit_verify.core.binding import (
     quantifiers,
 )
 from derivekit_verify.core.claims import Definition
-from derivekit_verify.core.declarations import IsDensity
+from derivekit_verify.core.declarations import Group, IsDensity
 from derivekit_verify.core.definitions import define, unfold_once
+from derivekit_verify.core.probability import Run
 from derivekit_verify.core.terms import Term
 
 _MOST_FACTS, _MOST_MEANINGS = 12, 4
@@ -112,7 +113,7 @@ class Told:
             return (
                 is_row
                 or isinstance(core, IsDensity)
-                or any(_is_among(_bare(str(core)), x) for x in self._formulas)
+                or any(_is_among(_bare(s), x) for s in _spellings(core) for x in self._formulas)
             )
         seen = _as_seen(condition)
         same = self._facts.get(_subject(seen), {}).values()
@@ -188,6 +189,17 @@ class Told:
                     for key, each in same.items()
                     if not names & free_names(subject) and not _limits(each, names)
                 }
+
+
+def _spellings(statement: Term) -> Iterator[str]:
+    """The data `x_{1:N}` may also have been listed with dots, in brackets of either kind."""
+    yield str(statement)
+    if isinstance(statement, Definition) and isinstance(statement.body, Group):
+        runs = (
+            replace(x, style="dots") if isinstance(x, Run) else x for x in statement.body.members
+        )
+        listed = ", ".join(map(str, runs))
+        yield from (f"{statement.head} = {x}" for x in (f"({listed})", rf"\{{{listed}\}}"))
 
 
 def _bare(latex: str) -> str:
