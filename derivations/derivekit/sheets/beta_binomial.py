@@ -86,7 +86,7 @@ sheet.text(
     each token is “no” with probability $\theta$, independently of the others once $\theta$ is
     given. As $\theta$ is unknown, we give it a Beta prior with concentration $\beta > 0$ and mean
     $n_1 \in (0, 1)$. With $n_2 = 1 - n_1$, the model is""",
-    display(TOKENS),
+    display(TOKENS, "."),
     r"""The prior’s density on $0 < \theta < 1$ is
     $$p(\theta) =
     \frac{\theta^{\beta n_1 - 1} (1 - \theta)^{\beta n_2 - 1}}{B(\beta n_1, \beta n_2)}.$$
@@ -201,7 +201,7 @@ def try_corpora() -> None:
 sampling = sheet.question(title="Sampling from the model")
 sampling.part(
     r"""Write `sample(weights, n)`, which turns uniform random numbers into $n$ independent draws
-    of an index. The weights $w_1, \dots, w_K \ge 0$ may have any positive total. Show that, for
+    of an index. The $K$ weights $w_k \ge 0$ may have any positive total. Show that, for
     $k = 1, \dots, K$, index $k$ is drawn in proportion to its weight. Let the function take a
     seed.""",
     points=4,
@@ -336,7 +336,7 @@ def worked_corpus(concentration: Fraction, mean: Fraction, old: Tokens, new: Tok
         points=3,
     ).answer(
         r"""For each token, add the pseudocount $\beta n_1$ or $\beta n_2$ to the count of its
-        word so far, and divide by $t - 1 + \beta$. The token then joins the counts.""",
+        word so far, and divide by $t + \beta - 1$. The token then joins the counts.""",
         table(["$t$", "Token", "“no” so far", "“yes” so far", "Predictive"], rows, align="rlrrc"),
         "Multiply down the last column.",
         together := display(r"p(\mathcal{D}' \mid \mathcal{D}) =", product, boxed=True),

@@ -42,7 +42,7 @@ sheet.text(
     r"The data $\mathcal{D} = (x_1, \dots, x_N)$ are $N \ge 1$ draws $x_n \in \{1, \dots, K\}$. "
     r"The outcomes’ probabilities $\boldsymbol{\theta} = (\theta_1, \dots, \theta_K)$ are positive "
     r"and add up to one. They have a prior with parameters $\alpha_k > 0$, and the model is",
-    display(DRAWS),
+    display(DRAWS, "."),
     r"The bracket $[x_n = k]$ is $1$ if $x_n = k$ and $0$ otherwise. "
     r"So the probability of one draw and the count of outcome $k$ are "
     r"$$p(x_n \mid \boldsymbol{\theta}) = \prod_{k=1}^{K} \theta_k^{[x_n = k]}, \qquad "

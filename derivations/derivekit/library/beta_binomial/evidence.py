@@ -33,7 +33,7 @@ def beta_binomial_evidence(d: Writer) -> None:
     d.say("Average the likelihood over the prior.")
     c = d.calc(p(D))
     c.by(marginalise(theta))
-    c.by(cite(beta_binomial_joint), pull_out(), gap=True)
+    c.by(cite(beta_binomial_joint), pull_out(), because="likelihood times prior", gap=True)
     c.by(recognise(Beta), because="a Beta integral")
     c.by(cite(beta_gamma), cancel(), because="both Beta functions")
     before = gamma(concentration) / (gamma(prior_no) * gamma(prior_yes))

@@ -16,4 +16,5 @@ def beta_binomial_joint(d: Writer) -> None:
 
     d.say(r"Like the prior, it is a power of $\theta$ times a power of $1 - \theta$.")
     c = d.calc(p(D, given=theta) * p(theta))
-    c.by(cite(likelihood), densities(), combine_powers(), because="add the exponents")
+    c.by(cite(likelihood), densities(), because="the prior, and the likelihood")
+    c.by(combine_powers())

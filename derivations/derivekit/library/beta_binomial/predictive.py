@@ -5,6 +5,7 @@ from derivekit import (
     Writer,
     cancel,
     cite,
+    combine_powers,
     densities,
     derivation,
     factorise,
@@ -25,6 +26,7 @@ def predictive(d: Writer) -> None:
     c.by(marginalise(theta))
     c.by(factorise(), densities(), because=r"given $\theta$, the tokens are independent")
     c.by(cite(beta_binomial_posterior))
-    c.by(densities(), pull_out(), recognise(Beta), because="a Beta integral", gap=True)
-    c.by(cite(beta_recurrence), cancel())
+    c.by(densities(), pull_out(), combine_powers(), because="the Beta density")
+    c.by(recognise(Beta), because="a Beta integral", gap=True)
+    c.by(cite(beta_recurrence), cancel(), because="the recurrence")
     c.equals(all_no / (N + concentration), because="$N_1 + N_2 = N$ and $n_1 + n_2 = 1$")

@@ -7,6 +7,7 @@ from derivekit import (
     as_integral,
     cancel,
     cite,
+    combine_powers,
     densities,
     derivation,
     pull_out,
@@ -22,6 +23,7 @@ def prior_mean(d: Writer) -> None:
     d.say(r"Multiplying the density by $\theta$ raises one exponent by one.")
     c = d.calc(E[theta])
     c.by(as_integral())
-    c.by(densities(), pull_out(), recognise(Beta), because="a Beta integral")
-    c.by(cite(beta_recurrence), cancel(), gap=True)
+    c.by(densities(), pull_out(), combine_powers(), because="the prior")
+    c.by(recognise(Beta), because="a Beta integral")
+    c.by(cite(beta_recurrence), cancel(), because="the recurrence", gap=True)
     c.equals(n_1, because="$n_1 + n_2 = 1$")

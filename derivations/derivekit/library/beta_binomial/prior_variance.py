@@ -34,8 +34,8 @@ def prior_variance(d: Writer) -> None:
     square = d.calc(E[theta**2])
     square.by(as_integral())
     square.by(densities(), pull_out(), recognise(Beta), because="a Beta integral")
-    square.by(cite(beta_recurrence, x=prior_no + 1, y=prior_yes))
-    square.by(cite(beta_recurrence), cancel())
+    square.by(cite(beta_recurrence, x=prior_no + 1, y=prior_yes), because="the recurrence")
+    square.by(cite(beta_recurrence), cancel(), because="and again")
     square.equals(n_1 * (prior_no + 1) / (concentration + 1), because="$n_1 + n_2 = 1$")
 
     d.say("The variance is this, less the square of the mean.")

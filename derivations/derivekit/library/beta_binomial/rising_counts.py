@@ -11,7 +11,7 @@ ones = sequence("c")
 
 @derivation("A product over running counts")
 def rising_counts(d: Writer) -> None:
-    d.say("Take any sequence $y_t$ of zeros and ones, and count its ones:")
+    d.say(r"Let $s > 0$, take any sequence $y_t \in \{0, 1\}$, and count its ones:")
     d.define(ones[t], Sum(y[m], (m, 1, t)))
     claim = Eq(Product((ones[t - 1] + s) ** y[t], (t, 1, N)), rising(s, ones[N]))
     proof = d.induct(claim, on=N)

@@ -1,6 +1,6 @@
 """How often each word occurs among the first t tokens."""
 
-from derivekit import Sum, Writer, definition, derivation, indices, sequence
+from derivekit import Sum, Writer, definition, derivation, fold, indices, sequence, split, unfold
 from derivekit.library.beta_binomial.model import t, x
 
 m = indices("m")
@@ -13,5 +13,7 @@ TALLIES = (
 
 @derivation("The counts so far")
 def tallies(d: Writer) -> object:
-    d.say("Among the first $t$ tokens, count “no” and “yes”:")
-    return tuple(d.define(each) for each in TALLIES)
+    d.assume(t >= 0)
+    d.say(r"For $t \ge 0$, count “no” and “yes” among the first $t$ tokens.")
+    no, yes = (d.define(each) for each in TALLIES)
+    return no, d.calc(yes).by(unfold(), split(), fold(noes), because="split the sum")

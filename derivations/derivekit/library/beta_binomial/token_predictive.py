@@ -11,8 +11,8 @@ t = integer("t", at_least=1)
 @derivation("The predictive of one token")
 def token_predictive(d: Writer) -> None:
     d.assume(*MODEL, *TALLIES)
-    d.say("For $t \\ge 1$, the tokens before $x_t$ are a corpus of length $t - 1$.")
-    before, total = x[1 : t - 1], concentration + t - 1
+    d.say("For $t \\ge 1$, the tokens $x_{1:t-1}$ before $x_t$ are a corpus of length $t - 1$.")
+    before, total = x[1 : t - 1], t + concentration - 1
     is_no, is_yes = P(Eq(x[t], 1), given=before), P(Eq(x[t], 0), given=before)
     no = d.calc(is_no).equals((noes[t - 1] + prior_no) / total, using=cite(predictive, N=t - 1))
     yes = d.calc(is_yes)

@@ -11,5 +11,5 @@ def categorical_evidence(d: Writer) -> None:
     d.say(r"Integrate $\boldsymbol{\theta}$ out over the simplex.")
     c = d.calc(p(D))
     c.by(marginalise(theta))
-    c.by(cite(categorical_joint), pull_out(), gap=True)
+    c.by(cite(categorical_joint), pull_out(), because="likelihood times prior", gap=True)
     c.by(recognise(Dirichlet), because="the Dirichlet integral")

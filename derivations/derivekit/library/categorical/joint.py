@@ -10,5 +10,7 @@ def categorical_joint(d: Writer) -> None:
     d.assume(*MODEL)
     d.say(r"The likelihood and the prior are both products of powers of the $\theta_k$.")
     c = d.calc(p(D, given=theta) * p(theta))
-    c.by(cite(categorical_likelihood), densities(), because="the prior", gap=True)
+    c.by(
+        cite(categorical_likelihood), densities(), because="the prior, and the likelihood", gap=True
+    )
     c.by(merge(), combine_powers())

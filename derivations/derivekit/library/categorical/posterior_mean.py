@@ -15,4 +15,4 @@ def posterior_mean(d: Writer) -> None:
     c.by(as_integral())
     c.by(cite(dirichlet_conjugacy))
     c.by(cite(dirichlet_mean, alpha=counts.vector + alpha.vector), gap=True)
-    c.by(split(), cite(total_count), fold(alpha_0))
+    c.by(split(), cite(total_count), fold(alpha_0), because="the counts add up to $N$")

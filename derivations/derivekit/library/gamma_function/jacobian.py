@@ -3,7 +3,6 @@
 from derivekit import (
     Derivative,
     Writer,
-    definition,
     derivation,
     differentiate,
     expand,
@@ -26,8 +25,6 @@ def total_and_share(d: Writer) -> None:
     d.define(u, z * t)
     d.define(v, z * (1 - t))
     determinant = Derivative(u, z) * Derivative(v, t) - Derivative(u, t) * Derivative(v, z)
-    d.assume(definition(J, determinant))
-    c = d.calc(J)
-    c.by(unfold(J), because="the Jacobian determinant")
-    c.by(differentiate(), because="the four partial derivatives", gap=True)
+    c = d.calc(d.define(J, determinant, because="the Jacobian determinant"))
+    c.by(unfold(J), differentiate(), because="the four partial derivatives", gap=True)
     c.by(expand())
