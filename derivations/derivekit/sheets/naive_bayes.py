@@ -213,10 +213,10 @@ use.part(
 def by_value(values: int, quantities: dict[str, Results]) -> Content:
     """A table with a row for each class and feature, and a column for each quantity and value."""
     names = (f"${name}_{{cj{k}}}$" for name in quantities for k in range(1, values + 1))
-    header = ["$c$", "$j$", *names]
+    header = ["$c, j$", *names]
     places = next(iter(quantities.values()))
-    rows: list[list[int | Evaluation]] = [
-        [*place, *(each[place] for each in quantities.values())] for place in places
+    rows: list[list[str | Evaluation]] = [
+        [f"${c}, {j}$", *(each[c, j] for each in quantities.values())] for c, j in places
     ]
     return table(header, rows, align="c" * len(header))
 
@@ -226,9 +226,8 @@ def classify(part: Part, name: str, example: Example, theta_0: Fraction, phi: Re
     u, v = ([phi[c, j].value[k - 1] for j, k in enumerate(example, 1)] for c in (0, 1))
     when = "After smoothing" if name == "smoothed" else "Without smoothing"
     part.answer(
-        f"""{when}, the values of this example
-        have the probabilities $u = ({sheet.tex(u)})$ in class $0$ and $v = ({sheet.tex(v)})$ in
-        class $1$."""
+        f"{when}, its values have the probabilities $u = ({sheet.tex(u)})$ and "
+        f"$v = ({sheet.tex(v)})$."
     )
     if 0 in u and 0 in v:
         part.answer("Both classes give the example probability zero, so it has no posterior.")
@@ -272,7 +271,6 @@ def small_data_set(
     question.part(
         r"Find the maximum likelihood estimates of $\theta_0$ and of every $\phi_{cjk}$.", points=3
     ).answer(
-        "The first is the share of class $0$, so we count the examples of each class.",
         share_of_class,
         share,
         "For class $0$ and feature $1$, count the examples that have both the label and the value.",

@@ -157,9 +157,9 @@ sheet.question(
 )
 
 gaussian = sheet.question(
-    "The observations are independent and Gaussian:",
+    "The observations are not all equal. They are independent and Gaussian:",
     display(OBSERVATIONS),
-    r"""They are not all equal. With $\sigma^2 > 0$, each has the density
+    r"""With $\sigma^2 > 0$, each has the density
     $$p(x \mid \mu, \sigma^2) = \frac{1}{\sqrt{2 \pi \sigma^2}}
     \exp\left( -\frac{(x - \mu)^2}{2 \sigma^2} \right).$$""",
     title="The Gaussian estimates",

@@ -32,7 +32,11 @@ def feature_estimate(d: Writer) -> None:
     d.assume(*TOTALS, feature_terms)
     d.say(r"A free $\phi_{cjk}$ occurs only in $\ell_{cj}$, in its own term and in the last.")
     e = d.stationary(piece, phi[c, j, k], (k, 1, s - 1))
-    e.by(use_totals(), clear_denominators(), because=r"the last denominator is $\phi_{cjs}$")
+    e.by(
+        use_totals(),
+        clear_denominators(),
+        because=r"clear the denominators; the last is $\phi_{cjs}$",
+    )
     system = e.gives(
         Eq(N[c, j, k] * phi[c, j, s], N[c, j, s] * phi[c, j, k]),
         (k, 1, s),

@@ -29,13 +29,8 @@ def naive_bayes_log_likelihood(d: Writer) -> None:
     d.assume(*MODEL, log_likelihood)
     d.say(r"Here $p(\mathcal{D}) > 0$, and the logarithm turns its products into sums.")
     total = d.calc(ell)
-    total.by(
-        unfold(ell),
-        cite(naive_bayes_likelihood),
-        expand_log(),
-        because="laws of logarithms",
-        gap=True,
-    )
+    total.by(unfold(ell), cite(naive_bayes_likelihood), gap=True)
+    total.by(expand_log())
 
 
 @derivation("The log-likelihood in the free parameters")

@@ -27,4 +27,5 @@ def value_counts(d: Writer) -> None:
 @derivation("The share of class 0")
 def share_of_class(d: Writer) -> None:
     d.assume(class_count)
+    d.say(f"Count the examples of each class, ${class_count}$, and take the share of class $0$.")
     d.calc(d.define(class_share)).equals(N[0] / (N[0] + N[1]), because="$N_0 + N_1 = m$")
