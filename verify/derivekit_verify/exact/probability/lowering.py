@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from derivekit_verify.catalogue.functions import names_of_shape
 from derivekit_verify.core.binding import Name, depends_on, free_names, name_of, quantifiers
 from derivekit_verify.core.claims import Maximum, Proportional
 from derivekit_verify.core.declarations import Surely, is_declaration
@@ -16,16 +17,20 @@ from derivekit_verify.core.terms import (
     Binder,
     Boundary,
     Cases,
+    Constant,
     Defined,
     Derivative,
     Div,
     Extreme,
     ForAll,
+    Function,
     Indexed,
     Indicator,
     IntegerIn,
     Integral,
     Limit,
+    Number,
+    Pow,
     Product,
     Relation,
     SimplexIntegral,
@@ -183,11 +188,23 @@ def is_closed(claim: Term) -> bool:
     core = quantifiers(claim)[1]
     if isinstance(core, And):
         return all(map(is_closed, core.conditions))
-    jumps = (part for part in core.walk() if isinstance(part, Indicator | Cases))
     is_weak = isinstance(core, Relation) and core.op in ("=", "<=", ">=")
     return (is_weak or isinstance(core, Proportional | Defined)) and not any(
-        map(has_quantity, jumps)
+        map(_may_jump, core.walk())
     )
+
+
+def _may_jump(term: Term) -> bool:
+    """Whether its value can jump as a probability falls to zero, as `⌈P⌉` and `0^P` do."""
+    match term:
+        case Pow(base, exponent):
+            is_positive = isinstance(base, Constant) or (
+                isinstance(base, Number) and base.value > 0
+            )
+            return has_quantity(exponent) and not is_positive
+        case Function(name):
+            return name in names_of_shape("jumps") and has_quantity(term)
+    return isinstance(term, Indicator | Cases) and has_quantity(term)
 
 
 def varied_names(claim: Term) -> Iterator[Name]:

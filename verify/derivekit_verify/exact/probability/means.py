@@ -77,6 +77,7 @@ class Means:
     def of(self, body: Term, given: Given) -> Term:
         """The mean of the body given the variables, as a function of them."""
         if self.style == "whole" and not given:
+            self._refuse_moving_law()
             return self.outcomes.average(body)
         found = []
         for each in expanded(body, self.lowering.fresh):
@@ -253,13 +254,17 @@ class Means:
             found = attempt(self._by_marginals, factors, [Outcome(x, x) for x in given])
             if found is not None:
                 return found
-        varied = self.lowering.varied
-        if not all(is_unchanged(x) and (x.name, x.rank) not in varied for x in self.settings):
-            raise Stuck("it is not known how the law changes with its parameters")
+        self._refuse_moving_law()
         factors = self._as_first_copy(factors, given)
         if given or self.style == "unknowns":
             return self._unknown(factors, _in_order(given))
         return self.outcomes.average(times(*factors))
+
+    def _refuse_moving_law(self) -> None:
+        """Averages and unknown means are all under one law."""
+        varied = self.lowering.varied
+        if not all(is_unchanged(x) and (x.name, x.rank) not in varied for x in self.settings):
+            raise Stuck("it is not known how the law changes with its parameters")
 
     def _unknown(self, factors: Factors, given: Given) -> Term:
         """An unknown function of what is given, and of the letters in the factors."""
