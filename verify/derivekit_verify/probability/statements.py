@@ -156,10 +156,8 @@ class Statements:
                     typed = IsRandom(Event(random) if is_event else random)
                     yield under([*ranges, *inner], typed)
             case Independent(groups, given):
-                made = Independent(
-                    tuple(Group(variables(g.members)) for g in groups), variables(given)
-                )
-                yield from (under(ranges, each) for each in self._of_events(made, given))
+                made = tuple(Group(variables(g.members)) for g in groups)
+                yield from (under(ranges, each) for each in self._independent(made, given))
             case Copies(group, given, identical):
                 plates = [as_plate(each) for each in variables(group.members)]
                 if any(inner != plates[0][0] for inner, _ in plates):
@@ -171,13 +169,14 @@ class Statements:
             case _:
                 yield written
 
-    def _of_events(self, stated: Independent, given: Sequence[Term]) -> Iterator[Term]:
+    def _independent(self, groups: tuple[Group, ...], given: Sequence[Term]) -> Iterator[Term]:
         """Independence given an event says nothing of its complement."""
-        if self.sorts.events.isdisjoint(map(key_of, stated.given)):
-            yield stated
+        behind = self.elaborate(Apply("P", tuple(given))).walk() if given else ()
+        if not any(isinstance(part, Event) for part in behind):
+            yield Independent(groups, self.elaborate.variables(given))
             return
-        members = [x for group in stated.groups for x in group.members]
-        if len(members) > len(stated.groups) or not {*map(key_of, members)} <= self.sorts.events:
+        members = [x for group in groups for x in group.members]
+        if len(members) > len(groups) or not {*map(key_of, members)} <= self.sorts.events:
             raise NotationError("only single events can be independent given an event")
 
         def chance(*events: Term) -> Term:

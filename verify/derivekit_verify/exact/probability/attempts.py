@@ -81,6 +81,8 @@ def _ways(problem: Problem) -> Iterator[tuple[Callable[..., Lowering], int]]:
         isinstance(part, Relation) and part.op[0] in "<>"
         for part in (problem.claim, *problem.claim.children)
     )
+    if is_bound:
+        yield partial(with_bounds, is_opaque=True), 40
     if (
         len(quantities) > 1
         and not is_summed

@@ -13,16 +13,17 @@ from derivekit_verify.core.probability import (
 from derivekit_verify.core.terms import TWO, Function, Mul, Pow, Relation, Term
 from derivekit_verify.exact.probability.lowering import Lowering, Shows
 from derivekit_verify.exact.probability.moments import Moments
+from derivekit_verify.exact.probability.opaque import Opaque
 from derivekit_verify.exact.work import Stuck
 from derivekit_verify.problem import Problem
 
 
-def with_bounds(problem: Problem, shows: Shows) -> Lowering:
-    lowering = Moments(problem, shows, "unknowns")
+def with_bounds(problem: Problem, shows: Shows, *, is_opaque: bool = False) -> Lowering:
+    lowering = Opaque(problem, shows) if is_opaque else Moments(problem, shows, "unknowns")
     parts = (part for part in problem.claim.walk() if isinstance(part, Quantity))
     fixed = (each for each in parts if free_names(each) <= free_names(problem.claim))
     bounds = {bound: fact for each in fixed for fact, bound in _bounds(each, lowering)}
-    if not bounds:
+    if not bounds and not is_opaque:
         raise Stuck("no usual bound applies")
     lowering.hypotheses += bounds
     lowering.facts.update(bounds.values())

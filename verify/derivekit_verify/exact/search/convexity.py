@@ -66,7 +66,7 @@ def _with_multipliers(inner: Scope, body: Form) -> Iterator[Form]:
     outer, _, lower, upper = inner.binding
     if is_infinite(lower) or is_infinite(upper) or not (inner.is_discrete and inner.adds_nothing):
         return
-    for weight in merging.weights(inner):
+    for weight in merging.weights(inner, body):
         scale = polynomials.content(weight)
         if (element := (weight / scale).lone) and element.kind == "var":
             even = elementary.reciprocal(outer, (upper - lower + 1) * scale)

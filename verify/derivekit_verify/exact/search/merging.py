@@ -19,6 +19,8 @@ from derivekit_verify.exact.algebra.masks import (
     POSITIVE,
 )
 from derivekit_verify.exact.builders import elementary
+from derivekit_verify.exact.context import instances
+from derivekit_verify.exact.work import attempt
 
 if TYPE_CHECKING:
     from derivekit_verify.exact.context.scope import Scope
@@ -59,22 +61,33 @@ def spreadings(inner: Scope, body: Form, rest: Form) -> Iterator[Form]:
     """Like `spread_over`, and also in proportion to any weights that have a known total."""
     if (even := spread_over(inner, body, rest)) is not None:
         yield even
-    found = list(weights(inner)) if rest else []
+    found = list(weights(inner, body)) if rest else []
     mean = [add(found) / len(found)] if len(found) > 1 else []
     yield from (body + rest * weight for weight in (*found, *mean))
 
 
-def weights(inner: Scope) -> Iterator[Form]:
+def weights(inner: Scope, body: Form) -> Iterator[Form]:
     """Forms that are known to sum or integrate to one over the scope's range."""
     outer, index, *ends = inner.binding
-    for fact in outer.facts:
-        if fact.property == NOUGHT and not fact.ranges and len(fact.form.terms) == 2:
-            total = (fact.form - fact.form.constant).factors()[0]
-            kind = "sum" if inner.is_discrete else "integral"
-            line = forms.linear(fact.form, total) if fact.form.constant else None
-            if line and line[0].number and (total.kind, *total.args[1:]) == (kind, *ends):
-                scale = Fraction(-line[0].number) / fact.form.constant
-                yield forms.rename(total.args[0], total.name, index.name) * scale
+    for form in _totals(outer, body):
+        total = (form - form.constant).factors()[0]
+        kind = "sum" if inner.is_discrete else "integral"
+        line = forms.linear(form, total)
+        if line and line[0].number and (total.kind, *total.args[1:]) == (kind, *ends):
+            scale = Fraction(-line[0].number) / form.constant
+            yield forms.rename(total.args[0], total.name, index.name) * scale
+
+
+def _totals(scope: Scope, body: Form) -> Iterator[Form]:
+    """One term less a number, known to be zero. Of a table, the rows that the body speaks of."""
+    for fact in scope.facts:
+        if fact.property != NOUGHT or len(fact.form.terms) != 2 or len(fact.ranges) > 1:
+            continue
+        rows = instances.indices_in(scope, body) if fact.ranges else ()
+        cases = (attempt(instances.at, scope, fact, [row]) for row in rows)
+        for form in cases if fact.ranges else [fact.form]:
+            if form is not None and len(form.terms) == 2 and form.constant:
+                yield form
 
 
 def termwise(scope: Scope, form: Form, like: Scope | None = None) -> Iterator[tuple[Scope, Form]]:
