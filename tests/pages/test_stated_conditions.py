@@ -280,3 +280,25 @@ def test_what_a_model_implies_does_not_replace_a_stronger_bound():
     sheet = dk.Sheet("A die")
     sheet.question(r"A die has $K \ge 2$ sides.").answer(twice)
     assert r"K \ge 2" not in answers(sheet)
+
+
+@pytest.mark.parametrize(
+    ("asked", "is_stated"),
+    [
+        ("The $X_k$ are independent and identically distributed.", True),
+        ("Let $X_k$ be iid.", True),
+        ("The $X_k$ are independent and identically distributed given $Y$.", False),
+        ("Show that the $X_k$ are iid.", False),
+        ("Do not assume that the $X_k$ are iid.", False),
+        ("The $Y_k$ are iid.", False),
+    ],
+)
+def test_copies_may_be_stated_in_words(asked, is_stated):
+    X = dk.random_sequence("X")
+
+    @written
+    def copies(d):
+        d.assume(dk.iid(X[k]))
+        d.calc(dk.E[X[1] * X[2]]).equals(dk.E[X[1]] ** 2)
+
+    assert ("identically" not in answers(sheet_of(copies, asked=asked))) == is_stated

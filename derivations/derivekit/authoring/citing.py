@@ -22,6 +22,7 @@ from derivekit_verify.core.binding import (
 )
 from derivekit_verify.core.claims import Definition
 from derivekit_verify.core.definitions import match, unfold_once
+from derivekit_verify.core.probability import Quantity, is_random
 from derivekit_verify.core.terms import Add, And, Indexed, Relation, Symbol, Term, Vector, total
 from derivekit_verify.proofs import Cite, Lemma, Rewrite, Theorem
 
@@ -59,7 +60,11 @@ def cite(source: Any, values: Mapping[Any, Any] | None = None, /, **named: Any) 
     given = {**(values or {}), **named}
 
     def apply(line: Term, context: Context) -> Outcome | None:
-        return _applied(source, given, line, context) or _by_value(source, given, line, context)
+        return (
+            _applied(source, given, line, context)
+            or _by_value(source, given, line, context)
+            or _rewritten_in_means(line, known_from(source), context)
+        )
 
     needs = "one side of the cited equation to appear, perhaps with values such as x=N + 1"
     return Citation("cite", needs, apply, source, given)
@@ -123,6 +128,17 @@ def _rewritten(
             result = swap_in(result, part, replacement)
             break
     return Outcome(tidy(result), "", tuple(moves), (known,)) if moves else None
+
+
+def _rewritten_in_means(line: Term, known: Known, context: Context) -> Outcome | None:
+    """An equation of values holds of the variables too. The checker must see that for itself."""
+    if not is_random(And(tuple(x for p in line.walk() if isinstance(p, Quantity) for x in p.of))):
+        return None
+    new = line
+    for each in _equations(known.statement):
+        old, meaning = context.statements().sorts.randomised(quantifiers(each)[1]).children
+        new = swap_in(new, old, meaning) if is_random(old) else new
+    return None if new == line else Outcome(tidy(new), "", (), (known,))
 
 
 def _theorem(known: Known, equation: Term, context: Context) -> Theorem:

@@ -140,7 +140,7 @@ class Context:
             closed = read_assumptions([given], letters=self._letters(), functions=self._functions())
             found = [self._as_written(self.adopt(self._as_declared(x)), given) for x in closed]
             yield from (part for each in found for part in self._as_hypotheses(each))
-        elif isinstance(given, And) and any(map(is_declaration, given.conditions)):
+        elif isinstance(given, And) and any(map(_is_part_of_a_model, given.conditions)):
             for each in sorted(given.conditions, key=lambda each: not is_declaration(each)):
                 yield from self.as_assumptions(each)
         elif isinstance(condition := self.adopt(given), Condition):
@@ -315,6 +315,14 @@ class Context:
 
     def _names_behind(self, condition: Term) -> frozenset[Name]:
         return _names((condition, *self.abbreviations.behind([condition])))
+
+
+def _is_part_of_a_model(statement: Term) -> bool:
+    return (
+        is_declaration(statement)
+        or isinstance(statement, Definition)
+        or any(isinstance(part, Apply) and kind_of(part) for part in statement.walk())
+    )
 
 
 def _names(terms: Iterable[Term]) -> frozenset[Name]:

@@ -19,6 +19,7 @@ from derivekit_verify.core.binding import conjuncts, free_names
 from derivekit_verify.core.claims import Definition, Maximum
 from derivekit_verify.core.declarations import is_declaration
 from derivekit_verify.core.definitions import define
+from derivekit_verify.core.probability import has_quantity
 from derivekit_verify.core.terms import (
     And,
     Apply,
@@ -103,6 +104,10 @@ class Needs:
         of_names = [c for c in unsaid if not isinstance(c, Definition) and _has_a_name(c, names)]
         plain = [c for c in assumed if c not in of_names and not isinstance(c, Definition)]
         implied = {c: why for c in (*of_names, *unspoken) if (why := _grounds(c, plain, names))}
+        # `q(z) > 0` bears on a sum over z, and z is discrete only by its range taken whole.
+        whole = tuple(c for c in step.assumptions if not isinstance(c, Definition))
+        of_laws = (c for c in unspoken if has_quantity(c) and is_shown(c, whole))
+        implied |= {c: [c, *plain] for c in of_laws}
         kept = {each for grounds in implied.values() for each in grounds}
         kept.update(filter(is_about_probability, assumed))
         doubtful = tuple(each for each in unsaid if each not in kept and each not in implied)

@@ -71,6 +71,8 @@ _LISTED = re.compile(
     r"(?:[^=]*=\s*)?\(?(?P<name>\\?[A-Za-z]+)_(?:1|\{1\}),(?:[^,]*,)?\s*\\l?dots\s*,\s*"
     r"(?P=name)_\{?(?P<size>[A-Za-z])\}?\)?(?P<rest>.*)"
 )
+_COPIES = re.compile(r"⟦(\d+)⟧ (?:are|be) (?:independent and identically distributed|iid)\b")
+_REGULAR = "derivatives and limits may be taken inside means"
 _LONGEST = 600
 
 
@@ -91,7 +93,7 @@ class Said(NamedTuple):
 @lru_cache(maxsize=1024)
 def said_in(blocks: page.Blocks, is_question: bool) -> list[Said]:
     text, formulas = _with_slots(blocks)
-    sentences = filter(lambda each: "⟦" in each, re.split(r"(?<=[.?!;])\s|\n", text))
+    sentences = (x for x in re.split(r"(?<=[.?!;])\s|\n", text) if "⟦" in x or _REGULAR in x)
     return [_said(each.strip(), formulas, is_question) for each in sentences]
 
 
@@ -144,6 +146,10 @@ def _said(sentence: str, formulas: Sequence[str], is_question: bool) -> Said:
             is_given &= is_question or not is_a_value(each)
             if (is_given or is_a_formula) and not is_doubted and not _is_trivial(each):
                 said.gives.append(each)
+    if not (is_doubted or _CONDITIONAL.search(sentence) or _ASKING.search(sentence)):
+        copies = [] if "given" in sentence else _COPIES.findall(sentence)
+        said.formulas.extend(rf"{formulas[int(slot)]} \text{{ iid}}" for slot in copies)
+        said.formulas.extend([r"\text{regular}"] * (_REGULAR in sentence))
     for found in _DESCRIBED.finditer(sentence):
         words, names = found["before"] or found["after"], found["first"] or found["names"]
         for slot in map(int, re.findall(r"\d+", names)):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from derivekit_verify.core.binding import substitute
+from derivekit_verify.core.probability import Quantity, Run
 from derivekit_verify.core.terms import (
     ONE,
     ZERO,
@@ -41,7 +43,15 @@ def tidy(term: Term) -> Term:
             return top
         case Pow(base, exponent) if exponent in (ZERO, ONE):
             return base if exponent == ONE else ONE
+        case Quantity():
+            return term.map(_without_lists_of_one)
     return term
+
+
+def _without_lists_of_one(item: Term) -> Term:
+    if isinstance(item, Run) and item.lower == item.upper:
+        return substitute(item.body, {item.variable: item.lower})
+    return item
 
 
 def negated(term: Term) -> Term:

@@ -78,7 +78,7 @@ def cancel() -> Rule:
 
     def apply(term: Term, _: Context) -> Outcome | None:
         # SymPy reorders what it leaves, so its line is used only if it is shorter.
-        by_hand = [struck] if (struck := _struck_out(term)) != term else []
+        by_hand = [struck] if (struck := _struck_out(_struck_out_within(term))) != term else []
         return outcome(term, min([*by_hand, cancelled(term)], key=_size), "cancel")
 
     return Rule("cancel", "something to cancel", apply)
@@ -92,6 +92,12 @@ def _struck_out(term: Term) -> Term:
             above.remove(each)
             below.remove(each)
     return tidy(Div(times(*above), times(*below)))
+
+
+def _struck_out_within(term: Term) -> Term:
+    """Likewise under sums and functions, in each part where something does cancel."""
+    above, below = _above_and_below(term := term.map(_struck_out_within))
+    return term if set(above).isdisjoint(below) else _struck_out(term)
 
 
 def _above_and_below(term: Term) -> tuple[list[Term], list[Term]]:

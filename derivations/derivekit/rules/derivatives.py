@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from derivekit.errors import InputError
+from derivekit.notation import constructors
 from derivekit.notation.tidy import negated, sign_and_factors, tidy
 from derivekit.remembering import remembered
 from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
@@ -18,6 +19,7 @@ from derivekit_verify.core.binding import (
     substitute,
 )
 from derivekit_verify.core.definitions import unfold_once
+from derivekit_verify.core.probability import Quantity
 from derivekit_verify.core.terms import (
     ONE,
     ZERO,
@@ -133,6 +135,8 @@ def derivative(term: Term, x: Term) -> Term:
             return times(*(Indicator(Relation("=", i, j)) for i, j in pairs if i != j))
         case Sum() | Product() | Integral():
             return _through(term, x)
+        case Quantity():
+            return constructors.Derivative(term, x)
     fixed, rest = constant_and_rest(term, x)
     if isinstance(rest, Sum | Product | Integral):
         return _scaled(fixed, derivative(rest, x))

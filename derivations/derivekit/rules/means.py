@@ -190,12 +190,20 @@ def as_integral() -> Rule:
         given = {each.variable for each in part.given if isinstance(each, p.Outcome)}
         variables = [x for x in dict.fromkeys(p.free_randoms(part.of[0])) if x not in given]
         written = [statements.whole_variable(x) for x in variables]
-        weight = chance(part, items_of(list(dict.fromkeys(written)), context), part.given)
+        of = items_of(list(dict.fromkeys(written)), context)
+        weight = chance(_with_parameters_shown(part), of, part.given)
         values = {x.variable: x.value for x in part.given if isinstance(x, p.Outcome)}
         body = p.map_free_randoms(part.of[0], lambda x: values.get(x, p.value_of(x)))
         return statements.elaborate.over_values(weight, Mul((body, weight)))
 
     return probability_rule("as_integral", "a mean", "definition of the mean", change)
+
+
+def _with_parameters_shown(mean: p.Expectation) -> p.Expectation:
+    """The density beside `log p(x | θ)` is written `p(x | θ)` too, and not `p(x)`."""
+    shown = {x for x in mean.of[0].walk() if isinstance(x, p.Setting) and x.is_shown}
+    own = (y if (y := replace(x, is_shown=True)) in shown else x for x in mean.settings)
+    return replace(mean, settings=tuple(own))
 
 
 _CONCAVE = {"log": True, "sqrt": True, "exp": False, "abs": False}

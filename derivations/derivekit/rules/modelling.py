@@ -12,9 +12,9 @@ from derivekit.rules.random_terms import (
     names_in,
     probability_rule,
 )
-from derivekit.rules.rule import Context, Rule
+from derivekit.rules.rule import Context, Rule, everywhere
 from derivekit_verify.core import probability as p
-from derivekit_verify.core.binding import depends_on, quantifiers, rebind, substitute
+from derivekit_verify.core.binding import depends_on, is_reflexive, quantifiers, rebind, substitute
 from derivekit_verify.core.declarations import Distributed, Surely
 from derivekit_verify.core.definitions import match
 from derivekit_verify.core.inference import key_of
@@ -24,8 +24,10 @@ from derivekit_verify.core.terms import (
     ZERO,
     Add,
     And,
+    Cases,
     Mul,
     Neg,
+    Number,
     Product,
     Relation,
     Sum,
@@ -141,11 +143,21 @@ def densities(*, named: bool = False) -> Rule:
     def change(part: Term, context: Context) -> Term | None:
         found = _law_of(part, context) if isinstance(part, Chance) else part
         if isinstance(found, p.LawDensity) and not named:
+            if _is_one_category(part, found):
+                return laws.density(found.law, found.value)
             return laws.formula(found.law, found.value)
         return found if isinstance(part, Chance) else None
 
     return probability_rule(
         "densities", "the density of a variable given its parents", "the model", change
+    )
+
+
+def _is_one_category(written: Term, density: p.LawDensity) -> bool:
+    """`P(z = k)` is plainly `π_k`, whereas `p(z)` is a product with indicators."""
+    outcomes = (x for x in written.children[:1] if isinstance(x, p.Outcome))
+    return density.law.family == "categorical" and any(
+        str(each.variable) != str(each.value) for each in outcomes
     )
 
 
@@ -195,7 +207,18 @@ def _at_what_is_given(statement: Distributed, part: p.Quantity) -> Term | None:
         return parent
 
     law = p.map_free_randoms(with_settings(statement.law, part.settings), value)
-    return None if missing else simplified_offsets(law)
+    return None if missing else everywhere(simplified_offsets(law), _chosen_case)
+
+
+def _chosen_case(term: Term) -> Term | None:
+    """The case that a number picks, in a law that is stated case by case."""
+    if isinstance(term, Cases):
+        for value, test in zip(term.values, term.conditions, strict=False):
+            if not all(isinstance(side, Number) for side in test.children) or test.parts[0] != "=":
+                break
+            if is_reflexive(test):
+                return value
+    return None
 
 
 def known_moments() -> Rule:

@@ -1,16 +1,16 @@
 """What the rules of probability share: asking the model, and building quantities."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derivekit.errors import InputError
 from derivekit.notation.variables import as_arguments
-from derivekit.rules.rule import Context, Outcome, Rule, everywhere, outcome
+from derivekit.rules.rule import Context, Outcome, Rule, outcome
 from derivekit_verify.core import probability as p
-from derivekit_verify.core.binding import canonical
+from derivekit_verify.core.binding import canonical, depends_on
 from derivekit_verify.core.inference import key_of
-from derivekit_verify.core.terms import Apply, Term
+from derivekit_verify.core.terms import Apply, ForAll, Indexed, Mul, Product, Sum, Term
 
 Items = tuple[Term, ...]
 Chance = p.Density | p.Probability
@@ -29,14 +29,42 @@ def probability_rule(
     def apply(term: Term, context: Context) -> Outcome | None:
         changed: list[Term] = []
 
-        def each(part: Term) -> Term | None:
-            new = None if once and changed else change(part, context)
-            changed.extend([part] * (new is not None and new != part))
-            return new
+        def each(part: Term, here: Any) -> Term:
+            new = None if once and changed else change(part, here)
+            if new is not None and new != part:
+                changed.append(part)
+                return new
+            inside = _Inside(here, part) if isinstance(part, Sum | Product | ForAll) else here
+            new = part.map(lambda child: each(child, inside))
+            return _elements_first(new) if isinstance(new, Mul) and new != part else new
 
-        return outcome(term, everywhere(term, each), reason)
+        return outcome(term, each(term, context), reason)
 
     return Rule(name, needs, apply)
+
+
+def _elements_first(product: Mul) -> Term:
+    """`π_k Π_m f_m`, which needs no brackets, rather than `(Π_m f_m) π_k`."""
+    match product.factors:
+        case (Product() as whole, Indexed() as element):
+            return Mul((element, whole))
+    return product
+
+
+@dataclass(frozen=True)
+class _Inside:
+    """The context under a sum, where a claim need hold only for the indices that it runs over."""
+
+    outer: Context
+    ranged: Sum | Product | ForAll
+
+    def shows(self, claim: Term) -> bool:
+        if depends_on(claim, self.ranged.variable):
+            claim = ForAll(claim, *self.ranged.parts[1:])
+        return self.outer.shows(claim)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.outer, name)
 
 
 def items_of(written: Any, context: Context) -> Items:

@@ -22,7 +22,16 @@ from derivekit_verify.core.declarations import (
     IsRandom,
 )
 from derivekit_verify.core.definitions import match
-from derivekit_verify.core.probability import UNSTATED, Event, Not, Parameter, Quantity, Random, Run
+from derivekit_verify.core.probability import (
+    UNSTATED,
+    Event,
+    Not,
+    Parameter,
+    Quantity,
+    Random,
+    Run,
+    Setting,
+)
 from derivekit_verify.core.terms import (
     And,
     Apply,
@@ -156,6 +165,7 @@ class _Inference:
         laws = [part.law for part in parts if isinstance(part, Distributed)]
         self.numbers = {n for law in laws for n in free_names(law)}
         self.numbers |= {key_of(p) for law in laws for p in law.walk() if isinstance(p, Parameter)}
+        self.numbers |= {Name(p.name, p.rank) for p in parts if isinstance(p, Setting)}
         ends = (end for part in parts if isinstance(part, Ranged) for end in part.children[2:])
         self.numbers |= {name for end in ends for name in free_names(end)}
         self.found: dict[Name, bool] = {}

@@ -6,7 +6,6 @@ from derivekit import (
     P,
     Writer,
     cite,
-    count_indicators,
     densities,
     derivation,
     factorise,
@@ -23,6 +22,6 @@ def categorical_predictive(d: Writer) -> None:
     c = d.calc(P(Eq(x[N + 1], j), given=D))
     c.by(marginalise(theta), gap=True)
     c.by(factorise())
-    c.by(densities(), count_indicators(), because="the model")
+    c.by(densities())
     c.equals(E(theta[j], given=D), because="definition of the mean")
     c.by(cite(posterior_mean))

@@ -1,0 +1,119 @@
+"""The rules of probability inside sums and means, and under laws that are given case by case."""
+
+import pytest
+
+import derivekit as dk
+from derivekit import Derivative, E, Eq, P, Sum, log
+from derivekit.conditions import in_markdown
+
+N, K = dk.integer("N K", at_least=1)
+n, k = dk.indices("n k")
+j = dk.integer("j", between=(1, K))
+x, z, mu = dk.sequence("x z mu")
+pi = dk.simplex("pi", K)
+p, q = dk.function("p q")
+r, s, f = dk.real("r s f", between=(0, 1))
+D, T, theta = dk.real("D T theta")
+A, B, C = dk.event("A B C")
+X = dk.random_sequence("X")
+u = dk.random_variable("u")
+w = dk.random_variable("w", integer=True, between=(1, K))
+
+MIXTURE = dk.model(
+    dk.follows(z[n], dk.Categorical(pi), (n, 1, N)),
+    dk.follows(x[n], dk.Poisson(mu[z[n]]), (n, 1, N), given=z[n]),
+)
+BY_CASES = dk.model(
+    dk.follows(D, dk.Bernoulli(r)),
+    dk.follows(T, dk.Bernoulli(s), given=Eq(D, 1)),
+    dk.follows(T, dk.Bernoulli(f), given=Eq(D, 0)),
+)
+SMOOTH = dk.model(p(u, given=theta) > 0, dk.regular)
+SCORE = Derivative(log(p(u, given=theta)), theta)
+
+
+def one_step(given, start, *rules):
+    @dk.derivation("One step")
+    def step(d):
+        d.assume(given)
+        d.calc(start).by(*rules)
+
+    return step
+
+
+@pytest.mark.parametrize(
+    ("given", "start", "rules", "printed"),
+    [
+        (MIXTURE, P(Eq(z[n], j)), [dk.densities()], r"\pi_j"),
+        (MIXTURE, p(z[n]), [dk.densities()], r"\prod_{k=1}^{K} \pi_k^{[z_n = k]}"),
+        (
+            MIXTURE,
+            Sum(p(x[n], Eq(z[n], k)), (k, 1, K)),
+            [dk.factorise()],
+            r"\sum_{k=1}^{K} p(x_n \mid z_n = k) \, p(z_n = k)",
+        ),
+        (BY_CASES, P(Eq(T, 1), given=Eq(D, 0)), [dk.densities()], "f"),
+        (
+            dk.model(Eq(P(A), r), Eq(P(B, given=A), s)),
+            P(B, given=A) * P(A),
+            [dk.known_moments()],
+            "s r",
+        ),
+        (
+            dk.independent(A, B, given=dk.complement(C)),
+            P(A, B, given=dk.complement(C)),
+            [dk.factorise()],
+            r"P(A \mid C^c) \, P(B \mid C^c)",
+        ),
+        (
+            SMOOTH,
+            E[SCORE],
+            [dk.as_integral(), dk.differentiate(), dk.cancel()],
+            r"\int \frac{\partial}{\partial \theta} p(u \mid \theta) \, du",
+        ),
+        (MIXTURE, p(x[1:1], z[1]), [dk.product_rule()], r"p(x_1 \mid z_1) \, p(z_1)"),
+    ],
+)
+def test_the_line_that_rules_compute(given, start, rules, printed):
+    step = one_step(given, start, *rules)
+    assert step.lines[-1].right == printed
+    assert step.check().status == "proved"
+
+
+def test_a_parameter_of_a_density_stays_one_in_a_later_mean():
+    @dk.derivation("The mean of the score")
+    def mean(d):
+        d.assume(SMOOTH)
+        d.calc(E(d.define("S", SCORE), given=theta)).equals(0)
+
+    assert mean.check().status == "proved"
+
+
+def cited_in_a_mean(claimed):
+    @dk.derivation("A square")
+    def square(d):
+        d.assume(dk.iid(X[n]))
+        name = d.define("Y", (X[1] + X[2]) ** 2)
+        line = d.calc(name).equals(claimed)
+        d.calc(E[name]).by(dk.cite(line))
+
+    return square
+
+
+def test_an_equation_of_values_is_cited_inside_a_mean():
+    right = cited_in_a_mean(X[1] ** 2 + 2 * X[1] * X[2] + X[2] ** 2)
+    assert right.lines[-1].right == r"\mathbb{E}[X_1^2 + 2 X_1 X_2 + X_2^2]"
+    assert right.check().status == "proved"
+    wrong = cited_in_a_mean(X[1] ** 2 + X[2] ** 2)
+    assert not any(verdict for _, verdict in wrong.check().verdicts)
+
+
+@pytest.mark.parametrize("is_assumed", [True, False])
+def test_a_name_needs_no_more_said_if_its_densities_are_positive(is_assumed):
+    @dk.derivation("A name")
+    def named(d):
+        d.assume(p(w) > 0, *[q(w) > 0] * is_assumed)
+        name = d.define("F", Sum(p(w) / q(w), w))
+        d.calc(2 * name).equals(name + name)
+
+    assert (r"q(w) \ne 0" in " ".join(in_markdown(named))) != is_assumed
