@@ -44,6 +44,7 @@ def text(module, edition, settings=None):
     [
         {},
         {"old": "", "new": "no"},
+        {"old": ",".join(["no", "yes", "no", "no"] * 50), "new": "yes,no,no,yes,yes,no,no,no"},
         {"concentration": "2.5", "mean": "0.9", "old": "Yes,yes,yes", "new": "no,no"},
         *variants(beta_binomial),
     ],

@@ -84,7 +84,11 @@ class Data:
         self._unsettled = Abbreviations(kept)
         self._work_out_names()
         overridden = (Relation("=", *d.parts[:2]) for d in definitions if self._is_given(d.head))
-        conditions = [each for each in _in_scalars(result) if not isinstance(each, Definition)]
+        conditions = [
+            each
+            for each in _in_scalars(result.statement, result.hypotheses)
+            if not isinstance(each, Definition)
+        ]
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         conditions += (each for each in overridden if isinstance(each.left, Symbol))
@@ -229,7 +233,7 @@ class Data:
         return self._looked_up(substitute(self._unfolded(term), self._scalars), longest)
 
     def _looked_up(self, term: Term, longest: int) -> Term:
-        if isinstance(term, Sum | Product | Extreme) and self.length(term) > longest:
+        if isinstance(term, Sum | Product | Extreme) and self._is_written_out(term, longest):
             return _joined(
                 term, tuple(self._looked_up(each, longest) for each in self._bodies(term))
             )
@@ -239,6 +243,12 @@ class Data:
                 return self._cell(Indexed(term.name, tuple(map(self._index, term.indices))))
             return lookup(self._lists[name_of(term)], term.indices)
         return term
+
+    def _is_written_out(self, binder: Sum | Product | Extreme, longest: int) -> bool:
+        """So is a short one whose index sets the length of a sum inside, which may be long."""
+        ends = (each.upper for each in binder.body.walk() if isinstance(each, Sum | Product))
+        sets_a_length = any(depends_on(each, binder.variable) for each in ends)
+        return self.length(binder) > (0 if sets_a_length else longest)
 
     def spelt_out(self, term: Term, quantity: Callable[[Term], Term | None] | None = None) -> Term:
         """The term as one would fill it in on paper. `quantity` may supply a part's value."""
@@ -323,6 +333,7 @@ class Data:
             yield instance
 
     @staticmethod
+    @lru_cache(maxsize=4096)
     def number(term: Term) -> Any:
         try:
             return numeric.evaluate(term)
@@ -330,12 +341,13 @@ class Data:
             raise InputError(f"{term} has no value: {error}") from error
 
 
-def _in_scalars(result: Known) -> Sequence[Term]:
+@lru_cache(maxsize=64)
+def _in_scalars(statement: Term, hypotheses: tuple[Term, ...]) -> Sequence[Term]:
     """The hypotheses, with a model standing for the supports and ranges of its laws."""
-    if not any(map(is_declaration, result.hypotheses)):
-        return result.hypotheses
-    stated = [part for each in result.hypotheses for part in conjuncts(each)]
-    conditions = written_out_probability(result.statement, stated).conditions
+    if not any(map(is_declaration, hypotheses)):
+        return hypotheses
+    stated = [part for each in hypotheses for part in conjuncts(each)]
+    conditions = written_out_probability(statement, stated).conditions
     return [each for each in conditions if not has_quantity(each)]
 
 
