@@ -8,7 +8,7 @@ from derivekit_verify.core.binding import Name, depends_on, free_names, name_of,
 from derivekit_verify.core.claims import Maximum, Proportional
 from derivekit_verify.core.declarations import Surely, is_declaration
 from derivekit_verify.core.offsets import offset
-from derivekit_verify.core.probability import Quantity, has_quantity
+from derivekit_verify.core.probability import Density, Probability, Quantity, has_quantity
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
@@ -80,6 +80,8 @@ class Lowering:
     def lower(self, term: Term) -> Term:
         if isinstance(term, Quantity):
             return self.quantity(term)
+        if isinstance(term, Defined) and isinstance(term.term, Probability | Density):
+            return Relation("=", ONE, ONE)  # What is given has positive probability.
         if isinstance(term, Surely):
             return self.surely(term.condition)
         if not isinstance(term, Binder | SimplexIntegral):
