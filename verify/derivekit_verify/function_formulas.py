@@ -1,11 +1,13 @@
 """What the catalogue says of a function, as terms in that function's own argument."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TypeGuard
 
 from derivekit_verify.catalogue.functions import FUNCTIONS
-from derivekit_verify.core.binding import substitute
-from derivekit_verify.core.terms import Function, Symbol, Term
+from derivekit_verify.core.binding import depends_on, substitute
+from derivekit_verify.core.definitions import define
+from derivekit_verify.core.terms import Apply, Function, Relation, Symbol, Term
 from derivekit_verify.latex import read
 
 _formula = cache(read)
@@ -34,6 +36,24 @@ def with_meanings(term: Term) -> Term:
         return term
     meant = meaning(term)
     return term.map(with_meanings) if meant is None else with_meanings(meant)
+
+
+def with_own_definitions(terms: Sequence[Term]) -> Sequence[Term]:
+    """A claim and its assumptions. If one defines `sigmoid(t)`, it is the author's function."""
+    own = {
+        each.left.name: each
+        for each in terms[1:]
+        if isinstance(each, Relation) and each.op == "=" and _abbreviates(each.left)
+        if isinstance(letter := each.left.args[0], Symbol) and depends_on(each.right, letter)
+    }
+
+    def renamed(term: Term) -> Term:
+        found = term.map(renamed)
+        if isinstance(found, Function) and found.name in own:
+            return Apply(rf"\mathrm{{{found.name}}}", found.args)
+        return define(*found.children) if any(term is x for x in own.values()) else found
+
+    return list(map(renamed, terms)) if own else terms
 
 
 def _abbreviates(term: Term) -> TypeGuard[Function]:

@@ -36,7 +36,7 @@ from derivekit_verify.core.terms import (
     Term,
 )
 from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
-from derivekit_verify.function_formulas import with_meanings
+from derivekit_verify.function_formulas import with_meanings, with_own_definitions
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
 from derivekit_verify.probability.posing import written_out_probability
 from derivekit_verify.writing_out import sort_definitions, written_out
@@ -81,7 +81,7 @@ def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = Tru
     """Write out abbreviations and conventions. Raises `SubstitutionError` if that is impossible."""
     stated = [part for assumption in assumptions for part in conjuncts(assumption)]
     try:
-        claim, *stated = map(with_meanings, (claim, *stated))
+        claim, *stated = map(with_meanings, with_own_definitions((claim, *stated)))
         if any(map(is_declaration, stated)) or isinstance(claim, Declaration):
             return _with_probability(claim, stated)
         return _posed(claim, stated, may_generalise)

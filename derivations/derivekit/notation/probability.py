@@ -140,7 +140,8 @@ def follows(variable: Any, law: Term, *plates: Limits, given: Any = ()) -> Term:
     if not isinstance(law, Law | OwnLaw):
         raise InputError(f"expected a law such as Beta(a, b), or a density's integral, got {law}")
     (subject,) = as_arguments(variable)
-    return for_each(Distributed(subject, law, as_arguments(given), "all"), plates)
+    stated = Distributed(subject, law, as_arguments(given), "elements" if plates else "")
+    return for_each(stated, plates)
 
 
 def model(*statements: Any) -> Term:

@@ -39,13 +39,19 @@ def define(head: Term, body: Term) -> Definition:
     if not isinstance(head, Symbol | Indexed | Apply):
         raise SubstitutionError(f"{head} is not a name, so it cannot be defined")
     places = [i for part in head.walk() if isinstance(part, Indexed | Apply) for i in part.indices]
-    if isinstance(head, Apply) and not _is_about_its_arguments(head):
+    if isinstance(head, Apply) and not _is_about_its_arguments(head, body):
         places += [*head.args, *head.given]
     variables = (place for place in places if isinstance(place, Symbol | Vector))
     return Definition(head, body, tuple(dict.fromkeys(variables)))
 
 
-def _is_about_its_arguments(head: Apply) -> bool:
+def _is_about_its_arguments(head: Apply, body: Term) -> bool:
+    # An error `E(w)` and the binary entropy `H(p)` are functions like any other.
+    is_formula = all(
+        isinstance(x, Symbol) and x.name.islower() and depends_on(body, x) for x in head.args
+    ) and not any(isinstance(part, Apply) for part in body.walk())
+    if head.name in ("E", "H") and head.brackets == "()" and is_formula and not head.given:
+        return False
     letters = "".join(filter(str.isalpha, head.name.rpartition("{")[2]))
     return letters in {"p", "q", "P", "Pr", "E", "Var", "Cov", "H", "KL"}
 

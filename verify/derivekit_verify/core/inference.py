@@ -123,9 +123,12 @@ def inferred(claims: Sequence[Term], assumptions: Sequence[Term]) -> tuple[Term,
     parts = [part for term in (*claims, *assumptions) for part in term.walk()]
     has_declarations = any(isinstance(part, Declaration) for part in parts)
     definitions = [each for each in assumptions if isinstance(each, Definition)]
-    calls = (part for claim in claims for part in claim.walk() if isinstance(part, Apply))
+    calls = [part for claim in claims for part in claim.walk() if isinstance(part, Apply)]
+    # `v ≥ 0` follows from `Var(X) = v`.
+    moments = (p for p in parts if isinstance(p, Apply) and kind_of(p) in MOMENTS and p.name != "E")
     if (
         not has_declarations
+        and (calls or next(moments, None) is None)
         and not any(isinstance(p, Quantity) or p == UNSTATED for p in parts)
         and not any(
             _is_probability(call)
@@ -134,7 +137,7 @@ def inferred(claims: Sequence[Term], assumptions: Sequence[Term]) -> tuple[Term,
         )
     ):
         return ()
-    inference = _Inference(parts, (*claims, *assumptions), definitions)
+    inference = _Inference(parts, claims, assumptions)
     found = inference.declarations()
     return found or (IsDensity("p"),) * (not has_declarations)
 
@@ -152,8 +155,10 @@ def _is_probability(call: Apply) -> bool:
 
 class _Inference:
     def __init__(
-        self, parts: list[Term], stated: Sequence[Term], definitions: list[Definition]
+        self, parts: list[Term], claims: Sequence[Term], assumptions: Sequence[Term]
     ) -> None:
+        stated = (*claims, *assumptions)
+        definitions = [each for each in assumptions if isinstance(each, Definition)]
         self.parts = parts
         self.random = set(map(key_of, declared_variables(stated)))
         self.has_declarations = bool(self.random)
@@ -169,6 +174,9 @@ class _Inference:
         ends = (end for part in parts if isinstance(part, Ranged) for end in part.children[2:])
         self.numbers |= {name for end in ends for name in free_names(end)}
         self.found: dict[Name, bool] = {}
+        self.assumed = {part for each in assumptions for part in each.walk()}
+        bound = (p.variable for p in parts if isinstance(p, Ranged) and p.lower != UNSTATED)
+        self.dummies = {x for x in bound if self.has_declarations and str(x) in "jkstuv"}
 
     def declarations(self) -> tuple[Term, ...]:
         calls = [(part, kind_of(part)) for part in self.parts if isinstance(part, Apply)]
@@ -176,13 +184,18 @@ class _Inference:
         for part in self.parts:
             if isinstance(part, Indicator):
                 self._events([part.condition])
+        for each in (part for part in self.parts if isinstance(part, Distributed)):
+            subjects = (x.left if isinstance(x, Relation) else x for x in each.given)
+            names = (n for x in subjects for n in _outer_names(x))
+            self._add(*(n for n in names if n.text in _USUALLY_RANDOM))
+        self._add(*self._alone_in_moments(calls))
         for call, kind in calls:
             if kind in _OF_A_VARIABLE.values():
                 self._variables(each for each in call.indices if str(each)[0].isupper())
             if kind == "probability":
                 self._events((*call.args, *call.given))
             if kind in ("density", "probability") or call.name in densities:
-                self._variables(call.args)
+                self._variables(x for x in call.args if x not in self.dummies)
                 self.numbers |= {
                     n for each in call.children[len(call.args) :] for n in free_names(each)
                 } - set(self._capitals(call.given))
@@ -200,6 +213,14 @@ class _Inference:
         self._letters([*bodies, *(each.left for each in events if isinstance(each, Relation))])
         return tuple(self._declaration(*each) for each in self.found.items())
 
+    def _alone_in_moments(self, calls: list[tuple[Apply, str]]) -> Iterator[Name]:
+        """Nobody takes the mean of a capital, or assumes that of any letter, if it is constant."""
+        for call in (call for call, kind in calls if kind in MOMENTS):
+            for name in (name_of(x) for x in call.args if isinstance(x, Symbol | Indexed)):
+                is_capital = re.fullmatch(r"\\?[A-Z][a-z]*", name.text)
+                if self.has_declarations and (is_capital or call in self.assumed):
+                    yield name
+
     def _declaration(self, name: Name, is_event: bool) -> Term:
         indices = any_indices(name.arity)
         variable = Random(name.text, indices)
@@ -207,7 +228,7 @@ class _Inference:
 
     def _is_settled(self, name: Name) -> bool:
         """`x` beside a random X is its value, and `θ'` or a bare `x` beside `x_n` is no new one."""
-        stem = re.sub(r"'+$|_.*", "", name.text)
+        stem = re.sub(r"(?<![U-Z'])'+$|_.*", "", name.text)
         kin = {each.text for each in self.random | self.defined}
         return name.text in kin or stem in kin or (stem.islower() and stem.upper() in kin)
 
@@ -239,7 +260,8 @@ class _Inference:
 
     def _capitals(self, bodies: Sequence[Term]) -> list[Name]:
         names = {name for body in bodies for name in free_names(body)} - self.numbers
-        return [name for name in names if name.text in _USUALLY_RANDOM]
+        copies = r"\\tilde\{(.)\}|(.)'+"
+        return [n for n in names if re.sub(copies, r"\1\2", n.text) in _USUALLY_RANDOM]
 
     def _letters(self, bodies: list[Term]) -> None:
         """With nothing declared, the other letters of a mean must be plainly one or the other."""

@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from derivekit_verify.core.binding import depends_on, free_names, name_of
+from derivekit_verify.core.binding import (
+    SubstitutionError,
+    depends_on,
+    free_names,
+    name_of,
+    substitute,
+)
+from derivekit_verify.core.declarations import Declaration
 from derivekit_verify.core.definitions import define
+from derivekit_verify.core.inference import MOMENTS, kind_of
+from derivekit_verify.core.probability import Random
 from derivekit_verify.core.terms import (
     And,
     Apply,
     Binder,
+    Cases,
     Defined,
     Indexed,
     Number,
@@ -27,6 +37,7 @@ _MARKED = re.compile(r"\^\*|\\hat")
 
 def close(stated: Iterable[Term]) -> tuple[Term, ...]:
     parts = [x for each in stated for x in (_guarded(each) if isinstance(each, And) else (each,))]
+    parts = [_guarded_by(each, parts) if _has_probability(each) else each for each in parts]
     # Given j = 1, `w_j = c` is about one element.
     equations = (each for each in parts if isinstance(each, Relation) and each.op == "=")
     pinned = {each.left for each in equations if isinstance(each.right, Number)}
@@ -39,13 +50,44 @@ def close(stated: Iterable[Term]) -> tuple[Term, ...]:
 
 
 def _guarded(listed: And) -> Iterator[Term]:
-    """In `a_{ij} = 0, i ≠ j`, the first says nothing of `a_{ii}`."""
-    relations = [each for each in listed.conditions if isinstance(each, Relation)]
-    for each in listed.conditions:
-        own = set(free_subscripts(each)) if isinstance(each, Relation) else set()
-        guards = (x for x in relations if x.op in _OPPOSITES and {x.left, x.right} <= own)
-        exceptions = [Relation(_OPPOSITES[x.op], x.left, x.right) for x in guards]
-        yield Or((*exceptions, each)) if exceptions else each
+    return (_guarded_by(each, listed.conditions) for each in listed.conditions)
+
+
+def _guarded_by(condition: Term, others: Iterable[Term]) -> Term:
+    """Beside `i ≠ j`, `a_{ij} = 0` says nothing of `a_{ii}`."""
+    own = set(free_subscripts(condition))
+    relations = (x for x in others if isinstance(x, Relation) and x.op in _OPPOSITES)
+    guards = [
+        x
+        for x in relations
+        if {x.left, x.right} <= own
+        or (_has_probability(condition) and x.left in own and _stops_at_a_number(x))
+    ]
+    if guards and isinstance(condition, Declaration):
+        names = {part.name for part in condition.walk() if isinstance(part, Indexed)}
+        # That `X_i ⊥ X_j` is for two different elements goes without saying.
+        if len(names) > 1 or any(each.op != "!=" for each in guards):
+            raise SubstitutionError(f"{condition} cannot be limited to {guards[0]}: give a range")
+    if not guards or not isinstance(condition, Relation):
+        return condition
+    is_moment = isinstance(condition.left, Apply) and kind_of(condition.left) in MOMENTS
+    if condition.op == "=" and is_moment and [x.op for x in guards] == ["!="]:
+        # As one equation, it can be put in.
+        i, j = guards[0].children
+        cases = substitute(condition.left, {j: i}), condition.right
+        return Relation("=", condition.left, Cases(cases, (Relation("=", i, j),)))
+    return Or((*(Relation(_OPPOSITES[x.op], x.left, x.right) for x in guards), condition))
+
+
+def _stops_at_a_number(bound: Relation) -> bool:
+    return bound.op in ("<", "<=", "!=") and isinstance(bound.right, Number)
+
+
+def _has_probability(condition: Term) -> bool:
+    calls = (part for part in condition.walk() if isinstance(part, Apply))
+    return isinstance(condition, Declaration) or any(
+        kind_of(each) in (*MOMENTS, "probability") for each in calls
+    )
 
 
 def _closed(condition: Term) -> Term:
@@ -94,7 +136,7 @@ def _as_definition(condition: Term) -> Term | None:
 
 def free_subscripts(term: Term, bound: frozenset[Term] = frozenset()) -> Iterator[Symbol]:
     """The free letters that are a subscript, or start one as in `x_{n+1}`."""
-    if isinstance(term, Indexed | Apply):
+    if isinstance(term, Indexed | Apply | Random):
         for index in term.indices:
             letter = next((part for part in index.walk() if isinstance(part, Symbol)), None)
             if letter is not None and letter not in bound and not _holds_binder(index):

@@ -1,6 +1,6 @@
 """What goes without saying once a model is stated, and what must be shown for it to be one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,10 +17,15 @@ from derivekit_verify.core.declarations import (
 )
 from derivekit_verify.core.inference import key_of
 from derivekit_verify.core.probability import (
+    Covariance,
+    Expectation,
     Law,
+    Outcome,
     OwnLaw,
     Parameter,
     Quantity,
+    Random,
+    free_randoms,
     is_random,
 )
 from derivekit_verify.core.terms import (
@@ -31,9 +36,14 @@ from derivekit_verify.core.terms import (
     And,
     Binder,
     Cases,
+    Defined,
     ForAll,
+    Function,
+    Indicator,
+    IntegerIn,
     Integral,
     Number,
+    Or,
     Relation,
     SimplexIntegral,
     Sum,
@@ -44,6 +54,8 @@ from derivekit_verify.probability import laws
 from derivekit_verify.probability.model import Model, subject, with_settings
 from derivekit_verify.probability.sorts import as_values
 from derivekit_verify.probability.statements import Statements
+
+_OF_TRIALS = ("binomial", "multinomial")
 
 
 class Proviso(NamedTuple):
@@ -79,6 +91,32 @@ def supports(model: Model, terms: Sequence[Term] | None) -> list[Term]:
     return found
 
 
+def off_the_ends(model: Model, name: Name) -> Iterator[Term]:
+    """A continuous variable is almost never at an end of its support."""
+    for each in (x for x in model.family(name) if isinstance(x.variable, Random)):
+        ends = () if laws.is_discrete(each.law) else laws.limits(each.law)
+        for end in (x for x in ends if x not in (OO, MINUS_OO)):
+            yield _for_plates(as_values(Relation("!=", each.variable, end)), each)
+
+
+def possible_outcomes(model: Model, claim: Term, conditions: Sequence[Term]) -> Iterator[Term]:
+    """In `P(X = k) = …`, a k of which nothing is said is a value that X can take."""
+    parts = list(claim.walk())
+    if any(isinstance(part, Cases | Indicator) for part in parts):
+        return
+    unsaid = free_names(claim).difference(*map(free_names, conditions))
+    outcomes = {x for p in parts if isinstance(p, Quantity) for x in p.of if isinstance(x, Outcome)}
+    for each in sorted(outcomes, key=repr):
+        variable, value = each.children
+        if not (isinstance(variable, Random) and isinstance(value, Symbol)):
+            continue
+        is_alone = sum(depends_on(other.value, value) for other in outcomes) == 1
+        found = model.statement(variable) if is_alone and name_of(value) in unsaid else None
+        if found is not None and found.variable == variable and laws.is_discrete(found.law):
+            support = laws.support(found.law, value)
+            yield from () if any(map(is_random, support)) else map(as_values, support)
+
+
 def _for_plates(condition: Term, statement: Distributed) -> Term:
     for index in reversed(subject(statement).indices):
         if isinstance(index, Symbol) and depends_on(condition, index):
@@ -95,9 +133,9 @@ def what_laws_need(
     quantities = (part for part in claim.walk() if isinstance(part, Quantity))
     choices = dict.fromkeys(((), *(each.settings for each in quantities)))
     cores = [quantifiers(each)[1] for each in conditions]
-    closed = frozenset().union(
-        *(free_names(x) for x in cores if isinstance(x, Relation) and x.op in ("<=", ">="))
-    )
+    ended = (x.term if isinstance(x, IntegerIn) else x for x in cores if _may_reach_an_end(x))
+    closed = frozenset().union(*map(free_names, ended))
+    may_be_none = {x.children[0] for x in cores if _may_reach_an_end(x) and x.children[1] == ZERO}
     implied: dict[Term, None] = {}
     needed: list[tuple[str, Term]] = []
     for each in model.statements:
@@ -119,10 +157,15 @@ def what_laws_need(
             continue
         assert isinstance(law, Law)
         for condition in (_for_all_rows(x) for r in laws.ranges(law) for x in conjuncts(r)):
+            plain = as_values(condition)
+            is_computed = any(isinstance(part, Function) for part in plain.walk())
             if laws.is_discrete(law) and (
-                is_random(condition) or not closed.isdisjoint(free_names(as_values(condition)))
+                is_random(condition) or is_computed or not closed.isdisjoint(free_names(plain))
             ):
                 condition = _with_ends(condition)
+            is_trials = isinstance(condition, IntegerIn) and law.family in _OF_TRIALS
+            if is_trials and (is_random(condition) or plain.children[0] in may_be_none):
+                condition = IntegerIn(condition.children[0], ZERO, OO)
             if is_random(condition) or not free_names(as_values(condition)):
                 stated = _for_plates(as_values(condition), each)
                 is_literal = not is_random(condition) and laws.is_discrete(law)
@@ -144,9 +187,38 @@ def what_laws_need(
     provisos = []
     for reason, condition in dict.fromkeys(needed):
         known = supports(model, [condition])
+        known += (x for name in sorted(free_names(condition)) for x in off_the_ends(model, name))
         if not _is_plainly_so(condition, known):
             provisos.append(Proviso(reason, condition, (*scalar, *known)))
     return list(implied), provisos
+
+
+def means_that_may_not_exist(model: Model, claim: Term, stated: Sequence[Term]) -> list[Proviso]:
+    """Given its scale, a normal variable has a mean. Over a heavy-tailed scale it may have none."""
+    found = []
+    for mean in (part for part in claim.walk() if isinstance(part, Expectation | Covariance)):
+        given = {key_of(x) for x in And(mean.given).walk() if isinstance(x, Random)}
+        averaged = {key_of(x) for x in And(mean.of).walk() if isinstance(x, Random)}
+        for each in (s for name in sorted(model.ancestors(averaged)) for s in model.family(name)):
+            moments = laws.moments(each.law)
+            if moments is None or laws.limits(each.law) != (MINUS_OO, OO) or given:
+                continue
+            scales = (model.family(key_of(x)) for x in free_randoms(moments[1]))
+            if not all(map(_takes_few_values, scales)):
+                spread = Expectation((as_values(moments[1]),))
+                reason = f"the variance of {each.variable} must have a mean"
+                found.append(Proviso(reason, Defined(spread), tuple(stated)))
+    return list(dict.fromkeys(found))
+
+
+def _takes_few_values(family: Sequence[Distributed]) -> bool:
+    return all(laws.is_discrete(x.law) and OO not in laws.limits(x.law) for x in family)
+
+
+def _may_reach_an_end(condition: Term) -> bool:
+    if isinstance(condition, Relation):
+        return condition.op in ("<=", ">=")
+    return isinstance(condition, Or | IntegerIn)
 
 
 def _is_plainly_so(condition: Term, supports: Sequence[Term]) -> bool:

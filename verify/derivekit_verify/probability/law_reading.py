@@ -98,6 +98,8 @@ class LawReader:
         """The statement with no free name: each is a variable, a parameter or a plate's index."""
         (leaf,) = leaves_of(written.variable)
         indices = leaf.children[: -1 if isinstance(written.variable, Run) else None]
+        if len({isinstance(each, Number) for each in indices}) > 1:
+            raise NotationError(f"give the law of {leaf} for plain subscripts, or another letter")
         by_index = {each.variable: each for each in ranges}
         plates: list[ForAll] = []
         stated: Term = written
@@ -138,6 +140,12 @@ class LawReader:
         heads = (each.head for each in self.sorts.definitions if isinstance(each.head, Apply))
         head = next((each for each in heads if each.name == call.name), None)
         if head is None or self.sorts.has_meaning(head):
+            # With no definition, the name can only stand for the law of this one variable.
+            users = {key_of(s.variable) for s in self.sorts.statements if s.law == call}
+            is_own = all(str(x).upper() == str(variable).upper() for x in call.args)
+            is_other = call.name in self.sorts.densities - {"p"} or self.sorts.arity(call.name) == 0
+            if head is None and (is_other or len(users) > 1 or not (is_own or call.name == "p")):
+                raise NotationError(f"name a family for {variable}, or define {call.name}(x)")
             return None
         body = unfold_once(head, self.sorts.definitions)
         if len(head.args) != 1 or not isinstance(head.args[0], Symbol) or body is None:

@@ -20,7 +20,6 @@ from derivekit_verify.core.declarations import (
 )
 from derivekit_verify.core.inference import NotationError, key_of
 from derivekit_verify.core.probability import (
-    Density,
     Entropy,
     Law,
     LawDensity,
@@ -30,7 +29,6 @@ from derivekit_verify.core.probability import (
     Run,
     Setting,
     Shorthand,
-    has_quantity,
     is_random,
     leaves_of,
 )
@@ -38,22 +36,29 @@ from derivekit_verify.core.terms import (
     ZERO,
     And,
     Apply,
-    At,
     Binder,
-    Boundary,
     Cases,
-    Derivative,
     ForAll,
     IntegerIn,
     Integral,
-    Limit,
     Relation,
     Sum,
+    Symbol,
     Term,
     times,
 )
-from derivekit_verify.probability import laws
-from derivekit_verify.probability.implied import Proviso, is_among, supports, what_laws_need
+from derivekit_verify.probability import arguments, laws
+from derivekit_verify.probability.ambiguities import refuse_ambiguities
+from derivekit_verify.probability.coverage import refuse_narrow_cases, refuse_uncovered_elements
+from derivekit_verify.probability.implied import (
+    Proviso,
+    is_among,
+    means_that_may_not_exist,
+    off_the_ends,
+    possible_outcomes,
+    supports,
+    what_laws_need,
+)
 from derivekit_verify.probability.model import Model, parents
 from derivekit_verify.probability.sorts import as_values, unbounded
 from derivekit_verify.probability.statements import Statements
@@ -73,15 +78,21 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     model = statements.model
     typed = list(dict.fromkeys(x for each in stated for x in statements.typed(each)))
     typed = [x for x in typed if not (isinstance(x, Definition) and isinstance(x.body, Group))]
+    if isinstance(claim, Distributed) and isinstance(claim.variable, Symbol):
+        typed += off_the_ends(model, name_of(claim.variable))
     claim = statements.elaborate(_as_equation(claim, statements))
+    refuse_narrow_cases(statements, stated)
+    refuse_ambiguities(claim, typed, statements)
     known = {quantifiers(each)[1] for each in typed} | set(supports(model, None))
     claim, *typed = (_Writing(statements)(each, frozenset(known)) for each in (claim, *typed))
     conditions = [each for each in typed if not is_declaration(each)]
     declarations = [each for each in typed if is_declaration(each)]
-    _refuse_moving_hypotheses(claim, conditions)
+    refuse_uncovered_elements(declarations, [statements.sorts.randomised(claim)])
     implied, provisos = what_laws_need(model, claim, conditions)
+    provisos += means_that_may_not_exist(model, claim, stated)
     conditions += implied
     conditions += supports(model, [claim, *conditions])
+    conditions += possible_outcomes(model, claim, conditions)
     names = statements.sorts.names()
     used = frozenset().union(*map(free_names, (claim, *_definitions(conditions))))
     # What is said of a value has gone into `Surely`, and would only tie down an unused letter.
@@ -92,8 +103,7 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
         or names.isdisjoint(free_names(each))
         or not used.isdisjoint(free_names(each))
     ]
-    has_density = any(isinstance(part, Density) for part in claim.walk())
-    plates = _with_plates(declarations, model, has_density)
+    plates = _with_plates(declarations, model)
     return WrittenOut(claim, conditions, list(map(unbounded, plates)), provisos)
 
 
@@ -109,6 +119,7 @@ def _as_equation(claim: Term, statements: Statements) -> Term:
         case Distributed(variable, Law(family, args), given, "") if not any(
             map(is_random, claim.children)
         ):
+            _refuse_mass_for_density(variable, Law(family, args), statements)
             own = statements.elaborate(Apply("p", (variable,), given))
             named = Apply(family, (variable,), args)
             return Relation("=", own, named)
@@ -118,6 +129,18 @@ def _as_equation(claim: Term, statements: Statements) -> Term:
         case Declaration():
             raise NotationError(f"{claim} can be assumed, but not claimed")
     return claim
+
+
+def _refuse_mass_for_density(variable: Term, law: Law, statements: Statements) -> None:
+    model, sorts = statements.model, statements.sorts
+    meant = sorts.randomised(sorts.written_out(variable))
+    found = [part for part in meant.walk() if isinstance(part, Random)]
+    kinds = {laws.is_discrete(s.law) for x in found for s in model.family(key_of(x))}
+    kinds |= {True for x in found if model.integer_range(x)}
+    claimed = arguments.law_named(law.family, law.args, sorts, variable) or law
+    if kinds == {not laws.is_discrete(claimed)} and (True in kinds or meant in found):
+        kind = "discrete" if True in kinds else "continuous"
+        raise NotationError(f"{variable} is {kind}, and {law} is not")
 
 
 class _Writing:
@@ -182,36 +205,18 @@ class _Writing:
         return replace(quantity, of=of, given=given)
 
 
-def _with_plates(declarations: list[Term], model: Model, has_density: bool) -> Iterator[Term]:
-    """A sequence's elements are independent if it has parents or children, or a joint density."""
+def _with_plates(declarations: list[Term], model: Model) -> Iterator[Term]:
+    """A sequence's elements are independent if it has parents or children."""
     copies = (quantifiers(each)[1] for each in declarations)
-    named = {key_of(x) for c in copies if isinstance(c, Copies) for x in c.group.members}
+    named = {
+        key_of(x) for c in copies if isinstance(c, Copies) and not c.given for x in c.group.members
+    }
     named |= {key_of(parent) for each in model.statements for parent in parents(each)}
 
     def marked(term: Term) -> Term:
         if not isinstance(term, Distributed):
             return replace(term, body=marked(term.body)) if isinstance(term, ForAll) else term
-        is_plate = (
-            has_density or term.given or list(parents(term)) or key_of(term.variable) in named
-        )
+        is_plate = term.given or list(parents(term)) or key_of(term.variable) in named
         return replace(term, independently=term.independently or "elements") if is_plate else term
 
     return map(marked, declarations)
-
-
-def _refuse_moving_hypotheses(claim: Term, conditions: Sequence[Term]) -> None:
-    """Given `E[X] = μ`, nothing says how the law of X changes with μ."""
-    moving = {
-        name_of(part.variable)
-        for part in claim.walk()
-        if isinstance(part, Derivative | Limit | Integral | Boundary | At)
-        and has_quantity(part.body)
-    }
-    for each in (x for x in conditions if not isinstance(x, Definition)):
-        quantities = [part for part in each.walk() if isinstance(part, Quantity)]
-        outside = free_names(each) - frozenset().union(*map(free_names, quantities))
-        if quantities and (tied := moving & outside):
-            raise NotationError(
-                f"{min(tied).text} varies, and {quantifiers(each)[1]} does not say how the law "
-                r"changes with it: give the law with \sim"
-            )

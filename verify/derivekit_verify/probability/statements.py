@@ -20,8 +20,10 @@ from derivekit_verify.core.declarations import (
 )
 from derivekit_verify.core.inference import NotationError, key_of
 from derivekit_verify.core.probability import (
+    Covariance,
     Density,
     Event,
+    Expectation,
     Outcome,
     Quantity,
     Random,
@@ -34,6 +36,7 @@ from derivekit_verify.core.probability import (
 )
 from derivekit_verify.core.terms import (
     ONE,
+    And,
     Apply,
     Condition,
     Derivative,
@@ -155,6 +158,10 @@ class Statements:
                     random = Random(key_of(leaf).text, leaf.children)
                     typed = IsRandom(Event(random) if is_event else random)
                     yield under([*ranges, *inner], typed)
+                    if isinstance(core, Distributed) and core.independently and random.indices:
+                        is_alike = core.independently == "elements"
+                        copies = Copies(Group((random,)), self._random_among(core.given), is_alike)
+                        yield under([*ranges, *inner], copies)
             case Independent(groups, given):
                 made = tuple(Group(variables(g.members)) for g in groups)
                 yield from (under(ranges, each) for each in self._independent(made, given))
@@ -162,12 +169,19 @@ class Statements:
                 plates = [as_plate(each) for each in variables(group.members)]
                 if any(inner != plates[0][0] for inner, _ in plates):
                     raise NotationError(f"the copies in {group} must have the same range")
+                if ranges and plates[0][0]:
+                    raise NotationError(
+                        f"it is not clear whether the rows of {group} are copies too"
+                    )
                 members = Group(tuple(leaf for _, leaf in plates))
                 yield under([*ranges, *plates[0][0]], Copies(members, variables(given), identical))
             case Surely(condition):
                 yield under(ranges, Surely(self.sorts.randomised(self.elaborate.event(condition))))
             case _:
                 yield written
+
+    def _random_among(self, given: Sequence[Term]) -> tuple[Term, ...]:
+        return self.elaborate.variables(filter(self.sorts.is_random, given))
 
     def _independent(self, groups: tuple[Group, ...], given: Sequence[Term]) -> Iterator[Term]:
         """Independence given an event says nothing of its complement."""
@@ -192,7 +206,9 @@ class Statements:
         general = self._for_every_value(core)
         sure = self.sorts.randomised(self.sorts.written_out(general))
         variables = list(free_randoms(sure))
-        is_sure = bool(variables) and not any(map(self.model.has_law, variables))
+        means = (part.of for part in sure.walk() if isinstance(part, Expectation | Covariance))
+        averaged = [x for each in means for x in And(each).walk() if isinstance(x, Random)]
+        is_sure = bool(variables) and not any(map(self.model.has_law, averaged or variables))
         is_sure = is_sure and _is_about_all_values(sure)
         if is_sure:
             yield under(ranges, Surely(sure))

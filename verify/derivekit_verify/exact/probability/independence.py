@@ -139,7 +139,8 @@ class Independence:
         """Whether the other is surely no descendant, and the model links it to the variable."""
         model, name = self.model, key_of(variable)
         above = model.ancestors([key_of(other)])
-        if key_of(other) not in model.linked(name):
+        lawless = {each for each in above if not model.family(each)}
+        if key_of(other) not in model.linked(name) or not lawless <= model.ancestors([name]):
             return False
         if name not in above:
             return True

@@ -110,7 +110,7 @@ class Joint:
                 return self._term(At(Derivative(below, edge), edge, value), scope)
             case Quantity():
                 return self._quantity(term, scope)
-            case _ if not randoms(term):
+            case _ if not randoms(term) and not has_quantity(term):
                 return term
             case Binder(_, variable):
                 known = {each for each in scope.known if not uses(each, variable)}

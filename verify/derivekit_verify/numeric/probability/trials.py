@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
-from derivekit_verify.core.binding import free_names
+from derivekit_verify.core.binding import conjuncts, free_names
 from derivekit_verify.core.probability import Density, Probability, Quantity
 from derivekit_verify.core.terms import Div, Function, Number, Pow, Relation, Term
 from derivekit_verify.numeric.arithmetic.balls import Ball, length
@@ -125,7 +125,7 @@ def _digits(point: Point) -> int:
 
 def may_be_vacuous(instance: Instance, failure: Failure | Counterexample) -> bool:
     """Whether a side may lack a value only as what is given is impossible, or a mean is missing."""
-    claim = instance.ground.claim
+    claim = next(conjuncts(instance.ground.claim))
     sides = claim.children if isinstance(claim, Relation) else (claim, claim)
 
     def is_at_risk(part: Term) -> bool:

@@ -1,0 +1,141 @@
+"""Probability that is refused because the assumptions leave its meaning open."""
+
+from collections.abc import Iterator, Sequence
+
+from derivekit_verify.core.binding import Name, depends_on, free_names, name_of, quantifiers
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Surely
+from derivekit_verify.core.definitions import unfold
+from derivekit_verify.core.inference import NotationError, key_of
+from derivekit_verify.core.probability import (
+    Covariance,
+    Density,
+    Entropy,
+    Expectation,
+    Outcome,
+    Quantity,
+    Random,
+    has_quantity,
+    is_random,
+    leaves_of,
+)
+from derivekit_verify.core.terms import (
+    And,
+    Apply,
+    At,
+    Boundary,
+    Derivative,
+    Integral,
+    Limit,
+    Relation,
+    Symbol,
+    Term,
+)
+from derivekit_verify.probability import laws
+from derivekit_verify.probability.statements import Statements
+
+_ARGUMENT = Symbol("#argument")
+
+
+def refuse_ambiguities(claim: Term, typed: Sequence[Term], statements: Statements) -> None:
+    definitions = [each for each in typed if isinstance(each, Definition)]
+    with_probability = [each for each in definitions if has_quantity(each.body)]
+    if with_probability:
+        _refuse_captured_arguments(And((claim, *typed)), definitions, statements)
+    _refuse_infinite_information(claim, statements)
+    hypotheses = [each for each in typed if has_quantity(each) or _is_sure(each)]
+    if hypotheses := [each for each in hypotheses if not isinstance(each, Definition)]:
+        _refuse_second_dependence(hypotheses, statements)
+        _refuse_moving_hypotheses(claim, hypotheses, definitions)
+
+
+def _is_sure(assumption: Term) -> bool:
+    return isinstance(quantifiers(assumption)[1], Surely)
+
+
+def _in_full(term: Term, definitions: Sequence[Definition]) -> Term:
+    for _ in definitions:
+        if (unfolded := unfold(term, definitions)) == term:
+            break
+        term = unfolded
+    return term
+
+
+def _averaged(term: Term) -> Iterator[Term]:
+    """What its quantities average over, as against the values at which they are taken."""
+    quantities = (part for part in term.walk() if isinstance(part, Quantity))
+    items = (x for each in quantities for item in (*each.of, *each.given) for x in leaves_of(item))
+    return (each for each in items if not isinstance(each, Outcome))
+
+
+def _refuse_captured_arguments(
+    term: Term, definitions: Sequence[Definition], statements: Statements
+) -> None:
+    """Given `F(t) = P(X ≤ t)`, `F(X)` is not `P(X ≤ X)`."""
+    for call in dict.fromkeys(part for part in term.walk() if isinstance(part, Apply)):
+        marked = call.map(
+            lambda x: _ARGUMENT if is_random(x) or statements.sorts.is_random(x) else x
+        )
+        if marked != call and any(
+            depends_on(each, _ARGUMENT) for each in _averaged(_in_full(marked, definitions))
+        ):
+            raise NotationError(
+                f"{call} has a random argument inside a mean or probability: write it out, "
+                "with an independent copy of the variable"
+            )
+
+
+def _refuse_infinite_information(claim: Term, statements: Statements) -> None:
+    for each in (part for part in claim.walk() if isinstance(part, Entropy)):
+        listed = (*each.of, *each.given)
+        for variable in (x for x in listed if listed.count(x) > 1 and isinstance(x, Random)):
+            family = statements.model.family(key_of(variable))
+            if not all(laws.is_discrete(stated.law) for stated in family):
+                raise NotationError(f"{variable} is continuous, so {each} is not finite")
+
+
+def _refuse_second_dependence(hypotheses: Sequence[Term], statements: Statements) -> None:
+    """A model says how its variables depend on each other, so a covariance cannot."""
+    model = statements.model
+    for each in hypotheses:
+        core = quantifiers(each)[1]
+        if not isinstance(core, Relation) or core.op != "=":
+            continue
+        for part in (p for p in core.walk() if isinstance(p, Covariance | Expectation)):
+            found = {x for x in And(part.of).walk() if isinstance(x, Random) and model.has_law(x)}
+            if len(found) > 1 and any(len(model.linked(key_of(x))) > 1 for x in found):
+                raise NotationError(f"the model already fixes {part}, so it cannot be assumed")
+
+
+def _refuse_moving_hypotheses(
+    claim: Term, hypotheses: Sequence[Term], definitions: Sequence[Definition]
+) -> None:
+    """Given `E[X] = μ`, nothing says how the law of X changes with μ."""
+    changing = Derivative | Limit | Integral | Boundary | At
+    if not any(isinstance(p, changing) for each in (claim, *definitions) for p in each.walk()):
+        return
+    bodies = (
+        (name_of(part.variable), _in_full(part.body, definitions))
+        for whole in (claim, *(each.body for each in definitions if _uses(claim, each)))
+        for part in whole.walk()
+        if isinstance(part, changing)
+    )
+    moving = {name for name, body in bodies if has_quantity(body)}
+    for each in hypotheses if moving else ():
+        if tied := moving & (_tied(each) | _tied(_in_full(each, definitions))):
+            raise NotationError(
+                f"{min(tied).text} varies, and {quantifiers(each)[1]} does not say how the law "
+                r"changes with it: give the law with \sim"
+            )
+
+
+def _uses(term: Term, definition: Definition) -> bool:
+    return unfold(term, [definition]) != term
+
+
+def _tied(hypothesis: Term) -> frozenset[Name]:
+    """The letters that it ties to the law. A density's parameters are the law's own."""
+    quantities = [part for part in hypothesis.walk() if isinstance(part, Quantity)]
+    is_of_law = any(isinstance(each, Density) or each.settings for each in quantities)
+    own = frozenset().union(*map(free_names, quantities if is_of_law else ()))
+    return free_names(hypothesis) - own
