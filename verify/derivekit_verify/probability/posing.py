@@ -87,7 +87,7 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     claim, *typed = (_Writing(statements)(each, frozenset(known)) for each in (claim, *typed))
     conditions = [each for each in typed if not is_declaration(each)]
     declarations = [each for each in typed if is_declaration(each)]
-    refuse_uncovered_elements(declarations, [statements.sorts.randomised(claim)])
+    refuse_uncovered_elements(declarations, [claim])
     implied, provisos = what_laws_need(model, claim, conditions)
     provisos += means_that_may_not_exist(model, claim, stated)
     conditions += implied
