@@ -18,6 +18,7 @@ from derivekit_verify.core.binding import (
 from derivekit_verify.core.claims import Definition, Maximum, Proportional
 from derivekit_verify.core.declarations import Declaration, is_declaration
 from derivekit_verify.core.definitions import unfold
+from derivekit_verify.core.probability import Quantity
 from derivekit_verify.core.terms import (
     ONE,
     ZERO,
@@ -275,7 +276,7 @@ def _connections(claim: Term, stated: Sequence[Term]) -> Connections:
 
     def is_equation(condition: Term) -> bool:
         core = quantifiers(condition)[1]
-        is_plain = Derivative not in map(type, core.walk())
+        is_plain = not any(isinstance(part, Derivative | Quantity) for part in core.walk())
         return isinstance(core, Relation) and core.op == "=" and is_plain
 
     implied = (fact for term in (claim, *stated) for fact in integer_conventions(term))

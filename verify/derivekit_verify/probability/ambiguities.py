@@ -15,8 +15,8 @@ from derivekit_verify.core.probability import (
     Outcome,
     Quantity,
     Random,
+    Run,
     has_quantity,
-    is_random,
     leaves_of,
 )
 from derivekit_verify.core.terms import (
@@ -30,6 +30,7 @@ from derivekit_verify.core.terms import (
     Relation,
     Symbol,
     Term,
+    Vector,
 )
 from derivekit_verify.probability import laws
 from derivekit_verify.probability.statements import Statements
@@ -72,10 +73,13 @@ def _refuse_captured_arguments(
     term: Term, definitions: Sequence[Definition], statements: Statements
 ) -> None:
     """Given `F(t) = P(X ≤ t)`, `F(X)` is not `P(X ≤ X)`."""
+
+    def mark(argument: Term) -> Term:
+        is_single = not isinstance(argument, Vector | Run)
+        return _ARGUMENT if is_single and statements.sorts.is_random(argument) else argument
+
     for call in dict.fromkeys(part for part in term.walk() if isinstance(part, Apply)):
-        marked = call.map(
-            lambda x: _ARGUMENT if is_random(x) or statements.sorts.is_random(x) else x
-        )
+        marked = call.map(mark)
         if marked != call and any(
             depends_on(each, _ARGUMENT) for each in _averaged(_in_full(marked, definitions))
         ):
