@@ -16,6 +16,7 @@ from measure import cost, derivekit, show, sympy_import
 
 from derivekit_verify.core import terms as t
 from derivekit_verify.core.binding import name_of
+from derivekit_verify.core.probability import has_quantity
 from derivekit_verify.latex import read_step
 from derivekit_verify.problem import pose
 from derivekit_verify.sympy_bridge import Writing
@@ -74,7 +75,8 @@ def out_of_time(*_):
 def simplify(step):
     """Whether SymPy confirms the step, and its CPU seconds. Reading the LaTeX is not charged."""
     problem = pose(*read_step(step["latex"], step["assume"]))
-    if not isinstance(problem.claim, t.Relation) or problem.claim.op != "=":
+    is_equation = isinstance(problem.claim, t.Relation) and problem.claim.op == "="
+    if not is_equation or has_quantity(problem.claim):
         return False, 0.0
     left, right = map(Declaring(problem).write, problem.claim.children)
     start = time.process_time()
@@ -119,6 +121,7 @@ def score(steps, baseline):
         show("simplify: false steps accepted", sum(yes and not h for h, yes, _ in answers))
         show("simplify", f"{seconds:.1f} s CPU")
         show("derivekit check / simplify", f"{measured.cpu / seconds:.3f}")
+    return measured.cpu / len(steps)
 
 
 def distinct(step, copy):
@@ -142,11 +145,13 @@ def main():
     parser.add_argument("--no-scaling", action="store_true", help="leave out the 1,000 steps")
     options = parser.parse_args()
     show("S, a cold import of SymPy", f"{sympy_import():.2f} s CPU")
-    everything = []
+    everything, costs = [], []
     for path in options.files:
         print(f"\n{path.name}")
         steps = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-        score(steps, baseline=not options.no_baseline)
+        costs.append(score(steps, baseline=not options.no_baseline))
+        if len(costs) > 1:
+            show(f"a step / one of {options.files[0].name}", f"{costs[-1] / costs[0]:.1f}")
         everything += steps
     if not options.no_scaling:
         print()

@@ -1,5 +1,6 @@
 """Assumptions say what their author wrote, and no more."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,26 @@ def test_only_a_model_or_a_plate_makes_variables_independent(assumed, left, righ
         d.calc(left).equals(right)
 
     assert dk.derivation("Stated")(body).check().status == status
+
+
+def test_counts_in_place_of_data_must_add_up_to_its_length():
+    from derivekit.library.categorical.predictive import categorical_predictive as result
+
+    def at(counts, size):
+        return result.at({"N_k": counts, "N": size}, alpha=(1, 2, 3), j=1).value
+
+    assert at((2, 0, 5), 7) == Fraction(3, 13)
+    for counts, size in (((2, 0, 5), 9), ((2, -1, 6), 7)):
+        with pytest.raises(dk.InputError, match="the result assumes"):
+            at(counts, size)
+
+
+def test_an_assumed_probability_takes_no_impossible_value():
+    def body(d):
+        d.assume(Eq(dk.P(X > 0), mu))
+        d.calc(dk.P(X <= 0)).equals(1 - mu)
+
+    result = dk.derivation("The complement")(body)
+    assert result.at(mu=0.25).value == Fraction(3, 4)
+    with pytest.raises(dk.InputError, match="the result assumes"):
+        _ = result.at(mu=2).value

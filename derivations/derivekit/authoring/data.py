@@ -11,6 +11,7 @@ from typing import Any
 from derivekit.authoring.having_values import conditions_for_values
 from derivekit.authoring.known import Known
 from derivekit.authoring.naming import variable_named
+from derivekit.authoring.possible_values import conditions_on_tallies, ranges_of_moments
 from derivekit.authoring.tables import as_number, cells, lookup
 from derivekit.errors import InputError
 from derivekit.notation.abbreviations import Abbreviations, leaves
@@ -92,6 +93,9 @@ class Data:
         claims = (result.statement, *(step.claim for step in result.steps))
         conditions += dict.fromkeys(fact for claim in claims for fact in integer_conventions(claim))
         conditions += (each for each in overridden if isinstance(each.left, Symbol))
+        replaced = (each for each in definitions if self._is_given(each.head))
+        tallies = [x for each in replaced for x in conditions_on_tallies(each, conditions)]
+        conditions += filter(self.fixes, tallies)
         for_values = [x for x in conditions_for_values(claims, kept) if not has_quantity(x)]
         for condition in (*conditions, *for_values):
             self._require(condition)
@@ -348,7 +352,8 @@ def _in_scalars(statement: Term, hypotheses: tuple[Term, ...]) -> Sequence[Term]
         return hypotheses
     stated = [part for each in hypotheses for part in conjuncts(each)]
     conditions = written_out_probability(statement, stated).conditions
-    return [each for each in conditions if not has_quantity(each)]
+    ranges = [x for each in conditions for x in ranges_of_moments(each)]
+    return [*(each for each in conditions if not has_quantity(each)), *ranges]
 
 
 def _is_a_number(definition: Definition) -> bool:

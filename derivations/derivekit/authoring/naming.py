@@ -25,7 +25,9 @@ def variable_named(key: Any, terms: Iterable[Term], is_sequence: bool | None) ->
     else:
         is_sequence = True if isinstance(key, Sequence) else is_sequence
         text = _letters(key.name if isinstance(key, Sequence) else spelling(str(key).rstrip("_")))
-        found = [name for name in names if _letters(name.text) == text]
+        # A sequence may be named as the message below lists it, as `N_k`.
+        found = [n for n in names if text in map(_letters, (n.text, str(_variable(n))))]
+        found.sort(key=lambda name: _letters(name.text) != text)
         found = [name for name in found if is_sequence in (None, name.arity > 0)]
     if not found:
         known = ", ".join(str(_variable(name)) for name in names) or "none"
