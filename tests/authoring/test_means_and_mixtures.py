@@ -117,3 +117,16 @@ def test_a_name_needs_no_more_said_if_its_densities_are_positive(is_assumed):
         d.calc(2 * name).equals(name + name)
 
     assert (r"q(w) \ne 0" in " ".join(in_markdown(named))) != is_assumed
+
+
+@pytest.mark.parametrize(
+    ("data", "shown"), [((1, 0), "0.3 (1 - 0.3)"), ((2, 0), "0.3^2 (1 - 0.3)^{1-2}")]
+)
+def test_zeros_and_ones_in_exponents_switch_their_factors(data, shown):
+    @dk.derivation("Tosses")
+    def tosses(d):
+        return d.define("L", dk.Product(r ** x[n] * (1 - r) ** (1 - x[n]), (n, 1, N)))
+
+    found = tosses.at(r=0.3, x=data)
+    assert found.lines[0].right.startswith(shown)
+    assert found.check().status == "proved"

@@ -301,4 +301,4 @@ def test_copies_may_be_stated_in_words(asked, is_stated):
         d.assume(dk.iid(X[k]))
         d.calc(dk.E[X[1] * X[2]]).equals(dk.E[X[1]] ** 2)
 
-    assert ("identically" not in answers(sheet_of(copies, asked=asked))) == is_stated
+    assert ("Assume" not in answers(sheet_of(copies, asked=asked))) == is_stated

@@ -35,6 +35,7 @@ from derivekit_verify.core.probability import Random, Setting, has_quantity
 from derivekit_verify.core.terms import (
     MINUS_OO,
     ONE,
+    ZERO,
     Add,
     And,
     Apply,
@@ -47,7 +48,9 @@ from derivekit_verify.core.terms import (
     Indexed,
     Indicator,
     IntegerIn,
+    Mul,
     Number,
+    Pow,
     Product,
     Relation,
     Sum,
@@ -272,11 +275,27 @@ class Data:
                     return _joined(part, tuple(map(spell, self._bodies(part))))
                 case Indicator() if self.fixes(part):
                     return as_term(self.number(part.map(spell)))
+                case Mul(factors) if any(map(self._is_switched, factors)):
+                    kept = (x for x in factors if not self._is_switched(x) or self._power(x))
+                    return times(
+                        *(spell(x.children[0] if self._is_switched(x) else x) for x in kept)
+                    )
             if isinstance(part, Binder | Derivative):
                 return self.put_into(part, longest=0)
             return self._scalars.get(part) or part.map(spell)
 
         return spell(term)
+
+    def _is_switched(self, factor: Term) -> bool:
+        """As `μ^{x_n}` is by data that are 0 or 1: on paper it is either there or left out."""
+        if not isinstance(factor, Pow) or not self.fixes(factor.exponent):
+            return False
+        tables = [self._tables.get(name, {}) for name in free_names(factor.exponent) if name.arity]
+        is_binary = all(each and set(each.values()) <= {ZERO, ONE} for each in tables)
+        return bool(tables) and is_binary and self._power(factor) in (0, 1)
+
+    def _power(self, factor: Term) -> Any:
+        return self.number(self.put_into(factor.children[1]))
 
     def _index(self, term: Term) -> Term:
         return term if isinstance(term, Number) or free_names(term) else as_term(self.number(term))

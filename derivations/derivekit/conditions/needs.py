@@ -15,11 +15,12 @@ from derivekit.notation.abbreviations import Abbreviations, leaves
 from derivekit.remembering import remembered_answer
 from derivekit_verify import numeric
 from derivekit_verify.conventions import integer_conventions, with_whole_limits
-from derivekit_verify.core.binding import conjuncts, free_names
+from derivekit_verify.core.binding import conjuncts, free_names, quantifiers
 from derivekit_verify.core.claims import Definition, Maximum
-from derivekit_verify.core.declarations import is_declaration
+from derivekit_verify.core.declarations import IsRandom, is_declaration
 from derivekit_verify.core.definitions import define
-from derivekit_verify.core.probability import has_quantity
+from derivekit_verify.core.inference import declared_variables, key_of
+from derivekit_verify.core.probability import Event, has_quantity
 from derivekit_verify.core.terms import (
     And,
     Apply,
@@ -92,7 +93,7 @@ class Needs:
         if line.step is None or not (line.conditions or free_names(line.step.obligation.claim)):
             return provisos
         step = line.step.obligation
-        assumed, skipped = split(step.assumptions), set(besides)
+        assumed, skipped = split(step.assumptions), {*besides, *_plainly_random(step.assumptions)}
         # A model is stated whole, and then the supports and ranges of its laws go without saying.
         self._told.imply(_implied_by(step.assumptions))
         about = [step.claim, *(each.body for each in assumed if isinstance(each, Definition))]
@@ -141,6 +142,14 @@ class Needs:
     def _cited_definitions(self) -> set[Term]:
         hypotheses = (h for each in self._derivation.lemmas for h in each.known.hypotheses)
         return {each for each in hypotheses if isinstance(each, Definition)}
+
+
+def _plainly_random(assumed: Sequence[Term]) -> list[Term]:
+    """That X is random goes without saying, beside a statement such as that it is iid."""
+    sorts = {c: core for c in assumed if isinstance(core := quantifiers(c)[1], IsRandom)}
+    shown = set(map(key_of, declared_variables([c for c in assumed if c not in sorts])))
+    variables = ((c, x.variable) for c, x in sorts.items() if not isinstance(x.variable, Event))
+    return [c for c, variable in variables if key_of(variable) in shown]
 
 
 @lru_cache(maxsize=1024)
