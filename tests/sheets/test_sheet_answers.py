@@ -1,4 +1,4 @@
-"""The numbers on three sheets, against calculations that share no code with them."""
+"""The numbers on the sheets, against calculations that share no code with them."""
 
 import math
 from fractions import Fraction
@@ -10,10 +10,10 @@ from scipy import stats
 from derivekit import Derivation, InputError
 from derivekit.building.editions import compose
 from derivekit.building.variants import Deck
-from derivekit.sheets import beta_binomial, naive_bayes, parameter_estimation
+from derivekit.sheets import beta_binomial, expectation_em, naive_bayes, parameter_estimation
 from derivekit_templates import Drawing, Listing, walk
 
-MODULES = (beta_binomial, naive_bayes, parameter_estimation)
+MODULES = (beta_binomial, expectation_em, naive_bayes, parameter_estimation)
 KNOWN = {}
 
 

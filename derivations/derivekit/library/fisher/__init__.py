@@ -1,0 +1,1 @@
+"""The score, Fisher information, and the Cramér–Rao bound."""

@@ -1,0 +1,1 @@
+"""The EM algorithm for a mixture of Bernoulli vectors."""

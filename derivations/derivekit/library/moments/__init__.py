@@ -1,0 +1,1 @@
+"""Means and variances of variables whose law is not known."""

@@ -1,0 +1,1 @@
+"""A test for a rare condition: Bayes’ rule for events."""
