@@ -97,7 +97,9 @@ def test_the_code_and_the_docs_name_exactly_the_listed_facts():
     calls = [
         call
         for file in folder.rglob("*.py")
-        for call in re.findall(r"use\((.*)\)", file.read_text(encoding="utf-8"))
+        for call in re.findall(
+            r"(?:use|facts\.add|yield Bound)\((.*)\)", file.read_text(encoding="utf-8")
+        )
     ]
     moves = (folder.parent / "proofs" / "moves.py").read_text(encoding="utf-8")
     calls += re.findall(r"Inference\((.*)\)", moves)

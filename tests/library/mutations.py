@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import derivekit.library
 from derivekit import Derivation
+from derivekit_verify.core import probability as p
 from derivekit_verify.core import terms as t
-from derivekit_verify.core.claims import Maximum, Proportional
+from derivekit_verify.core.claims import Definition, Maximum, Proportional
+from derivekit_verify.core.declarations import Distributed, Group
 
 
 def library():
@@ -45,15 +47,35 @@ def dropped_factor(part):
 
 
 def wrong_index(part):
-    if isinstance(part, t.Indexed) and not isinstance(part.indices[-1], t.Number):
-        yield t.Indexed(part.name, (*part.indices[:-1], t.ONE))
+    is_element = isinstance(part, t.Indexed | p.Random) and part.indices
+    if is_element and not isinstance(part.indices[-1], t.Number):
+        yield replace(part, indices=(*part.indices[:-1], t.ONE))
 
 
-KINDS = (sign, off_by_one, dropped_factor, wrong_index)
+def wrong_condition(part):
+    """A bar is dropped, or the two sides of it are swapped."""
+    if isinstance(part, p.Quantity) and part.given:
+        yield replace(part, given=())
+    if isinstance(part, p.Density | p.Probability) and part.given:
+        yield replace(part, of=part.given, given=part.of)
+
+
+def wrong_parameter(part):
+    """A law's first argument is halved, or a vector's elements are."""
+    if isinstance(part, p.Law):
+        first = part.args[0]
+        half = replace(first, body=first.body / 2) if isinstance(first, p.Run) else first / 2
+        yield replace(part, args=(half, *part.args[1:]))
+
+
+KINDS = (sign, off_by_one, dropped_factor, wrong_index, wrong_condition, wrong_parameter)
 
 
 def altered(term, kind):
     """The term with one alteration, at each place in turn."""
+    # These are not printed, or only name a variable.
+    if isinstance(term, p.Setting) or (isinstance(term, p.Outcome) and "=" not in str(term)):
+        return
     yield from kind(term)
     for place, child in enumerate(term.children):
         for new in altered(child, kind):
@@ -62,7 +84,7 @@ def altered(term, kind):
 
 
 def mutants(claim, kind):
-    """The claim with one alteration in its new line."""
+    """A claim, definition, premise or law, with one alteration on its right side."""
     if isinstance(claim, t.ForAll):
         return [replace(claim, body=each) for each in mutants(claim.body, kind)]
     if isinstance(claim, t.And):
@@ -70,10 +92,17 @@ def mutants(claim, kind):
     if isinstance(claim, Maximum):
         *others, last = claim.values
         return [replace(claim, values=(*others, new)) for new in _sides(last, kind)]
-    assert isinstance(claim, t.Relation | Proportional)
+    if isinstance(claim, Definition):
+        return [replace(claim, body=new) for new in _sides(claim.body, kind)]
+    if isinstance(claim, Distributed):
+        return [replace(claim, law=new) for new in altered(claim.law, kind)]
+    if not isinstance(claim, t.Relation | Proportional):
+        return []
     return [replace(claim, right=new) for new in _sides(claim.right, kind)]
 
 
 def _sides(side, kind):
+    if isinstance(side, Group):
+        return []
     whole = {sign: [-side] * (side != t.ZERO), off_by_one: [side + 1]}
     return list(altered(side, kind)) or whole.get(kind, [])

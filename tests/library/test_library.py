@@ -8,7 +8,15 @@ import pytest
 from mutations import KINDS, library, mutants
 
 import derivekit.library
-from derivekit_verify.core.terms import Relation
+from derivekit.authoring.working import Remark
+from derivekit.conditions import in_markdown
+from derivekit.conditions.told import Told
+from derivekit_templates import paragraphs
+from derivekit_verify.core.binding import quantifiers
+from derivekit_verify.core.claims import Definition
+from derivekit_verify.core.declarations import Distributed
+from derivekit_verify.core.inference import kind_of
+from derivekit_verify.core.terms import Apply, Relation
 from derivekit_verify.proofs import discharge
 
 LIBRARY = library()
@@ -19,7 +27,7 @@ STILL_TRUE = {
     # The boundary term is 0 either way.
     "gamma_recurrence.2": {"off_by_one"},
     # The product is empty.
-    "rising_product.1": {"sign", "off_by_one"},
+    "rising_product.1": {"sign", "off_by_one", "dropped_factor"},
     # The altered part vanishes in the limit.
     "large_corpus.1": {"sign", "dropped_factor"},
     "smoothing_limit.1": {"off_by_one", "wrong_index"},
@@ -29,8 +37,22 @@ STILL_TRUE = {
     # A constant of proportionality may be negative.
     "multinomial_likelihood.2": {"sign"},
     # The last line becomes a looser bound.
-    "coin_by_logs.4": {"off_by_one"},
-    "feature_maximum.4": {"sign", "off_by_one", "dropped_factor"},
+    "coin_by_logs.6": {"off_by_one"},
+    # Each term of the altered sum is 0.
+    "naive_bayes_maximum.4": {"off_by_one"},
+    # The evidence does not depend on θ, and the prior integrates to one.
+    "beta_binomial_evidence.1": {"wrong_condition"},
+    "categorical_evidence.1": {"wrong_condition"},
+    # Any one draw has one outcome, and given θ the same law.
+    "trials_counted.1": {"wrong_index"},
+    "total_count.1": {"wrong_index"},
+    "categorical_predictive.2": {"wrong_index", "sign"},
+    # The dropped factor is 1.
+    "mle_by_lagrange.3": {"dropped_factor"},
+    "categorical_mle.2": {"dropped_factor"},
+    # Halving a Dirichlet's parameters leaves its mean.
+    "posterior_mean.2": {"wrong_parameter"},
+    "smoothing_is_posterior_mean.4": {"wrong_parameter"},
 }
 
 
@@ -65,6 +87,45 @@ def test_altered_steps_are_rejected(name):
                 if all(map(holds, altered)):
                     survivors.add((step.id, kind.__name__, str(claim)))
     assert {each for each in survivors if each[1] not in STILL_TRUE.get(each[0], ())} == set()
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_an_altered_name_premise_or_model_that_matters_changes_the_page(name):
+    derivation = LIBRARY[name]
+    page, prose = " ".join(in_markdown(derivation)), Told()
+    for remark in (each for each in derivation.working if isinstance(each, Remark)):
+        prose.hear(paragraphs(remark.text))
+    rows = [line.states[0] for line in derivation.lines if line.step is None]
+    assumed = (a for step in derivation.steps for a in step.obligation.assumptions)
+    stated = [x for x in assumed if isinstance(quantifiers(x)[1], Definition | Distributed)]
+    derived = {line.states[0] for line in derivation.lines if line.step}
+    for given in dict.fromkeys((*rows, *stated)):
+        core = quantifiers(given)[1]
+        shown = (core.law,) if isinstance(core, Distributed) else core.children[:2]
+        if all(str(each) in page for each in shown) or given in derived:
+            continue
+        users = [s.obligation for s in derivation.steps if given in s.obligation.assumptions]
+        choices = [each for kind in KINDS for each in mutants(given, kind)]
+        for other in random.Random(str(given)).sample(choices, min(2, len(choices))):
+            is_in_prose = prose.knows(given) and not prose.knows(other)
+            # If no step minds, then nothing printed rests on it.
+            assert is_in_prose or all(holds(assuming(other, given, each)) for each in users), (
+                f"{given} matters, but is not on the page"
+            )
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_no_rule_of_probability_is_a_definition_or_a_premise(name):
+    """An altered one would pass, and look like a given."""
+    derivation = LIBRARY[name]
+    assumed = (a for step in derivation.steps for a in step.obligation.assumptions)
+    heads = [each.head for each in assumed if isinstance(each, Definition)]
+    assert [str(x) for x in heads if isinstance(x, Apply) and kind_of(x) and x.name != "q"] == []
+
+
+def assuming(new, old, obligation):
+    others = tuple(new if each == old else each for each in obligation.assumptions)
+    return replace(obligation, assumptions=others)
 
 
 def onward(step, altered, following):

@@ -39,7 +39,6 @@ from derivekit_verify.core.terms import (
 from derivekit_verify.dependence import Connections, Sweep, Tie, names_held_in_limits, reach
 from derivekit_verify.function_formulas import with_meanings, with_own_definitions
 from derivekit_verify.long_chains import FEWEST_LINKS, MOST_NODES, Chains
-from derivekit_verify.probability.posing import written_out_probability
 from derivekit_verify.writing_out import sort_definitions, written_out
 
 _CALCULUS = Derivative | Integral | Limit
@@ -94,6 +93,8 @@ def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = Tru
 
 def _with_probability(claim: Term, stated: Sequence[Term]) -> Problem:
     """Declarations have no free names but a variable's bounds, so the rest is posed as ever."""
+    from derivekit_verify.probability.posing import written_out_probability
+
     claim, conditions, declarations, needed = written_out_probability(claim, stated)
     sure = [each for each in declarations if free_names(each)]
     closed = tuple(each for each in declarations if each not in sure)

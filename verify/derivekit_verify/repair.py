@@ -6,9 +6,8 @@ from contextlib import suppress
 from derivekit_verify.core.binding import quantifiers
 from derivekit_verify.core.terms import And, Term
 from derivekit_verify.latex import to_latex
+from derivekit_verify.numeric.answers import scalar_part
 from derivekit_verify.numeric.judging.sampling import FAILURES
-from derivekit_verify.numeric.probability.hints import missing_declaration, whole_problem
-from derivekit_verify.numeric.probability.route import scalar_part
 from derivekit_verify.numeric.repairs.conditions import missing_conditions
 from derivekit_verify.numeric.repairs.edits import simple_edit
 from derivekit_verify.numeric.repairs.survey import Survey
@@ -18,9 +17,12 @@ from derivekit_verify.problem import Problem
 def suggest_repair(problem: Problem) -> str:
     """A phrase such as "the right side is N times the left" or "holds if σ > 0", or ""."""
     with suppress(*FAILURES):
-        if (plain := scalar_part(problem) or whole_problem(problem)) is None:
-            missing = missing_declaration(problem)
-            return "" if missing is None else _holds_if([missing])
+        if (plain := scalar_part(problem)) is None:
+            from derivekit_verify.numeric.probability import hints
+
+            if (plain := hints.whole_problem(problem)) is None:
+                missing = hints.missing_declaration(problem)
+                return "" if missing is None else _holds_if([missing])
         survey = Survey(plain)
         hint = _holds_if(found) if (found := missing_conditions(survey)) else simple_edit(survey)
         # A sum over a joint law has variables that the author never wrote.

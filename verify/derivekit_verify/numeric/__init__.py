@@ -1,8 +1,8 @@
 """The numeric route: claims tried at sampled points, and terms put to numbers."""
 
+from derivekit_verify.numeric.answers import evaluate, glance, sample, scrutinise
 from derivekit_verify.numeric.effort import EvaluationError, NoValue
 from derivekit_verify.numeric.evaluation import float_function
-from derivekit_verify.numeric.probability.route import evaluate, glance, sample, scrutinise
 
 __all__ = [
     "EvaluationError",

@@ -1,35 +1,42 @@
-"""Division and factoring of integer polynomials, by SymPy's sparse rings.
+"""Division and factoring of integer polynomials, by FLINT.
 
-A polynomial is a map from exponents to coefficients. SymPy is slow to import and its work cannot
-be interrupted, so the plain cases are answered first and the large ones are declined. Leaving a
-polynomial unfactored can lose a proof, but cannot make a wrong one.
+A polynomial is a map from exponents to coefficients. The numeric route also relies on FLINT, so
+each answer is multiplied back here. Its work cannot be interrupted, so large cases are declined.
+Leaving a polynomial unfactored can lose a proof, but cannot make a wrong one.
 """
 
-from functools import cache, lru_cache
+from collections import Counter
+from functools import lru_cache, reduce
+from itertools import product
 from math import gcd, isqrt, prod
-from operator import sub
+from operator import add, sub
 from typing import Any
+
+from flint import fmpz_mpoly_ctx
 
 from derivekit_verify.exact.work import spend
 
 Polynomial = dict[tuple[int, ...], int]
 MOST_TERMS, HIGHEST_DEGREE, MOST_BITS = 80, 24, 200
-# SymPy factors in dense arrays, so the product of the degrees counts, however few the terms.
+# The product of the degrees counts too, however few the terms.
 LARGEST_ARRAY = 4000
-
-
 HIGHEST_DIVIDEND = 400
 
 
-@cache
-def _ring(width: int) -> Any:
-    from sympy import ZZ, ring
-
-    return ring([f"x{place}" for place in range(width)], ZZ)[0]
+def _in_flint(polynomial: Polynomial) -> Any:
+    width = len(next(iter(polynomial)))
+    return fmpz_mpoly_ctx.get(("x", width), "lex").from_dict(polynomial)
 
 
 def _plain(element: Any) -> Polynomial:
-    return {powers: int(c) for powers, c in element.items()}
+    return {tuple(map(int, powers)): int(c) for powers, c in element.to_dict().items()}
+
+
+def _product(one: Polynomial, other: Polynomial) -> Polynomial:
+    found = Counter[tuple[int, ...]]()
+    for (p, a), (q, b) in product(one.items(), other.items()):
+        found[tuple(map(add, p, q))] += a * b
+    return {powers: c for powers, c in found.items() if c}
 
 
 def _degrees(polynomial: Polynomial) -> list[int]:
@@ -47,9 +54,8 @@ def divide(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
     if dividend == divisor:
         return {(0,) * len(degrees): 1}
     spend(len(dividend) * (len(divisor) + len(dividend) // 50) + sum(degrees) ** 2 // 4)
-    ring = _ring(len(degrees))
-    quotient, remainder = ring(dividend).div(ring(divisor))
-    return None if remainder else _plain(quotient)
+    quotient = _plain(_in_flint(dividend) // _in_flint(divisor))
+    return quotient if _product(quotient, divisor) == dividend else None
 
 
 def _value(polynomial: Polynomial) -> int:
@@ -87,8 +93,11 @@ def _is_plainly_irreducible(polynomial: Polynomial, degrees: list[int]) -> bool:
 
 @lru_cache(maxsize=2048)
 def _factor_list(terms: frozenset[tuple[tuple[int, ...], int]], width: int) -> list[Polynomial]:
-    unit, found = _ring(width)(dict(terms)).factor_list()
-    return [{(0,) * width: int(unit)}, *(_plain(f) for f, count in found for _ in range(count))]
+    whole = dict(terms)
+    unit, powers = _in_flint(whole).factor()
+    parts = sorted((_plain(f) for f, count in powers for _ in range(count)), key=sorted)
+    found = [{(0,) * width: int(unit)}, *parts]
+    return found if reduce(_product, found) == whole else [whole]
 
 
 def prime_powers(number: int) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""The numeric route's answers, for a problem that may speak of random variables."""
+"""The numeric route's answers, for a problem that speaks of random variables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -31,22 +31,7 @@ NO_LAW = "no law was found that satisfies the assumptions and gives both sides a
 NOT_MEANT = r"it fails in a small case, which may not be one that is meant: give the law with \sim"
 
 
-def scalar_part(problem: Problem) -> Problem | None:
-    """The problem without its declarations, if the claim has no need of them."""
-    kept = [each for each in problem.assumptions if not is_declaration(each)]
-    if len(kept) == len(problem.assumptions):
-        return problem
-    if has_quantity(problem.claim):
-        return None
-    plain = Problem(problem.claim, tuple(each for each in kept if not has_quantity(each)))
-    is_all = len(plain.assumptions) == len(kept)
-    return plain if is_all or isinstance(sampling.sample(plain), Held) else None
-
-
 def sample(problem: Problem) -> Evidence:
-    """Try the claim at points that the assumptions allow. Seeded, and bounded in work."""
-    if plain := scalar_part(problem):
-        return sampling.sample(plain)
     try:
         return _sampled(problem)
     except Exception as error:
@@ -54,21 +39,11 @@ def sample(problem: Problem) -> Evidence:
 
 
 def glance(problem: Problem) -> bool | None:
-    """Whether the claim holds at a few points, or None. It is a hint, and never a verdict."""
-    if plain := scalar_part(problem):
-        return sampling.glance(plain)
     return holds_in(problem, plans.LIGHT[:1])
 
 
-def scrutinise(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
-    """What the samples leave unseen, or a counterexample that a closer look shows."""
-    return scrutiny.scrutinise(plain) if (plain := scalar_part(problem)) else _scrutinised(problem)
-
-
-def evaluate(
-    term: Term, values: Mapping[Any, Any] | None = None, declarations: Sequence[Term] = ()
-) -> Any:
-    """As `evaluation.evaluate`. A posed term may hold quantities that the declarations fix."""
+def as_scalar(term: Term, values: Mapping[Any, Any] | None, declarations: Sequence[Term]) -> Term:
+    """The term with each quantity written out as the sum or integral that the laws make it."""
     sizes: dict[str, int] = {}
     while has_quantity(term):
         problem = Problem(Defined(term), tuple(filter(is_declaration, declarations)))
@@ -81,7 +56,7 @@ def evaluate(
         if found.is_invented or missing_independence(ground):
             raise OutOfReach(f"the assumptions do not fix the law in {term}")
         (term,) = found.problem.claim.children
-    return evaluation.evaluate(term, values)
+    return term
 
 
 def holds_in(problem: Problem, listed: Sequence[Plan], closer: float = 0) -> bool | None:
@@ -168,7 +143,7 @@ def _sampled(problem: Problem) -> Evidence:
 
 
 @lru_cache(maxsize=128)
-def _scrutinised(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
+def scrutinise(problem: Problem) -> Counterexample | tuple[Unseen, ...]:
     instances = [] if is_reflexive(problem.claim) else list(_instances(problem, plans.THOROUGH, []))
     reason = next(filter(None, (missing_independence(each.ground) for each in instances)), "")
     if len(instances) == 1 and instances[0].is_whole and not reason:
