@@ -98,7 +98,7 @@ def test_the_code_and_the_docs_name_exactly_the_listed_facts():
         call
         for file in folder.rglob("*.py")
         for call in re.findall(
-            r"(?:use|facts\.add|yield Bound)\((.*)\)", file.read_text(encoding="utf-8")
+            r"(?:use\(|facts\.add\(|yield (?=\")|Proof\()(.*)", file.read_text(encoding="utf-8")
         )
     ]
     moves = (folder.parent / "proofs" / "moves.py").read_text(encoding="utf-8")

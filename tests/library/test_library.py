@@ -38,15 +38,36 @@ STILL_TRUE = {
     "multinomial_likelihood.2": {"sign"},
     # The last line becomes a looser bound.
     "coin_by_logs.6": {"off_by_one"},
+    "best_objective.8": {"off_by_one"},
+    **{f"cramer_rao.{step}": {"sign", "off_by_one"} for step in (7, 8, 9)},
+    # The altered term is 0: a score's mean, or log 1.
+    "cramer_rao.1": {"sign"},
+    **{f"mean_score.{step}": {"sign"} for step in (1, 2, 3, 4)},
+    **{f"never_negative.{step}": {"sign"} for step in (3, 4)},
     # Each term of the altered sum is 0.
     "naive_bayes_maximum.4": {"off_by_one"},
-    # The evidence does not depend on θ, and the prior integrates to one.
+    "best_objective.5": {"off_by_one"},
+    # What is averaged is no longer conditional, and the weights add up to one.
+    "mixture_likelihood.1": {"wrong_condition"},
+    "responsibility.2": {"wrong_condition"},
+    "total_variance.2": {"wrong_condition"},
     "beta_binomial_evidence.1": {"wrong_condition"},
     "categorical_evidence.1": {"wrong_condition"},
     # Any one draw has one outcome, and given θ the same law.
     "trials_counted.1": {"wrong_index"},
     "total_count.1": {"wrong_index"},
     "categorical_predictive.2": {"wrong_index", "sign"},
+    # The first copy has the law of any other.
+    **{
+        step: {"wrong_index"}
+        for step in (
+            *("poisson_information.5", "poisson_efficiency.1", "poisson_efficiency.3"),
+            *("unbiased_mean.1", "variance_of_mean.2", "biased_variance.4", "biased_variance.5"),
+            *("mixture_likelihood.2", "responsibility.1"),
+        )
+    },
+    # The altered factor is constant under the derivative of a logarithm.
+    "poisson_information.1": {"wrong_index"},
     # The dropped factor is 1.
     "mle_by_lagrange.3": {"dropped_factor"},
     "categorical_mle.2": {"dropped_factor"},

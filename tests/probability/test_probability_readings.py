@@ -40,7 +40,6 @@ def test_no_verdict_is_wrong(line):
         r"Var(X_1 + X_2) = 2 v ;; Var(X_i) = v; Cov(X_i, X_j) = 0; i \ne j",
         r"P(X = k) = e^{-\lambda} \lambda^k / k! ;; X \sim \mathrm{Poisson}(\lambda)",
         r"X \sim \mathrm{Beta}(1, 1) ;; X \sim \mathrm{Uniform}(0, 1)",
-        r"q(z \mid x, y) = q(z \mid y) ;; z \perp x \mid y",
         r"v \ge 0 ;; \mathrm{Var}(X) = v",
         r"\mathrm{Var}(c) = 0 ;; X \text{ random}",
         r"H(2x) = 4 x^2 ;; H(t) = t^2",

@@ -93,9 +93,11 @@ def pose(claim: Term, assumptions: Iterable[Term], *, may_generalise: bool = Tru
 
 def _with_probability(claim: Term, stated: Sequence[Term]) -> Problem:
     """Declarations have no free names but a variable's bounds, so the rest is posed as ever."""
-    from derivekit_verify.probability.posing import written_out_probability
+    from derivekit_verify.probability import posing
 
-    claim, conditions, declarations, needed = written_out_probability(claim, stated)
+    claim, conditions, declarations, needed = written = posing.written_out_probability(
+        claim, stated
+    )
     sure = [each for each in declarations if free_names(each)]
     closed = tuple(each for each in declarations if each not in sure)
 
@@ -106,7 +108,11 @@ def _with_probability(claim: Term, stated: Sequence[Term]) -> Problem:
         return Problem(problem.claim, (*problem.assumptions, *closed), tuple(others))
 
     provisos = tuple((reason, pose(each, given)) for reason, each, given in needed)
-    return replace(declared(_posed(claim, [*conditions, *sure], False)), provisos=provisos)
+    problem = declared(_posed(claim, [*conditions, *sure], False))
+    if posing.may_mean_independence_under_q(written):
+        readings = "independence is under p", "it is under q", "write p for q, or state it of q"
+        problem = _beside(problem, [Alternative(*readings, is_weaker=True)])
+    return replace(problem, provisos=provisos)
 
 
 def _posed(claim: Term, stated: Sequence[Term], may_generalise: bool) -> Problem:

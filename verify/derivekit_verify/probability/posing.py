@@ -20,7 +20,6 @@ from derivekit_verify.core.declarations import (
 )
 from derivekit_verify.core.inference import NotationError, key_of
 from derivekit_verify.core.probability import (
-    Density,
     Entropy,
     Law,
     LawDensity,
@@ -86,8 +85,6 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     refuse_ambiguities(claim, typed, statements)
     known = {quantifiers(each)[1] for each in typed} | set(supports(model, None))
     claim, *typed = (_Writing(statements)(each, frozenset(known)) for each in (claim, *typed))
-    if not model.statements:
-        claim, *typed = _with_one_law(And((claim, *typed))).children
     conditions = [each for each in typed if not is_declaration(each)]
     declarations = [each for each in typed if is_declaration(each)]
     refuse_uncovered_elements(declarations, [claim])
@@ -110,18 +107,11 @@ def written_out_probability(claim: Term, stated: Sequence[Term]) -> WrittenOut:
     return WrittenOut(claim, conditions, list(map(unbounded, plates)), provisos)
 
 
-def _with_one_law(whole: Term) -> Term:
-    """Where q is the only law in use, it is the one under which variables are independent."""
-    parts = list(whole.walk())
+def may_mean_independence_under_q(written: WrittenOut) -> bool:
+    """Whether variables are said to be independent, and p is not among the laws in use."""
+    parts = list(And((written.claim, *written.conditions, *written.declarations)).walk())
     used = {getattr(part, "law", "p") for part in parts if isinstance(part, Quantity)}
-    if len(used) > 1 or "p" in used or not any(isinstance(p, Independent | Copies) for p in parts):
-        return whole
-
-    def renamed(term: Term) -> Term:
-        term = term.map(renamed)
-        return replace(term, law="p") if isinstance(term, Density) else term
-
-    return renamed(whole)
+    return "p" not in (used or "p") and any(isinstance(x, Independent | Copies) for x in parts)
 
 
 def _definitions(conditions: Sequence[Term]) -> Iterator[Term]:
