@@ -148,7 +148,8 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
     is_listing = event.startswith("os.")
     if (
-        path.startswith(_unwatched())
+        # Python may keep libraries' bytecode in a tree of its own, under the same paths.
+        path.removeprefix(sys.pycache_prefix or "").startswith(_unwatched())
         or f"{os.sep}{STORE}{os.sep}" in path
         or f"{os.sep}{HIDDEN}-" in path
         or (is_listing and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"))
