@@ -11,7 +11,7 @@ from derivekit_verify.core.binding import (
     name_of,
     substitute,
 )
-from derivekit_verify.core.declarations import Declaration
+from derivekit_verify.core.declarations import Declaration, Independent
 from derivekit_verify.core.definitions import define
 from derivekit_verify.core.inference import MOMENTS, kind_of
 from derivekit_verify.core.probability import Random
@@ -66,7 +66,8 @@ def _guarded_by(condition: Term, others: Iterable[Term]) -> Term:
     if guards and isinstance(condition, Declaration):
         names = {part.name for part in condition.walk() if isinstance(part, Indexed)}
         # That `X_i ⊥ X_j` is for two different elements goes without saying.
-        if len(names) > 1 or any(each.op != "!=" for each in guards):
+        is_pairwise = isinstance(condition, Independent) and len(names) == 1
+        if not is_pairwise or any(x.op != "!=" or x.right not in own for x in guards):
             raise SubstitutionError(f"{condition} cannot be limited to {guards[0]}: give a range")
     if not guards or not isinstance(condition, Relation):
         return condition
@@ -74,7 +75,7 @@ def _guarded_by(condition: Term, others: Iterable[Term]) -> Term:
     if condition.op == "=" and is_moment and [x.op for x in guards] == ["!="]:
         # As one equation, it can be put in.
         i, j = guards[0].children
-        cases = substitute(condition.left, {j: i}), condition.right
+        cases = substitute(condition.left, {i: j}), condition.right
         return Relation("=", condition.left, Cases(cases, (Relation("=", i, j),)))
     return Or((*(Relation(_OPPOSITES[x.op], x.left, x.right) for x in guards), condition))
 

@@ -118,9 +118,12 @@ def _refuse_moving_hypotheses(
     changing = Derivative | Limit | Integral | Boundary | At
     if not any(isinstance(p, changing) for each in (claim, *definitions) for p in each.walk()):
         return
+    used = [claim]
+    for term in used:
+        used += [x.body for x in definitions if x.body not in used and unfold(term, [x]) != term]
     bodies = (
         (name_of(part.variable), _in_full(part.body, definitions))
-        for whole in (claim, *(each.body for each in definitions if _uses(claim, each)))
+        for whole in used
         for part in whole.walk()
         if isinstance(part, changing)
     )
@@ -131,10 +134,6 @@ def _refuse_moving_hypotheses(
                 f"{min(tied).text} varies, and {quantifiers(each)[1]} does not say how the law "
                 r"changes with it: give the law with \sim"
             )
-
-
-def _uses(term: Term, definition: Definition) -> bool:
-    return unfold(term, [definition]) != term
 
 
 def _tied(hypothesis: Term) -> frozenset[Name]:
