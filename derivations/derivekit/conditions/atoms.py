@@ -1,7 +1,6 @@
 """Conditions taken apart, so that the page can state one half and leave out the other."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from derivekit_verify.core.terms import (
     Term,
     is_integer,
 )
+from derivekit_verify.probability.law_reading import under
 
 _REVERSED: dict[str, Any] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -54,19 +54,13 @@ def _atoms(condition: Term) -> Iterator[Term]:
         found += [bare.term <= bare.upper] * (bare.upper != OO)
     elif isinstance(bare, Relation) and _is_backwards(bare):
         found = [Relation(_REVERSED.get(bare.op, bare.op), bare.right, bare.left)]
-    return (within(ranges, each) for each in found)
+    return (under(ranges, each) for each in found)
 
 
 def _is_backwards(relation: Relation) -> bool:
     if has_quantity(relation.left):
         return False
     return bool(free_names(relation.right)) and not free_names(relation.left)
-
-
-def within(ranges: Sequence[ForAll], condition: Term) -> Term:
-    for each in reversed(ranges):
-        condition = replace(each, body=condition)
-    return condition
 
 
 @lru_cache(maxsize=4096)
